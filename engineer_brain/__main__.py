@@ -1,0 +1,3 @@
+from engineer_brain.cli.main import main
+
+main()

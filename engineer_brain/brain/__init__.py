@@ -1,0 +1,1 @@
+"""BRAIN.md and its history."""

@@ -1,0 +1,25 @@
+"""The options that several verbs share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+WorkspaceArgument = Annotated[
+    Path | None, typer.Argument(metavar="[WORKSPACE]", help="The folder that holds your repositories.")
+]
+WorkspaceOption = Annotated[
+    Path | None, typer.Option("--workspace", "-w", metavar="FOLDER", help="The folder that holds your repositories.")
+]
+Authors = Annotated[
+    list[str] | None,
+    typer.Option("--author", metavar="WHO", help="An address or whole name, in place of git's identity. Repeatable."),
+]
+AsOf = Annotated[
+    str | None,
+    typer.Option("--as-of", metavar="DATE", help="Run as at the end of this date, or at this date and time."),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change, and write nothing.")]
+Strict = Annotated[bool, typer.Option("--strict", help="Exit 1 if there are warnings.")]
+Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="No progress and no warnings.")]

@@ -1,0 +1,57 @@
+"""Results go to stdout; progress and warnings to stderr."""
+
+import io
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Protocol
+
+import typer
+
+from engineer_brain.core.errors import Notice
+from engineer_brain.core.progress import Progress, no_progress
+from engineer_brain.core.text import one_line
+
+
+class Document(Protocol):
+    @property
+    def warnings(self) -> list[Notice]: ...
+
+
+def present(
+    document: Document, text: Callable[[], str], *, as_json: bool = False, quiet: bool = False, strict: bool = False
+) -> None:
+    """Print an operation's result and its warnings."""
+    if as_json:
+        from engineer_brain.core.documents import to_json
+
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+        print(to_json(document))
+    else:
+        print(text().rstrip("\n"))
+    sys.stdout.flush()
+    if not quiet:
+        for notice in document.warnings:
+            print(f"warning: {one_line(notice.message)}\n  fix: {one_line(notice.fix)}", file=sys.stderr)
+    if strict and document.warnings:
+        raise typer.Exit(1)
+
+
+@contextmanager
+def progress_bar(quiet: bool) -> Iterator[Progress]:
+    """A bar on a terminal; nothing elsewhere."""
+    if quiet or not sys.stderr.isatty():
+        yield no_progress
+        return
+    from rich import progress
+    from rich.console import Console
+
+    columns = (
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TimeElapsedColumn(),
+    )
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Looking for repositories", total=None)
+        yield lambda label, done: bar.update(task, description=one_line(label), completed=done, total=1)

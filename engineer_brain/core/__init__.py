@@ -1,0 +1,1 @@
+"""Records, settings, time windows, errors, safe file writes and text escaping."""

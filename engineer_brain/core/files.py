@@ -1,0 +1,127 @@
+"""Reading and writing users' files without losing their encoding, line ends, mode or links."""
+
+import codecs
+import os
+import re
+import stat
+from dataclasses import dataclass
+from pathlib import Path
+
+from engineer_brain.core.errors import RefusedError
+
+_MARKS = (
+    (codecs.BOM_UTF8, "utf-8"),
+    (codecs.BOM_UTF32_LE, "utf-32-le"),  # before UTF-16, whose mark it starts with
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+)
+_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")
+
+
+@dataclass(frozen=True)
+class TextFile:
+    """A file's text with its line ends as they are, and what it takes to write the same bytes back."""
+
+    text: str = ""
+    encoding: str = "utf-8"
+    mark: bytes = b""
+
+    @classmethod
+    def decode(cls, data: bytes, name: object = "The file") -> "TextFile":
+        mark, encoding = next((pair for pair in _MARKS if data.startswith(pair[0])), (b"", ""))
+        encoding = encoding or _guess_encoding(data)
+        try:
+            return cls(data[len(mark) :].decode(encoding, _error_handler(encoding)), encoding, mark)
+        except UnicodeDecodeError as error:
+            raise RefusedError(f"{name} is not valid {encoding}: {error.reason}.", "Save it as UTF-8.") from error
+
+    @property
+    def newline(self) -> str:
+        """The line end that most of the file uses."""
+        pairs = self.text.count("\r\n")
+        counts = {"\n": self.text.count("\n") - pairs, "\r\n": pairs, "\r": self.text.count("\r") - pairs}
+        return max(counts, key=counts.__getitem__)
+
+    def encode(self, text: str) -> bytes:
+        """`text` in this file's encoding. What Windows-1252 cannot hold becomes a character reference."""
+        if self.encoding == "cp1252":
+            return b"".join(
+                char.encode("cp1252", "surrogateescape" if _STRAY_BYTE.match(char) else "xmlcharrefreplace")
+                for char in text
+            )
+        return self.mark + text.encode(self.encoding, _error_handler(self.encoding))
+
+
+def _error_handler(encoding: str) -> str:
+    return "surrogateescape" if encoding in ("utf-8", "cp1252") else "surrogatepass"
+
+
+def _guess_encoding(data: bytes) -> str:
+    if len(data) % 2 == 0 and data.count(0) * 4 > len(data):
+        return "utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be"
+    text = data.decode("utf-8", "surrogateescape")
+    only_stray_bytes = not text.isascii() and _STRAY_BYTE.sub("", text).isascii()
+    return "cp1252" if only_stray_bytes else "utf-8"
+
+
+def split_lines(text: str) -> list[str]:
+    """Lines with their ends. Unlike `str.splitlines`, only CR and LF end a line, as in Markdown."""
+    return _LINE.findall(text)
+
+
+def read_bytes(path: Path) -> bytes | None:
+    """The file's bytes, or None where there is no file."""
+    try:
+        if not stat.S_ISREG(path.stat().st_mode):
+            raise RefusedError(f"{path} is not a regular file.", "Move it out of the way.")
+        return path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise RefusedError(f"Cannot read {path}: {error.strerror}.", "Check its permissions.") from error
+
+
+def read_text(path: Path) -> str | None:
+    """The file's text with LF line ends, for reading only; None where there is no file."""
+    data = read_bytes(path)
+    return None if data is None else re.sub(r"\r\n?", "\n", TextFile.decode(data, path).text)
+
+
+def write_bytes(path: Path, data: bytes, *, mode: int = 0o666) -> None:
+    """Replace the file in one step, through any symlink. `mode` applies to a new file only."""
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".{target.name}.engineer-brain-tmp")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        before = target.stat() if target.exists() else None
+        if before and not before.st_mode & 0o222:
+            raise RefusedError(f"{path} is read-only.", "Make it writable, then run the command again.")
+        draft.unlink(missing_ok=True)  # left by a run that was killed
+        try:
+            flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
+            with os.fdopen(os.open(draft, flags, 0o600 if before else mode), "wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            if before:
+                draft.chmod(stat.S_IMODE(before.st_mode))
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise write_refused(path, error) from error
+
+
+def replace_bytes(path: Path, before: bytes | None, after: bytes) -> None:
+    """Write `after`, unless someone saved the file since `before` was read from it."""
+    if read_bytes(path) != before:
+        raise RefusedError(f"{path} changed while it was being updated, and was left alone.", "Run the command again.")
+    write_bytes(path, after)
+
+
+def write_refused(path: Path, error: OSError) -> RefusedError:
+    return RefusedError(
+        f"Cannot write {path}: {error.strerror or error}.", "Check the folder's permissions and free space."
+    )

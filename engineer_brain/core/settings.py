@@ -1,0 +1,106 @@
+"""`config.toml`. Every setting has a default."""
+
+from dataclasses import dataclass, field, fields
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any, ClassVar
+
+from engineer_brain.core.errors import InputError
+from engineer_brain.core.files import read_text
+from engineer_brain.core.text import did_you_mean
+
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+
+
+def _number(default: int, low: int = 1, high: int = 100_000) -> int:
+    """A whole-number setting with its range, which pydantic reads from the metadata."""
+    return field(default=default, metadata={"ge": low, "le": high})
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    __pydantic_config__: ClassVar[dict[str, str]] = {"extra": "forbid"}
+
+    strong_commits: int = _number(10)
+    strong_pull_requests: int = _number(3)
+    growing_commits: int = _number(2)
+    growing_pull_requests: int = _number(1)
+    dormant_days: int = _number(180)
+    recent_days: int = _number(30)
+    fix_heavy_percent: int = _number(60, high=100)
+    fix_heavy_commits: int = _number(5)
+    cooling_days: int = _number(30)
+    velocity_drop_percent: int = _number(30, high=100)
+    velocity_median: int = _number(5)
+    stale_goal_days: int = _number(30)
+    branch_days: int = _number(14)
+
+
+@dataclass(frozen=True)
+class Settings:
+    __pydantic_config__: ClassVar[dict[str, str]] = {"extra": "forbid"}
+
+    authors: tuple[str, ...] = ()
+    not_me: tuple[str, ...] = ()
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    personal_repos: tuple[str, ...] = ()
+    long_lived_branches: tuple[str, ...] = ()
+    git_timeout: int = _number(20, high=3600)
+    workdays: tuple[str, ...] = WEEKDAYS[:5]
+    thresholds: Thresholds = field(default_factory=Thresholds)
+
+    def __post_init__(self) -> None:
+        if not self.workday_numbers:
+            raise ValueError("workdays needs at least one day")
+
+    @property
+    def workday_numbers(self) -> frozenset[int]:
+        """Monday is 0."""
+        return frozenset(_weekday(name) for name in self.workdays)
+
+
+def _weekday(name: str) -> int:
+    for number, weekday in enumerate(WEEKDAYS):
+        if len(name) >= 2 and weekday.startswith(name.lower()):
+            return number
+    raise ValueError(f"workdays holds '{name}', which is not a day such as 'mon' or 'Monday'")
+
+
+def matches(path: str, patterns: tuple[str, ...]) -> bool:
+    """Whether a pattern names `path`, a folder above it, or any one part of it."""
+    parts = path.casefold().split("/")
+    names = {*parts, *("/".join(parts[:end]) for end in range(2, len(parts) + 1))}
+    cleaned = (pattern.casefold().replace("\\", "/").removeprefix("./").strip("/") for pattern in patterns)
+    return any(name == pattern or fnmatchcase(name, pattern) for pattern in cleaned for name in names)
+
+
+def load_settings(path: Path) -> Settings:
+    text = read_text(path) or ""
+    if all(line.lstrip()[:1] in ("", "#") for line in text.split("\n")):
+        return Settings()  # the file as we create it: spare the run the validator's start-up time
+    import tomllib
+
+    try:
+        values = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}.", "Mend that line; text goes in quotes.") from error
+    return _validate(values, path)
+
+
+def _validate(values: dict[str, Any], path: Path) -> Settings:
+    from pydantic import TypeAdapter, ValidationError
+
+    try:
+        return TypeAdapter(Settings).validate_python(values)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        key = ".".join(str(part) for part in problem["loc"])
+        if problem["type"] == "unexpected_keyword_argument":
+            known = [*(f.name for f in fields(Settings)), *(f"thresholds.{f.name}" for f in fields(Thresholds))]
+            fix = did_you_mean(key, known) or f"The settings are: {', '.join(known)}."
+            raise InputError(f"{path}: there is no setting '{key}'.", fix.strip()) from error
+        if problem["type"] == "tuple_type":
+            raise InputError(f"{path}: {key} must be a list.", f'Write {key} = ["one", "two"].') from error
+        cause = problem["msg"].removeprefix("Value error, ")
+        raise InputError(f"{path}: {f'{key}: ' if key else ''}{cause}.", "Correct it, or delete the line.") from error

@@ -1,0 +1,33 @@
+"""`state.json`: what we must remember between runs. Each part of the program keeps one key."""
+
+import json
+from typing import Any
+
+from engineer_brain.core.errors import RefusedError
+from engineer_brain.core.files import read_text, write_bytes
+from engineer_brain.core.workspace import Workspace
+
+FORMAT = 1
+
+
+def read_state(workspace: Workspace) -> dict[str, Any]:
+    text = read_text(workspace.state)
+    if text is None:
+        return {"format": FORMAT}
+    try:
+        state: dict[str, Any] = json.loads(text)
+        newer = state["format"] > FORMAT
+    except (ValueError, KeyError, TypeError) as error:
+        fix = "Mend it, or delete it and run `engineer-brain install` again; BRAIN.md and its history are unaffected."
+        raise RefusedError(f"{workspace.state} is damaged.", fix) from error
+    if newer:
+        raise RefusedError(f"A newer engineer-brain wrote {workspace.state}.", "Upgrade engineer-brain.")
+    return state
+
+
+def save_state(workspace: Workspace, key: str, value: object) -> None:
+    """Set one key and keep the others. The caller holds the workspace's lock."""
+    state = read_state(workspace)
+    if key not in state or state[key] != value:
+        text = json.dumps(state | {key: value}, indent=2, sort_keys=True) + "\n"
+        write_bytes(workspace.state, text.encode(), mode=0o600)

@@ -1,0 +1,81 @@
+"""Finds the data folders, and renders their templates in a sandbox."""
+
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from engineer_brain.core import text
+from engineer_brain.core.errors import InputError
+from engineer_brain.core.files import read_text
+from engineer_brain.core.workspace import Workspace
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
+
+def data_folder(name: Literal["adapters", "platforms", "templates"]) -> Path:
+    """Inside the package when installed from a wheel; beside it in a checkout."""
+    package = Path(__file__).parent.parent
+    return package / name if (package / name).is_dir() else package.parent / name
+
+
+def sandbox(*folders: Path) -> "Environment":
+    """A Jinja environment that takes each template from the first folder that has it."""
+    from jinja2 import FunctionLoader, StrictUndefined
+    from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+    def load(name: str) -> tuple[str, str, None] | None:
+        if Path(name).anchor or ".." in Path(name).parts:
+            return None
+        for folder in folders:
+            if (source := read_text(folder / name)) is not None:
+                return source, str(folder / name), None
+        return None
+
+    environment = ImmutableSandboxedEnvironment(
+        loader=FunctionLoader(load),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters.update(
+        md=text.markdown, cell=text.cell, line=text.one_line, plural=text.plural, shorten=text.shorten
+    )
+    return environment
+
+
+class Templates:
+    """The wording: the user's `.engineer-brain/templates/`, then ours."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._overrides = workspace.templates
+        self._environment = sandbox(workspace.templates, data_folder("templates"))
+
+    def render(self, template: str, /, **values: object) -> str:
+        with self._blaming_overrides():
+            return self._environment.get_template(template).render(values)
+
+    def phrase(self, template: str, macro: str, /, *args: object) -> str:
+        """The result of one macro, on one line."""
+        with self._blaming_overrides():
+            module = self._environment.get_template(template).module
+            if not hasattr(module, macro):
+                fix = "Add it, or delete the file to use the built-in wording."
+                raise InputError(f"{self._overrides / template} has no macro '{macro}'.", fix)
+            return " ".join(str(getattr(module, macro)(*args)).split())
+
+    @contextmanager
+    def _blaming_overrides(self) -> Iterator[None]:
+        """A failure inside the user's template is wrong input. One inside ours is a bug."""
+        try:
+            yield
+        except Exception as error:
+            frames = traceback.extract_tb(error.__traceback__)
+            theirs = [frame for frame in frames if Path(frame.filename).is_relative_to(self._overrides)]
+            if not theirs:
+                raise
+            message = f"{theirs[-1].filename}, line {theirs[-1].lineno}: {str(error).rstrip('.')}."
+            raise InputError(message, "Mend the template, or delete it to use the built-in one.") from error

@@ -1,0 +1,65 @@
+"""Keeps users' text as text, wherever it goes."""
+
+import os
+import re
+import shlex
+from collections.abc import Iterable
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]+")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_CODE_SPAN = re.compile(r"((?<!`)`[^`]+`(?!`))")
+_MARKDOWN_ACTIVE = re.compile(r"[\\`*<\[\]]|~(?=~)|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
+_BLOCK_OPENER = re.compile(r"^(\d+(?=[.)]\s)|(?=#+\s|[+-]\s|>))")
+
+
+def one_line(text: str) -> str:
+    """One printable line: no line breaks, terminal escapes or direction overrides."""
+    return " ".join(_SURROGATE.sub("\ufffd", _CONTROL.sub(" ", text)).split())
+
+
+def markdown(text: str) -> str:
+    """One line that Markdown shows as written. Code spans stay code spans."""
+    parts = _CODE_SPAN.split(one_line(text))
+    parts[::2] = [_MARKDOWN_ACTIVE.sub(r"\\\g<0>", part) for part in parts[::2]]
+    return _BLOCK_OPENER.sub(r"\1\\", "".join(parts))
+
+
+def cell(text: str) -> str:
+    """`markdown`, for a table cell."""
+    return markdown(text).replace("|", "\\|")
+
+
+def slack(text: str) -> str:
+    """One line that cannot become a link or a mention in Slack."""
+    line = one_line(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    return re.sub(r"@(?=(here|channel|everyone)\b)", "@\u200b", line)
+
+
+def shorten(text: str, width: int) -> str:
+    """At most `width` characters, cut at a word."""
+    if len(text) <= width:
+        return text
+    head = text[: width - 1]
+    head = head.rsplit(" ", 1)[0] if " " in head[width // 2 :] else head
+    return head.rstrip(" ,;:(+—-") + "…"
+
+
+def plural(count: int, noun: str, many: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else many or noun + 's'}"
+
+
+def shell_word(word: object) -> str:
+    """`word` as one argument of a command that the user is told to type."""
+    text = str(word)
+    if os.name == "nt":
+        return f'"{text}"' if re.search(r"[\s&|<>^()]", text) else text
+    return shlex.quote(text)
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """A sentence naming the closest choice, with a trailing space, or nothing."""
+    from difflib import get_close_matches
+
+    spelled = {choice.casefold(): choice for choice in choices}
+    close = get_close_matches(word.casefold(), spelled, n=1)
+    return f"Did you mean '{spelled[close[0]]}'? " if close else ""

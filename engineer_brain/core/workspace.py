@@ -1,0 +1,101 @@
+"""Which folder is the workspace, and where our files stand in it."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from engineer_brain.core.errors import InputError, RefusedError
+from engineer_brain.core.files import read_bytes, write_bytes, write_refused
+
+FOLDER = ".engineer-brain"
+LOCK_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+
+    @property
+    def folder(self) -> Path:
+        return self.root / FOLDER
+
+    @property
+    def brain(self) -> Path:
+        return self.folder / "BRAIN.md"
+
+    @property
+    def config(self) -> Path:
+        return self.folder / "config.toml"
+
+    @property
+    def state(self) -> Path:
+        return self.folder / "state.json"
+
+    @property
+    def history(self) -> Path:
+        return self.folder / "history.git"
+
+    @property
+    def templates(self) -> Path:
+        return self.folder / "templates"
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        """Create our folder, hidden from git, and hold its one write lock. Not re-entrant."""
+        from filelock import FileLock, Timeout
+
+        lock = FileLock(self.folder / "lock", timeout=LOCK_SECONDS)
+        try:
+            self.folder.mkdir(exist_ok=True)
+            lock.acquire()
+        except Timeout as error:
+            message = f"Another engineer-brain has been writing to {self.folder} for {LOCK_SECONDS} seconds."
+            raise RefusedError(message, "Let it finish or stop it, then run the command again.") from error
+        except OSError as error:
+            raise write_refused(self.folder, error) from error
+        try:
+            if not (self.folder / ".gitignore").exists():
+                write_bytes(self.folder / ".gitignore", b"*\n")
+            yield
+        finally:
+            lock.release()
+
+
+def user_config_folder() -> Path:
+    from platformdirs import user_config_path
+
+    return user_config_path("engineer-brain", appauthor=False)
+
+
+def remember_workspace(workspace: Workspace) -> None:
+    """Make this the workspace of commands that are run outside any."""
+    write_bytes(user_config_folder() / "last-workspace", os.fsencode(workspace.root))
+
+
+def find_workspace(given: str | os.PathLike[str] | None = None) -> Workspace:
+    """The folder given, else the variable, the nearest one upward, the one last installed, or the current folder."""
+    if given is not None:
+        return _existing(given, "Give the folder that holds your repositories.")
+    if variable := os.environ.get("ENGINEER_BRAIN_WORKSPACE"):
+        return _existing(variable, "Correct or unset ENGINEER_BRAIN_WORKSPACE.")
+    try:
+        here = Path.cwd()
+    except FileNotFoundError as error:
+        raise InputError("The current folder no longer exists.", "Change to your workspace.") from error
+    for folder in (here, *here.parents):
+        if os.path.isdir(folder / FOLDER):  # noqa: PTH112 - unlike Path.is_dir, never raises
+            return Workspace(folder)
+    last = read_bytes(user_config_folder() / "last-workspace")
+    if last and (Path(os.fsdecode(last)) / FOLDER).is_dir():
+        return Workspace(Path(os.fsdecode(last)))
+    return Workspace(here)
+
+
+def _existing(given: str | os.PathLike[str], fix: str) -> Workspace:
+    root = Path(os.path.realpath(os.path.expanduser(given)))  # noqa: PTH111 - keeps an unknown ~user as it is
+    if not os.path.isdir(root):  # noqa: PTH112
+        problem = "is not a folder" if os.path.lexists(root) else "does not exist"
+        raise InputError(f"The workspace {root} {problem}.", fix)
+    return Workspace(root)

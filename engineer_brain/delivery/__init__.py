@@ -1,0 +1,1 @@
+"""Plans and writes the files that assistants load."""

@@ -1,0 +1,1 @@
+"""Pure functions from activity to changes, types, expertise, velocity and patterns."""

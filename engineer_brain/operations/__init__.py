@@ -1,0 +1,1 @@
+"""The verbs: one typed function each, shared by every surface."""

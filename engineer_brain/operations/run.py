@@ -1,0 +1,39 @@
+"""What every verb starts from: the workspace, its settings, the user and the moment."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import cached_property
+
+from engineer_brain.core.clock import parse_moment
+from engineer_brain.core.progress import Progress, no_progress
+from engineer_brain.core.settings import Settings, load_settings
+from engineer_brain.core.templates import Templates
+from engineer_brain.core.workspace import Workspace, find_workspace
+
+
+@dataclass(frozen=True)
+class Run:
+    workspace: Workspace
+    settings: Settings
+    as_of: datetime
+    authors: tuple[str, ...] = ()
+    """From `--author`. When given, they replace git's identity and the setting."""
+    progress: Progress = no_progress
+
+    @cached_property
+    def templates(self) -> Templates:
+        return Templates(self.workspace)
+
+
+def begin(
+    workspace: str | os.PathLike[str] | None = None,
+    *,
+    authors: Sequence[str] | None = None,
+    as_of: str | date | None = None,
+    progress: Progress = no_progress,
+) -> Run:
+    found = find_workspace(workspace)
+    named = (authors,) if isinstance(authors, str) else tuple(authors or ())
+    return Run(found, load_settings(found.config), parse_moment(as_of), named, progress)
