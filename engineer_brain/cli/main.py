@@ -16,10 +16,13 @@ from engineer_brain.core.version import __version__
 COMMANDS = {
     "sync": "standup",
     "update": "brain",
+    "install": "install",
     "scan": "scan",
+    "demo": "demo",
     "init": "brain",
     "history": "brain",
     "restore": "brain",
+    "uninstall": "install",
 }
 
 

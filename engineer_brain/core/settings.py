@@ -48,6 +48,8 @@ class Settings:
     long_lived_branches: tuple[str, ...] = ()
     git_timeout: int = _number(20, high=3600)
     workdays: tuple[str, ...] = WEEKDAYS[:5]
+    pin: tuple[str, ...] = ()
+    hide: tuple[str, ...] = ()
     thresholds: Thresholds = field(default_factory=Thresholds)
 
     def __post_init__(self) -> None:
