@@ -1,0 +1,121 @@
+"""What a path says about a file, from its name alone."""
+
+import re
+from functools import lru_cache
+from typing import Literal
+
+PathKind = Literal["source", "test", "docs", "config", "data", "lock", "generated", "vendored"]
+
+_TEST_FOLDERS = r"tests?|__tests?__|testing|e2e|spec|specs|testdata|(?:__)?fixtures(?:__)?|__mocks__|[^/]+[._-]tests?"
+_DOC_FOLDERS = r"docs?|documentation|changelog\.d|\.changeset|newsfragments"
+
+# Tried in order on "/" + the lower-cased path. What matches none is source.
+_KINDS: tuple[tuple[PathKind, str], ...] = (
+    ("vendored", r"/(?:_?vendor|vendored|third[_-]?party|node_modules|bower_components|site-packages|pods|\.yarn)/"),
+    (
+        "lock",
+        r"(?:[.-]lock(?:\.json|\.ya?ml|\.hcl|\.toml|b|file)?|/go(?:\.work)?\.sum|/npm-shrinkwrap\.json"
+        r"|/package\.resolved|/pylock\.[^/]*toml|/requirements/[^/]+\.txt)$",
+    ),
+    (
+        "generated",
+        r"/(?:dist|build/lib|_build|_?_?generated_?_?|__snapshots__|__pycache__|cassettes|htmlcov|[^/]+\.egg-info)/"
+        r"|(?:[.-]min\.(?:js|css)|\.(?:js|css)\.map|\.bundle\.js|\.snap|\.golden|\.pyc|_pb2(?:_grpc)?\.pyi?"
+        r"|\.pb(?:\.gw)?\.\w+|[._]generated\.\w+|[._]gen\.\w+|\.(?:g|freezed)\.dart|\.designer\.cs|\.pbxproj"
+        r"|/zz_generated[^/]+|/llms-full\.txt|/gradlew(?:\.bat)?|/mvnw(?:\.cmd)?|/db/schema\.rb)$",
+    ),
+    (
+        "test",
+        rf"^(?!/(?:{_DOC_FOLDERS})/).*/(?:{_TEST_FOLDERS})/(?!.*\.(?:md|rst)$)"
+        r"|(?:/test_[^/]+\.(?:py|c|cc|cpp|rb|sh)|[._-](?:test|spec|cy)(?:-d)?\.(?!ya?ml|json|md|txt)\w+"
+        r"|/conftest\.py|/tests\.(?:py|rs)|\.feature|\.bats)$",
+    ),
+    (
+        "config",
+        r"(?:/(?:requirements|constraints)[^/]*\.(?:txt|in)|/cmakelists\.txt|/(?:package|composer|deno|renovate)\.json5?"
+        r"|/[tj]sconfig[^/]*\.json)$",
+    ),
+    (
+        "docs",
+        rf"^/(?:{_DOC_FOLDERS})/|(?:\.(?:md|mdx|markdown|rst|adoc|txt|rdoc|org)"
+        r"|/(?:readme|licen[cs]e|copying|notice|authors|changes|changelog|news|contributing)(?:-\w+)?)$",
+    ),
+    (
+        "config",
+        r"/\.(?:github|circleci|buildkite|vscode|idea|devcontainer|husky)/|(?:/\.[^/]+"
+        r"|\.(?:ya?ml|toml|ini|cfg|conf|properties|env|plist|gradle|gradle\.kts|gemspec|[cfv][sb]proj|sln|dockerfile)"
+        r"|[./]config\.json|\.config\.[cm]?[jt]s|/(?:docker|container)file(?:\.[\w-]+)?|/(?:make|just|gem|pip|proc|jenkins)file"
+        r"|/(?:setup\.py|manifest\.in|go\.mod|pom\.xml|version|codeowners))$",
+    ),
+    (
+        "data",
+        r"\.(?:json[5cl]?|ndjson|geojson|[ct]sv|xml|parquet|avro|db|sqlite3?|pot?|mo|xlf|log|patch|diff|pem|crt|ics"
+        r"|png|jpe?g|gif|svg|ico|webp|avif|pdf|mp[34]|webm|wav|woff2?|[ot]tf|eot|zip|gz|tgz|tar|jar|wasm|bin|xlsx?)$",
+    ),
+)
+_PATTERNS = tuple((kind, re.compile(pattern)) for kind, pattern in _KINDS)
+_TEST_CLASS = re.compile(r"[a-z0-9](?:Tests?|IT|Spec)\.(?:java|kt|scala|cs|swift|php|groovy)$")
+_TEST_FOLDER = re.compile(_TEST_FOLDERS)
+_DOC_FOLDER = re.compile(_DOC_FOLDERS)
+
+_MONOREPO_FOLDERS = frozenset({"packages", "apps", "services", "crates", "libs", "modules", "projects", "workspaces"})
+_WRAPPER_FOLDERS = frozenset({"src", "source", "sources", "lib", "pkg", "internal", "include", "main"})
+_JVM_ROOTS = frozenset({"java", "kotlin", "scala", "groovy"})
+_DOMAINS = frozenset({"com", "org", "net", "io", "dev", "de", "fr", "edu"})
+_UNDIVIDED = frozenset({"examples", "example", "samples", "playground", "scripts", "benchmarks", "evals", "templates"})
+
+
+@lru_cache(maxsize=1 << 15)
+def kind_of(path: str) -> PathKind:
+    text = f"/{path.lower()}"
+    for kind, pattern in _PATTERNS:
+        if pattern.search(text):
+            return kind
+    return "test" if _TEST_CLASS.search(path) else "source"
+
+
+def is_written(path: str) -> bool:
+    """Whether a person wrote the file here, as opposed to a tool or another project."""
+    return kind_of(path) not in ("lock", "generated", "vendored")
+
+
+def area_of(path: str) -> str | None:
+    """The subsystem, without folders that only wrap it: `packages/vite/src/node/ssr/x.ts` is in `vite/node/ssr`.
+
+    Files at the top of a repository or of its `src`, and files that nobody wrote, are in none.
+    """
+    return _area_of_folder(path.rpartition("/")[0]) if is_written(path) else None
+
+
+@lru_cache(maxsize=1 << 14)
+def _area_of_folder(folder: str) -> str | None:
+    parts = folder.split("/")
+    top = parts[0].lower()
+    if _DOC_FOLDER.fullmatch(top):
+        return "docs"
+    if _TEST_FOLDER.fullmatch(top):
+        return "tests"
+    if top in (".circleci", ".buildkite") or folder.startswith((".github/workflows", ".github/actions")):
+        return "ci"
+    if not top or top.startswith("."):
+        return None
+    if top in _UNDIVIDED:
+        return parts[0]
+    if top in _MONOREPO_FOLDERS and len(parts) > 1:
+        package, *inside = parts[2:] if parts[1].startswith("@") and len(parts) > 2 else parts[1:]
+        return "/".join(_subsystems(inside, [package])[:3])
+    return "/".join(_subsystems(parts, [])[:2]) or None
+
+
+def _subsystems(parts: list[str], found: list[str]) -> list[str]:
+    """`found`, then the folders that name something. A test folder belongs to what holds it."""
+    for index, part in enumerate(parts):
+        if part in _JVM_ROOTS and parts[index - 1 : index] in (["main"], ["test"]):
+            package = parts[index + 1 :]
+            return _subsystems(package[2:] if package and package[0] in _DOMAINS else package, found)
+        if _TEST_FOLDER.fullmatch(part.lower()):
+            if _JVM_ROOTS.isdisjoint(parts[index + 1 : index + 2]):
+                break
+        elif part.lower() not in _WRAPPER_FOLDERS and not part.startswith(".") and part not in found:
+            found = [*found, part]
+    return found
