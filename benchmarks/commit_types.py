@@ -16,6 +16,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from engineer_brain.insight.paths import kind_of
 from engineer_brain.insight.types import classify, read_prefix
 
 AS_CHORE = {"build", "ci", "style"}
@@ -31,6 +32,7 @@ class Case(NamedTuple):
 class Verdict(NamedTuple):
     declared: str
     inferred: str | None
+    changes_source: bool
 
 
 def git(clone: Path, *arguments: str, stdin: str = "") -> str:
@@ -74,7 +76,7 @@ def folded(name: str) -> str:
 
 def judge(case: Case) -> Verdict:
     inferred = classify(case.text, case.paths).type
-    return Verdict(case.declared, inferred and folded(inferred))
+    return Verdict(case.declared, inferred and folded(inferred), "source" in map(kind_of, case.paths))
 
 
 def share(part: int, whole: int) -> str:
@@ -91,7 +93,7 @@ def print_by_type(verdicts: list[Verdict]) -> None:
     print("\n| Type | Declared | Inferred | Answers right | Declared ones found |\n|---|---|---|---|---|")
     inferred = Counter(verdict.inferred for verdict in verdicts)
     for name, declared in Counter(verdict.declared for verdict in verdicts).most_common():
-        right = verdicts.count(Verdict(name, name))
+        right = sum(verdict.declared == verdict.inferred == name for verdict in verdicts)
         shares = f"{share(right, inferred[name])} | {share(right, declared)}"
         print(f"| {name} | {declared:,} | {inferred[name]:,} | {shares} |")
 
@@ -107,6 +109,7 @@ def main() -> None:
         everything += verdicts
         print(f"| {clone} | {git(clone, 'rev-parse', 'HEAD')[:12]} | {score(verdicts)} |")
     print(f"| All | | {score(everything)} |")
+    print(f"| Those that change source files | | {score([each for each in everything if each.changes_source])} |")
     print_by_type(everything)
 
 

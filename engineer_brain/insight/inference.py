@@ -15,9 +15,15 @@ Role = Literal["product", "settings", "test", "docs", "changelog", "ci", "toolin
 
 _CI_PATHS = (".github/workflows/", ".github/actions/", ".circleci/", ".buildkite/", ".gitlab-ci", ".travis", "ci/")
 _TOOL_FOLDERS = ("scripts/", "tools/", "hack/", "nix/", ".github/", ".husky/", ".vscode/", ".devcontainer/")
+_TEST_FOLDERS = ("playground/", "integration/")
+_EXAMPLE_FOLDERS = ("examples/", "example/")
 _TOOL_ENDINGS = (".nix", ".bazel", ".bzl", "/build", "/workspace")
 _SETTINGS_ENDINGS = (".yaml", ".yml", ".conf", ".properties", ".ini")
 _CHANGELOGS = ("changelog", "changes.", "history.", "news.")
+_BOOKKEEPING = (
+    *("merge branch", "merge pull", "merge remote", "merge tag", "initial commit", "initial import"),
+    *("fix conflict", "fix merge conflict", "resolve conflict", "resolve merge conflict"),
+)
 _RELEASE = re.compile(
     r"(?:(?:release[ds]?|releasing|version|publish|prepare|prep|start|tag|cut|bump|for|the|to|of)[\s:]+)*"
     r"(?:[\w@/-]+[@-])?v?\d+\.\d[\w.+-]*(?: release)?(?: \(#\d+\)| \[.*\]| (?:→|->) \S+)?\Z",
@@ -32,9 +38,14 @@ def infer(text: str, scope: str | None, paths: Sequence[str] | None) -> str | No
         return "revert"
     if _RELEASE.match(text):
         return "chore"
+    if text.lower().startswith(_BOOKKEEPING):
+        return None
     roles = {role for path in paths or () if (role := _role_of(path))}
     if roles and "product" not in roles:
         return _from_paths(roles, wording)
+    if wording.topic == "typo":
+        # A typo in code may be a bug or only a comment's. The other files tell.
+        return "docs" if "docs" in roles else "fix" if "test" in roles else None
     return _from_topic(roles, wording) or _from_action(roles, wording)
 
 
@@ -45,8 +56,10 @@ def _role_of(path: str) -> Role | None:
     lowered = path.lower()
     if kind in ("generated", "vendored"):
         return None
-    if kind == "test":
+    if kind == "test" or lowered.startswith(_TEST_FOLDERS):
         return "test"
+    if lowered.startswith(_EXAMPLE_FOLDERS):
+        return "docs"
     if lowered.startswith(_CI_PATHS):
         return "ci"
     if kind == "lock" or lowered.startswith(_TOOL_FOLDERS) or f"/{lowered}".endswith(_TOOL_ENDINGS):
@@ -98,6 +111,8 @@ def _from_topic(roles: set[Role], wording: Wording) -> str | None:
 def _from_action(roles: set[Role], wording: Wording) -> str | None:
     action = wording.action
     documented = "docs" in roles
+    if action == "perf" and wording.symptom:
+        return "fix"
     if action in ("fix", "refactor", "perf", "docs", "style", "test"):
         return action
     if action == "feat":
@@ -106,17 +121,11 @@ def _from_action(roles: set[Role], wording: Wording) -> str | None:
         return "refactor" if wording.tidying else "fix" if wording.symptom else None
     if wording.symptom:
         return "fix"
-    if wording.tidying:
+    if action == "change" and wording.tidying:
         return "refactor"
-    if action == "permit":
-        return (
-            "feat"
-            if documented or (wording.novelty and not wording.condition)
-            else "fix"
-            if wording.condition
-            else None
-        )
-    if wording.condition and not documented:
+    if action == "permit" and (documented or (wording.novelty and not wording.condition)):
+        return "feat"
+    if wording.condition and not documented and (action == "permit" or not wording.novelty):
         return "fix"
     if action == "guard":
         return None if documented else "fix"

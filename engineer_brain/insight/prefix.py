@@ -24,9 +24,9 @@ _TYPES = by_word(
         "fix": "fix fixes fixed bug bugfix bug-fix hotfix",
         "docs": "docs doc documentation",
         "test": "test tests testing tst",
-        "refactor": "refactor refactors refactoring refactored refact",
+        "refactor": "refactor refactors refactoring refactored refact ref cleanup cln",
         "perf": "perf performance",
-        "chore": "chore chores release rel maint maintenance deps deps-dev",
+        "chore": "chore chores release rel rls bump maint maintenance deps deps-dev",
         "build": "build bld",
         "ci": "ci",
         "style": "style sty",
@@ -130,12 +130,11 @@ def _read_label(text: str) -> Kind:
     rest = text[found.end() :]
     word = found["word"] or found["tag"] or "breaking"
     breaking = bool(found["early"] or found["late"])
-    if declared := _TYPES.get(word.lower()):
-        return Kind(declared, "prefix", (found["scope"] or "").strip() or None, breaking, rest)
+    types = [_TYPES.get(part) for part in word.lower().replace("/", "+").split("+")]
+    if all(types):
+        return Kind(types[0], "prefix", (found["scope"] or "").strip() or None, breaking, rest)
     if word.lower() == "breaking":
         return Kind(None, None, found["scope"], True, rest)
-    if declared := _TYPES.get(re.split("[+/]", word.lower())[0]) if "." not in word else None:
-        return Kind(declared, "prefix", found["scope"] or None, breaking, rest)
     # "Draft - x", "10:30 job" and "npm:build is slow" have no label, and "WIP" names no part of the code.
     if found["dash"] or word.lower() == "wip" or not found[0][-1].isspace():
         return unlabelled
