@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import date
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from engineer_brain.core.clock import Window, local_day
@@ -35,6 +36,7 @@ class Commit:
     body: str
     role: Literal["author", "co_author", "committer", "other"]
     """The user's part in it."""
+    committed_by_user: bool = False
     landed_at: int | None = None
     """When it reached the default branch, a shared long-lived branch or a version tag."""
     branch: str | None = None
@@ -87,6 +89,7 @@ class Uncommitted:
 
     repo: str
     files: list[str]
+    last_changed: date | None = None
 
 
 class Repo(NamedTuple):
@@ -95,6 +98,7 @@ class Repo(NamedTuple):
     web_url: str | None
     commits_read: int
     """Everyone's, merges aside, in the stretch that was read."""
+    path: Path = Path()
 
 
 @dataclass
@@ -106,6 +110,9 @@ class Activity:
     authors: list[str] = field(default_factory=list)
     """The addresses, names or pattern that stood for the user."""
     repos: dict[str, Repo] = field(default_factory=dict)
+    """A second clone is here only if it holds work that the first lacks."""
+    personal: set[str] = field(default_factory=set)
+    """The folders of personal repositories, their second clones and worktrees included."""
     commits: list[Commit] = field(default_factory=list)
     """The user's own, each piece of work once, newest first."""
     co_authored: list[Commit] = field(default_factory=list)
