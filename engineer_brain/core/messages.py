@@ -1,0 +1,57 @@
+"""The conventions that git and code hosts write into commit messages and tag names."""
+
+import re
+from typing import NamedTuple
+
+from engineer_brain.core.activity import Merge
+
+_NUMBER_SUFFIX = re.compile(r"(?:\s*\([#!]\d{1,9}\))+\s*$")
+_HOST_MERGE = re.compile(r"Merge pull request #(\d{1,9})(?: in \S+)? from (?:[^/\s]+[/:])?(\S+)")
+_BITBUCKET_MERGE = re.compile(r"Merged in (\S+) \(pull request #(\d{1,9})\)")
+_AZURE_MERGE = re.compile(r"Merged PR (\d{1,9}): (.+)")
+_GITLAB_FOOTER = re.compile(r"^See merge request \S*!(\d{1,9})$", re.MULTILINE)
+_GIT_MERGE = re.compile(r"Merge (?:(remote-tracking )?(?:branch(?:es)?|tag|commit) '([^']+)'|(\S+) into |(\S+)$)", re.I)
+_VERSION_TAG = re.compile(r"(?:(.+?)[@/_-])??v?(\d+(?:\.\d+)+(?:[-.+]?(?:a|b|rc|alpha|beta|pre|dev|post|next)[\w.]*)?)")
+
+
+class Version(NamedTuple):
+    package: str
+    """What stands before the number in a repository of several packages, else nothing."""
+    number: str
+
+
+def split_number(subject: str) -> tuple[str, int | None]:
+    """The subject less the pull request numbers that squash merges add, and the last of them."""
+    if subject.endswith(")") and (suffix := _NUMBER_SUFFIX.search(subject, max(0, len(subject) - 200))):
+        return subject[: suffix.start()], int(suffix[0].rstrip(") ").rpartition("(")[2][1:])
+    if subject.startswith("Merged PR ") and (azure := _AZURE_MERGE.match(subject)):
+        return azure[2], int(azure[1])
+    return subject, None
+
+
+def read_merge(hash: str, subject: str, body: str) -> Merge:
+    """A merge's title is what a person wrote; "Merge branch 'x'" alone has none."""
+    first_line = body.strip().partition("\n")[0].strip() or None
+    if found := _HOST_MERGE.match(subject):
+        return Merge(hash, first_line, int(found[1]), found[2])
+    if found := _BITBUCKET_MERGE.match(subject):
+        return Merge(hash, first_line, int(found[2]), found[1])
+    title, number = split_number(subject)
+    if found := _GIT_MERGE.match(title):
+        branch = found[2] or found[3] or found[4]
+        if found[1] or branch.startswith(("origin/", "upstream/")):
+            branch = branch.removeprefix("refs/remotes/").partition("/")[2]
+        if footer := _GITLAB_FOOTER.search(body):
+            return Merge(hash, None if body.startswith(footer[0]) else first_line, int(footer[1]), branch)
+        return Merge(hash, title if number else None, number, branch)
+    is_plain = number is None and re.match(r"merg(e|ed|ing)\b", title, re.IGNORECASE)
+    return Merge(hash, None if is_plain else title, number, None)
+
+
+def read_version(tag: str) -> Version | None:
+    """None for a tag that names no version."""
+    found = _VERSION_TAG.fullmatch(tag)
+    if not found:
+        return None
+    package = found[1] or ""
+    return Version("" if package.lower() in ("release", "releases", "rel", "version") else package, found[2])

@@ -1,0 +1,141 @@
+"""Finds the repositories in a workspace, without starting git."""
+
+import os
+from collections import deque
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from engineer_brain.core.errors import Notice
+from engineer_brain.core.settings import Settings, matches
+from engineer_brain.core.text import one_line
+from engineer_brain.core.workspace import FOLDER
+
+MAX_DEPTH = 8
+DEPTH_INSIDE_A_REPOSITORY = 2
+_DEPENDENCY_FOLDERS = frozenset(
+    {"node_modules", "bower_components", "vendor", "site-packages", "venv", "__pycache__", "Pods", "Carthage", "_deps"}
+)
+_BUILD_FOLDERS = frozenset({"build", "_build", "deps", "dist", "target"})  # only inside a repository
+_TOOL_FOLDERS = frozenset(
+    {FOLDER, ".git", ".cache", ".cargo", ".nvm", ".oh-my-zsh", ".pyenv", ".rbenv", ".asdf", ".terraform", ".venv"}
+)
+
+
+@dataclass(frozen=True)
+class Checkout:
+    name: str
+    path: Path
+
+
+@dataclass
+class Location:
+    """One repository, with its worktrees in the workspace."""
+
+    name: str
+    path: Path
+    git_dir: Path
+    checkouts: list[Checkout] = field(default_factory=list)
+    """Empty for a bare repository."""
+
+
+def find_repositories(root: Path, settings: Settings) -> tuple[list[Location], list[Notice]]:
+    """Sorted by name. Of two ways to one folder, the one without a link gives the name."""
+    search = _Search(root, settings)
+    search.run()
+    locations = sorted(search.found.values(), key=lambda location: location.name)
+    wanted = [place for place in locations if not settings.include or matches(place.name, settings.include)]
+    return wanted, search.warnings
+
+
+class _Search:
+    def __init__(self, root: Path, settings: Settings) -> None:
+        self.root, self.settings = root, settings
+        self.found: dict[str, Location] = {}
+        self.warnings: list[Notice] = []
+        self.seen: set[str] = set()
+        # Each entry is a real path, its name from the workspace, and the levels left to look into.
+        self.folders = deque([(str(root), "", MAX_DEPTH)])
+        self.links: deque[tuple[str, str, int]] = deque()
+
+    def run(self) -> None:
+        for name in self.settings.include:  # a folder that is named outright is read wherever it lies
+            if os.path.isdir(path := self.root / name):  # noqa: PTH112 - unlike Path.is_dir, never raises
+                self.links.append((os.path.realpath(path), Path(name).as_posix(), MAX_DEPTH))
+        while self.folders or self.links:
+            path, name, depth = (self.folders or self.links).popleft()
+            if path not in self.seen and not (self.settings.exclude and matches(name, self.settings.exclude)):
+                self.seen.add(path)
+                self._visit(path, name, depth)
+
+    def _visit(self, path: str, name: str, depth: int) -> None:
+        if depth <= 0 and not os.path.lexists(f"{path}/.git") and not path.endswith(".git"):
+            return
+        try:
+            with os.scandir(path) as listing:
+                entries = {entry.name: entry for entry in listing}
+        except OSError as error:
+            message = f"The folder {name or path} was not searched: {error.strerror}."
+            self.warnings.append(Notice("git", message, "Check its permissions, or list it under `exclude`."))
+            return
+        skipped = _DEPENDENCY_FOLDERS | _TOOL_FOLDERS
+        if ".git" in entries:
+            self._add(Path(path), name, bare=False)
+            skipped |= _BUILD_FOLDERS
+            depth = DEPTH_INSIDE_A_REPOSITORY if name else depth
+            if ".gitmodules" in entries:
+                self._queue_submodules(path, name)
+        elif {"HEAD", "objects", "refs"} <= entries.keys():
+            self._add(Path(path), name, bare=True)
+            return
+        elif "pyvenv.cfg" in entries:
+            return
+        for child in sorted(entries.keys() - skipped):
+            self._queue(entries[child], f"{name}/{child}" if name else child, depth - 1)
+
+    def _queue(self, entry: os.DirEntry[str], name: str, depth: int) -> None:
+        try:
+            if not entry.is_dir():
+                return
+        except OSError:  # a loop of links
+            return
+        if entry.name.startswith("."):
+            depth = min(depth, 1 if entry.name == ".worktrees" else 0)
+        if not entry.is_symlink():
+            self.folders.append((entry.path, name, depth))
+        elif not self.root.is_relative_to(target := os.path.realpath(entry.path)):
+            self.links.append((target, name, depth))
+
+    def _queue_submodules(self, path: str, name: str) -> None:
+        for line in _read(Path(path, ".gitmodules")).splitlines():
+            key, _, value = line.partition("=")
+            inner = value.strip().strip('"')
+            if key.strip() == "path" and ".." not in Path(inner).parts and not Path(inner).anchor:
+                self.folders.append((os.path.realpath(Path(path, inner)), f"{name}/{inner}".lstrip("/"), 0))
+
+    def _add(self, path: Path, name: str, *, bare: bool) -> None:
+        name = one_line(name or self.root.name or str(self.root))
+        git_dir, is_linked = (path, False) if bare else _git_dir(path)
+        location = self.found.setdefault(os.path.realpath(git_dir), Location(name, path, git_dir))
+        if bare:
+            return
+        if not is_linked:
+            location.name, location.path = name, path
+        location.checkouts.append(Checkout(name, path))
+
+
+def _git_dir(checkout: Path) -> tuple[Path, bool]:
+    """The folder that all of a repository's worktrees share, and whether this checkout is a linked worktree."""
+    pointer = _read(checkout / ".git")
+    if not pointer.startswith("gitdir:"):
+        return checkout / ".git", False
+    own = checkout / pointer.removeprefix("gitdir:").strip()
+    common = _read(own / "commondir").strip()
+    return (own / common, True) if common else (own, False)
+
+
+def _read(path: Path) -> str:
+    """One of git's small text files. What is wrong with it, git will report."""
+    try:
+        return os.fsdecode(path.read_bytes()).replace("\0", "") if path.is_file() else ""
+    except (OSError, UnicodeError):
+        return ""
