@@ -14,7 +14,7 @@ _KINDS: tuple[tuple[PathKind, str], ...] = (
     ("vendored", r"/(?:_?vendor|vendored|third[_-]?party|node_modules|bower_components|site-packages|pods|\.yarn)/"),
     (
         "lock",
-        r"(?:[.-]lock(?:\.json|\.ya?ml|\.hcl|\.toml|b|file)?|/go(?:\.work)?\.sum|/npm-shrinkwrap\.json"
+        r"(?:\.lock(?:b|file)?|[.-]lock\.(?:json|ya?ml|hcl|toml)|/go(?:\.work)?\.sum|/npm-shrinkwrap\.json"
         r"|/package\.resolved|/pylock\.[^/]*toml|/requirements/[^/]+\.txt)$",
     ),
     (

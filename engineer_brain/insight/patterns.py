@@ -1,7 +1,27 @@
-"""The five patterns worth a word."""
+"""The five patterns worth a word. Their wording is in `templates/patterns.j2`."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
+from statistics import median
+from typing import Protocol
+
+from engineer_brain.core.activity import Activity
+from engineer_brain.core.clock import Window, local_day
+from engineer_brain.core.settings import Thresholds
+from engineer_brain.insight.profile import Expertise, PatternKind, RepoSummary, Week
+from engineer_brain.insight.types import type_of
+
+_MEDIAN_WEEKS = 8
+_MOST_NEW = 5
+
+Figures = dict[str, object]
+
+
+class Phrase(Protocol):
+    """As `Templates.phrase`."""
+
+    def __call__(self, template: str, macro: str, /, *args: object) -> str: ...
 
 
 @dataclass(frozen=True)
@@ -10,3 +30,61 @@ class Goal:
     done: bool
     first_seen: date | None
     """The day on which `update` first saw it."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A pattern before it is put into words."""
+
+    kind: PatternKind
+    subject: str
+    figures: Figures
+
+
+def fix_heavy(activity: Activity, limits: Thresholds) -> Iterator[Finding]:
+    start = Window.of_days(limits.recent_days, activity.window.until).start
+    recent = activity.team([commit for commit in activity.commits if commit.authored >= start])
+    fixes = sum(type_of(commit) == "fix" for commit in recent)
+    if len(recent) >= limits.fix_heavy_commits and 100 * fixes > limits.fix_heavy_percent * len(recent):
+        figures: Figures = {"fixes": fixes, "commits": len(recent), "days": limits.recent_days}
+        yield Finding("fix_heavy", "fixes", figures)
+
+
+def cooling_repos(activity: Activity, repos: list[RepoSummary], limits: Thresholds) -> Iterator[Finding]:
+    """Merging or co-authoring keeps a repository warm. One that was not read in full is not judged."""
+    helped: dict[str, int] = {}
+    for commit in (*activity.absorbed, *activity.co_authored, *activity.backports, *activity.merged):
+        helped[commit.repo] = max(helped.get(commit.repo, 0), commit.authored)
+    for repo in repos:
+        if repo.personal or repo.name in activity.unchecked or repo.commits < limits.growing_commits:
+            continue
+        last = max(repo.last_active or date.min, local_day(helped.get(repo.name, 0)))
+        idle = (activity.window.until.date() - last).days
+        if limits.cooling_days <= idle <= limits.dormant_days:
+            yield Finding("cooling_repo", repo.name, {"days": idle, "last": last, "commits": repo.commits})
+
+
+def velocity_drop(weeks: list[Week], limits: Thresholds) -> Iterator[Finding]:
+    last, before = weeks[-1], weeks[-2].commits
+    usual = median(week.commits for week in weeks[-1 - _MEDIAN_WEEKS : -1])
+    fell = 100 * (before - last.commits) > limits.velocity_drop_percent * before
+    if fell and last.commits < usual and usual >= limits.velocity_median:
+        figures: Figures = {"commits": last.commits, "before": before, "median": usual, "weeks": _MEDIAN_WEEKS}
+        yield Finding("velocity_drop", last.monday.isoformat(), figures)
+
+
+def stale_goals(goals: Sequence[Goal], today: date, limits: Thresholds) -> Iterator[Finding]:
+    for goal in goals:
+        if not goal.done and goal.first_seen and (days := (today - goal.first_seen).days) >= limits.stale_goal_days:
+            yield Finding("stale_goal", goal.text, {"days": days, "since": goal.first_seen})
+
+
+def new_expertise(expertise: list[Expertise], today: date, limits: Thresholds) -> Iterator[Finding]:
+    """The few best proven. A new repository speaks for its areas, since all of them are new."""
+    new = [entry for entry in expertise if entry.first_used and (today - entry.first_used).days <= limits.recent_days]
+    new_repos = {entry.name for entry in new if entry.kind == "repo"}
+    news = [entry for entry in new if entry.kind != "area" or new_repos.isdisjoint(entry.repos)]
+    news.sort(key=lambda entry: (entry.kind == "area", entry.category == "Practices", -entry.commits))
+    for entry in news[:_MOST_NEW]:
+        figures: Figures = {"kind": entry.kind, "since": entry.first_used, "commits": entry.commits}
+        yield Finding("new_expertise", entry.name, figures | {"repos": entry.repos})

@@ -1,0 +1,122 @@
+"""Levels for skills, areas and repositories, and their order."""
+
+import math
+from collections import Counter, defaultdict
+from datetime import date
+from typing import Literal
+
+from engineer_brain.core.activity import Activity, Commit
+from engineer_brain.core.clock import DAY, local_day
+from engineer_brain.core.settings import Settings, Thresholds, matches
+from engineer_brain.insight.evidence import Topic, area_name, count_pull_requests, routine, subsystem
+from engineer_brain.insight.profile import Expertise, Level, RepoSummary
+from engineer_brain.insight.skills import CATEGORY
+
+_LEVELS = ("strong", "growing", "exposure")
+_HALF_LIFE_DAYS = 180
+_FOCUS_COMMITS = 100
+_FOCUS_AREAS = 3
+
+
+def level_of(commits: int, pull_requests: int, limits: Thresholds) -> Level:
+    if commits >= limits.strong_commits or pull_requests >= limits.strong_pull_requests:
+        return "strong"
+    if commits >= limits.growing_commits or pull_requests >= limits.growing_pull_requests:
+        return "growing"
+    return "exposure"
+
+
+def is_named(topic: Topic, patterns: tuple[str, ...]) -> bool:
+    """Whether `pin` names it: by its whole name, or an area by its last parts."""
+    name = topic.name.casefold()
+    wanted = (pattern.casefold().strip("/") for pattern in patterns)
+    return any(name == each or (topic.kind != "skill" and name.endswith(f"/{each}")) for each in wanted)
+
+
+def is_hidden(topic: Topic, settings: Settings) -> bool:
+    """Hiding a repository or an area hides the areas inside it. A pin is the more exact wish, and wins."""
+    return bool(settings.hide) and matches(topic.name, settings.hide) and not is_named(topic, settings.pin)
+
+
+def rate(topic: Topic, commits: list[Commit], settings: Settings, today: date) -> Expertise:
+    pull_requests = count_pull_requests(commits)
+    moments = [commit.authored for commit in commits]
+    last = local_day(max(moments)) if moments else None
+    repos = [name for name, _ in Counter(commit.repo for commit in commits).most_common()]
+    return Expertise(
+        name=topic.name,
+        kind=topic.kind,
+        level=level_of(len(commits), pull_requests, settings.thresholds),
+        dormant=last is not None and (today - last).days > settings.thresholds.dormant_days,
+        commits=len(commits),
+        last_used=last,
+        first_used=local_day(min(moments)) if moments else None,
+        pull_requests=pull_requests,
+        repos=tuple(name for name in repos if not is_hidden(Topic("repo", name), settings)),
+        category=CATEGORY[topic.name] if topic.kind == "skill" else None,
+        pinned=is_named(topic, settings.pin),
+    )
+
+
+def rank_expertise(evidence: dict[Topic, list[Commit]], activity: Activity, settings: Settings) -> list[Expertise]:
+    """Pinned first and dormant last; between them by level, then by recency and breadth."""
+    today, now = activity.window.until.date(), activity.window.end
+
+    def order(entry: Expertise) -> tuple[bool, bool, int, float, str, str]:
+        weight = _weight(evidence[Topic(entry.kind, entry.name)], now) * (1 + math.log(len(entry.repos) or 1))
+        return not entry.pinned, entry.dormant, _LEVELS.index(entry.level), -weight, entry.name, entry.kind
+
+    shown = (topic for topic in evidence if not is_hidden(topic, settings))
+    return sorted((rate(topic, evidence[topic], settings, today) for topic in shown), key=order)
+
+
+def _weight(commits: list[Commit], now: int) -> float:
+    """Days worked, the older the less. Days, so that a habit of small commits outranks nothing."""
+    days = sorted({commit.authored // DAY for commit in commits})
+    return sum(math.pow(0.5, max(now // DAY - day, 0) / _HALF_LIFE_DAYS) for day in days)
+
+
+def summarise_repos(activity: Activity, expertise: list[Expertise], settings: Settings) -> list[RepoSummary]:
+    """Most recently active first. Routine commits count here: they are activity, though they prove nothing."""
+    own: dict[str, list[Commit]] = defaultdict(list)
+    for commit in activity.commits:
+        own[commit.repo].append(commit)
+    repeated = Counter(commit.repo for commit in (*activity.absorbed, *activity.backports))
+    today = activity.window.until.date()
+    summaries = []
+    for entry in (entry for entry in expertise if entry.kind == "repo"):
+        repo, commits = activity.repos[entry.name], own[entry.name]
+        share = len(commits) / max(repo.commits_read - repeated[repo.name], len(commits), 1)
+        last = local_day(max(commit.authored for commit in commits)) if commits else None
+        summaries.append(
+            RepoSummary(
+                name=repo.name,
+                personal=repo.personal,
+                level=entry.level,
+                dormant=last is not None and (today - last).days > settings.thresholds.dormant_days,
+                commits=len(commits),
+                share_percent=round(100 * share),
+                role=_role(share),
+                last_active=last,
+                focus=_focus(commits, settings),
+            )
+        )
+    return sorted(summaries, key=lambda repo: (-(repo.last_active or date.min).toordinal(), -repo.commits, repo.name))
+
+
+def _role(share: float) -> Literal["sole_author", "main_author", "contributor", "reader"]:
+    if share >= 1:
+        return "sole_author"
+    if share > 0.5:
+        return "main_author"
+    return "contributor" if share else "reader"
+
+
+def _focus(commits: list[Commit], settings: Settings) -> tuple[str, ...]:
+    touched: Counter[str] = Counter()
+    for commit in commits[:_FOCUS_COMMITS]:
+        if not routine(commit):
+            touched.update(sorted({area for path in commit.paths or () if (area := subsystem(path))}))
+    areas = (area for area, _ in touched.most_common())
+    shown = [area for area in areas if not is_hidden(Topic("area", area_name(commits[0].repo, area)), settings)]
+    return tuple(shown[:_FOCUS_AREAS])

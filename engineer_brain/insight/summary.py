@@ -1,0 +1,87 @@
+"""Joins the pieces of insight into a profile."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from engineer_brain.core.activity import Activity
+from engineer_brain.core.clock import Window, local_day
+from engineer_brain.core.settings import Settings
+from engineer_brain.core.templates import data_folder, sandbox
+from engineer_brain.core.text import one_line
+from engineer_brain.insight import patterns
+from engineer_brain.insight.changes import group_changes, in_flight
+from engineer_brain.insight.evidence import gather_evidence
+from engineer_brain.insight.expertise import rank_expertise, summarise_repos
+from engineer_brain.insight.patterns import Goal, Phrase
+from engineer_brain.insight.profile import Pattern, Profile
+from engineer_brain.insight.schedule import schedule_of, worked
+from engineer_brain.insight.types import type_of
+from engineer_brain.insight.velocity import full_weeks, trend
+
+PERIOD_DAYS = 90
+_SPRINT_DAYS = 14
+
+
+@cache
+def _built_in(template: str) -> Any:
+    return sandbox(data_folder("templates")).get_template(template).module
+
+
+def _built_in_phrase(template: str, macro: str, /, *args: object) -> str:
+    return str(getattr(_built_in(template), macro)(*args))
+
+
+def build_profile(
+    activity: Activity, settings: Settings, goals: Sequence[Goal], phrase: Phrase = _built_in_phrase
+) -> Profile:
+    """`activity` covers the whole history. Pass `Templates.phrase` for the user's own wording of patterns."""
+    until, limits = activity.window.until, settings.thresholds
+    today = until.date()
+    period, recent = Window.of_days(PERIOD_DAYS, until), Window.of_days(limits.recent_days, until)
+    expertise = rank_expertise(gather_evidence(activity), activity, settings)
+    repos = summarise_repos(activity, expertise, settings)
+
+    team = activity.team(activity.commits)
+    start = period.start
+    types = Counter(type_of(commit) or "other" for commit in team if commit.authored >= start)
+    weeks = full_weeks(team, until)
+    first = local_day(min(commit.authored for commit in activity.commits)) if activity.commits else today
+
+    open_changes = in_flight(activity, limits.branch_days)
+    landed = [change for change in group_changes(activity, recent) if change.landed_at is not None]
+    achievements = [change for change in landed if change.kind in ("work", "release")]
+    sprint = Window.of_days(_SPRINT_DAYS, until)
+    current = [*open_changes, *(change for change in achievements if change.last_touched in sprint)]
+
+    findings = [
+        *patterns.fix_heavy(activity, limits),
+        *patterns.velocity_drop(weeks, limits),
+        *patterns.cooling_repos(activity, repos, limits),
+        *patterns.stale_goals(goals, today, limits),
+        *patterns.new_expertise(expertise, today, limits),
+    ]
+    return Profile(
+        name=activity.name,
+        today=today,
+        first_commit=first if activity.commits else None,
+        commits=len(activity.commits),
+        expertise=expertise,
+        repos=repos,
+        period_days=PERIOD_DAYS,
+        types=dict(sorted(types.items(), key=lambda item: (-item[1], item[0]))),
+        weeks=weeks,
+        trend=trend([week.commits for week in weeks if (first - week.monday).days < 7]),
+        schedule=schedule_of(worked(activity, period)),
+        branches=[branch for branch in activity.branches if not activity.repos[branch.repo].personal],
+        in_flight=open_changes,
+        achievements=achievements,
+        tickets=list(dict.fromkeys(ticket for change in current for ticket in change.tickets)),
+        patterns=[
+            Pattern(
+                found.kind, found.subject, one_line(phrase("patterns.j2", found.kind, found.subject, found.figures))
+            )
+            for found in findings
+        ],
+    )
