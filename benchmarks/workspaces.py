@@ -1,0 +1,69 @@
+"""Seeded sample workspaces for the benchmarks: eight authors, two files a commit, up to the present."""
+
+import random
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from datetime import date
+from pathlib import Path
+
+NAME, ADDRESS = "Sam Sample", "sam@example.com"
+
+_AUTHORS = [f"{NAME} <{ADDRESS}>"] + [f"Colleague {letter.upper()} <{letter}@example.com>" for letter in "abcdefg"]
+_PREFIXES = {"feat": 1, "fix": 2, "refactor": 1, "test": 1, "docs": 1, "chore": 1}
+_ENDINGS = ("py", "ts", "go", "sql")
+_FILES = [f"src/part{number // 10}/unit{number % 10}.{_ENDINGS[number // 10 % 4]}" for number in range(200)]
+_USUAL_SPACING = 3 * 3600
+_LONGEST_HISTORY = 15 * 365 * 86_400
+
+
+def workspace(folder: Path, repos: int, commits: int) -> Path:
+    """The workspace of this size under `folder`. One from an earlier day is rebuilt, as it has no work to report."""
+    root = folder / f"workspace-{repos}x{commits}"
+    stamp, today = root / "built-on", date.today().isoformat()
+    if stamp.exists():
+        if stamp.read_text() == today:
+            return root
+        shutil.rmtree(root)
+    elif root.exists():
+        sys.exit(f"error: {root} was not built by this script. Move it, or give another --folder.")
+    print(f"Building {root}", file=sys.stderr)
+    root.mkdir(parents=True)
+    stamp.write_text("unfinished")
+    paths = [root / f"service-{number:02}" for number in range(repos)]
+    for path in paths:
+        _fill(path, commits)
+    time.sleep(1.1)  # `git status` rereads every file that is no older than the index
+    for path in paths:
+        subprocess.run(["git", "-C", path, "update-index", "--really-refresh"], check=True)
+    stamp.write_text(today)
+    return root
+
+
+def _fill(repo: Path, commits: int) -> None:
+    subprocess.run(["git", "init", "--quiet", "--initial-branch=main", repo], check=True)
+    with subprocess.Popen(["git", "-C", repo, "fast-import", "--quiet"], stdin=subprocess.PIPE) as git:
+        assert git.stdin
+        git.stdin.writelines(record.encode() for record in _history(repo.name, commits))
+    if git.returncode:
+        sys.exit(f"error: git fast-import failed in {repo}.")
+    subprocess.run(["git", "-C", repo, "checkout", "--quiet", "--force", "main"], check=True)
+
+
+def _history(name: str, commits: int) -> Iterator[str]:
+    chance = random.Random(name)
+    spacing = min(_USUAL_SPACING, _LONGEST_HISTORY // commits)
+    slots = range(int(time.time()) - commits * spacing, sys.maxsize, spacing)
+    for number, slot in enumerate(slots[:commits], start=1):
+        signature = f"{chance.choice(_AUTHORS)} {slot + chance.randrange(spacing)} +0000"
+        [prefix] = chance.choices(list(_PREFIXES), list(_PREFIXES.values()))
+        yield f"commit refs/heads/main\nauthor {signature}\ncommitter {signature}\n"
+        yield _data(f"{prefix}: step {number} of {name} (#{number})")
+        for file in chance.sample(_FILES, 2):
+            yield f"M 100644 inline {file}\n{_data(str(number))}"
+
+
+def _data(text: str) -> str:
+    return f"data {len(text)}\n{text}\n"
