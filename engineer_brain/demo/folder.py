@@ -1,0 +1,89 @@
+"""The demo's folder: claims an empty one, and renews the samples in it that nobody has changed."""
+
+import hashlib
+import os
+import shutil
+import stat
+from datetime import date
+from pathlib import Path
+
+import pygit2
+
+from engineer_brain.core.errors import Notice, RefusedError
+from engineer_brain.core.files import read_bytes, write_bytes, write_refused
+from engineer_brain.core.progress import Progress
+from engineer_brain.demo.repository import build_repository
+from engineer_brain.demo.story import Story
+
+MARK = "SAMPLE-DATA.txt"
+_MARK_TEXT = b"`engineer-brain demo` made this folder. Its people and their work are invented. You may delete it.\n"
+_SEAL = ".git/engineer-brain-demo"
+
+
+def claim(folder: Path) -> None:
+    """Make `folder` the demo's, or refuse if it holds anything of somebody else's."""
+    fix = "Give a new or empty folder: engineer-brain demo FOLDER"
+    try:
+        if folder.exists() and not folder.is_dir():
+            raise RefusedError(f"{folder} is not a folder.", fix)
+        if read_bytes(folder / MARK) == _MARK_TEXT:
+            return
+        if folder.exists() and any(folder.iterdir()):
+            raise RefusedError(f"{folder} is not empty and is not a demo, so it was left alone.", fix)
+    except OSError as error:
+        raise write_refused(folder, error) from error
+    write_bytes(folder / MARK, _MARK_TEXT)
+
+
+def renew(folder: Path, scratch: Path, stories: list[Story], today: date, progress: Progress) -> list[Notice]:
+    """Build each repository in `scratch`, then move it into place, so that a killed run leaves none half made."""
+    warnings = []
+    for number, story in enumerate(stories):
+        progress(f"Building {story.name}", number / len(stories))
+        path = folder / story.name
+        if os.path.lexists(path) and not _is_as_built(path):
+            message = f"{path} has changes of yours, so it was kept as it is."
+            warnings.append(Notice("demo", message, "Delete it, and run the demo again for a fresh one."))
+            continue
+        try:
+            _delete(scratch)
+            build_repository(scratch / "new", story, today)
+            (scratch / "new" / _SEAL).write_bytes(_fingerprint(scratch / "new"))
+            if path.exists():
+                path.rename(scratch / "old")
+            (scratch / "new").rename(path)
+            _delete(scratch)
+        except OSError as error:
+            raise write_refused(path, error) from error
+        except pygit2.GitError as error:
+            fix = "Check the folder's permissions and free space, and that `git config --list` runs."
+            raise RefusedError(f"Cannot build {path}: {error}.", fix) from error
+    return warnings
+
+
+def _is_as_built(repo: Path) -> bool:
+    try:
+        return not repo.is_symlink() and (repo / _SEAL).read_bytes() == _fingerprint(repo)
+    except OSError:
+        return False
+
+
+def _fingerprint(repo: Path) -> bytes:
+    """Of every file but those that git or `install` rewrite unasked. Staged work shows as new objects."""
+    ignored = {repo / _SEAL, repo / ".git/index"}
+    digest = hashlib.sha256()
+    for path in sorted(repo.rglob("*")):
+        if path not in ignored and not path.is_dir():
+            digest.update(os.fsencode(path.relative_to(repo)) + b"\0")
+            if path.is_file() and not path.is_relative_to(repo / ".git/objects"):
+                digest.update(path.read_bytes())
+    return digest.hexdigest().encode()
+
+
+def _delete(folder: Path) -> None:
+    if not folder.exists():
+        return
+    if os.name == "nt":  # git's objects are read-only, which stops deletion there
+        for path in folder.rglob("*"):
+            path.chmod(stat.S_IWRITE)
+    shutil.rmtree(folder)
