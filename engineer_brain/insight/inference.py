@@ -17,7 +17,7 @@ _CI_PATHS = (".github/workflows/", ".github/actions/", ".circleci/", ".buildkite
 _TOOL_FOLDERS = ("scripts/", "tools/", "hack/", "nix/", ".github/", ".husky/", ".vscode/", ".devcontainer/")
 _TEST_FOLDERS = ("playground/", "integration/")
 _EXAMPLE_FOLDERS = ("examples/", "example/")
-_TOOL_ENDINGS = (".nix", ".bazel", ".bzl", "/build", "/workspace")
+_TOOL_ENDINGS = (".nix", ".bazel", ".bzl", "/build", "/workspace", "/license", "/license.md", "/license.txt")
 _SETTINGS_ENDINGS = (".yaml", ".yml", ".conf", ".properties", ".ini")
 _CHANGELOGS = ("changelog", "changes.", "history.", "news.")
 _BOOKKEEPING = (
@@ -91,6 +91,8 @@ def _from_paths(roles: set[Role], wording: Wording) -> str | None:
     if "settings" in roles:
         # Charts, playbooks and manifests are some people's product.
         return _from_action(roles, wording) or "chore"
+    if roles - {"changelog"} == {"docs", "tooling"} and wording.action == "feat":
+        return "docs"  # a new page, and its entry in the site's configuration
     if "test" in roles or "docs" in roles:
         return None
     return "chore"
@@ -102,7 +104,7 @@ def _from_topic(roles: set[Role], wording: Wording) -> str | None:
     if wording.action == "upgrade":
         return "chore"
     if topic == "test":
-        return "test" if "test" in roles or not roles else None
+        return "test" if "test" in roles or not roles or wording.action == "feat" else None
     if topic == "prose":
         return "docs" if "test" not in roles else None
     return topic
@@ -129,6 +131,6 @@ def _from_action(roles: set[Role], wording: Wording) -> str | None:
         return "fix"
     if action == "guard":
         return None if documented else "fix"
-    if action is None and documented and (wording.novelty or "test" in roles):
+    if action is None and documented and not wording.tidying and (wording.novelty or "test" in roles):
         return "feat"
     return None

@@ -53,7 +53,7 @@ _BREAKING_GITMOJI = ("💥", ":boom:")
 
 _IN_FRONT = re.compile(
     r"""(?:
-        (?P<gitmoji>:[a-z][a-z0-9_+-]+:|[^\x00-\u22ff\u2c00-\U0001efff])[\ufe0f\u200d]*
+        (?P<gitmoji>:[a-z][a-z0-9_+-]+:|[\u2300-\u27bf\u2b00-\u2b55\U0001f000-\U0001faff])[\ufe0f\u200d]*
       | (?:fixup|squash|amend)!
       | (?:
             (?P<open>[\[(])?
@@ -64,7 +64,7 @@ _IN_FRONT = re.compile(
             )
             (?(open)[\])]|(?=[\s:,]))
           | (?P<wip>\[(?i:wip)\]|(?i:wip)(?=[\s:]))
-        )(?P<parted>[:,]|\s+[-–—:|](?=\s))?
+        )(?P<parted>[:,]|\s+[-–—:|+](?=\s))?
     )\s*""",
     re.VERBOSE,
 )

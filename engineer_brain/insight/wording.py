@@ -16,7 +16,7 @@ class Wording(NamedTuple):
     symptom: bool
     """It names something that went wrong."""
     condition: bool
-    """It says when something happens, as fixes do."""
+    """It reads as fixes often do: it says when something happens, or that it fixes an issue."""
     novelty: bool
     """It names something that a user gains."""
     tidying: bool
@@ -67,8 +67,8 @@ _SYMPTOMS = _words(
     "doesn't isn't wasn't can't cannot undefined nil invalid missing was"
 )
 _CONDITIONS = _words(
-    "when if not during before after unless even is are without error errors empty null fixes issue works "
-    "windows relative trailing"
+    "when if during before after unless even is are without error errors empty null issue works "
+    "windows relative trailing fallback prevent"
 )
 _NOVELTIES = _words("support option options flag command ability new now can custom configurable api endpoint")
 _TIDYINGS = _words(
@@ -77,19 +77,21 @@ _TIDYINGS = _words(
 )
 _FILLERS = _words("also just now finally actually further slightly minor small some more a an the quick various wip")
 _PHRASE_ENDS = _words(
-    ", ; + plus fix fixes for to in on of when if with from and that by as so during after before at without via not"
+    ", ; + plus fix fixes for to in on of when if with from and that by as so during after before at without via not "
+    "about regarding"
 )
 _DEPENDENCIES = _words("deps dependency dependencies")
 _LINTERS = frozenset(word for word, topic in _TOPICS.items() if topic == "style") - {"black", "prettier"}
 _SHORT = 5
 """Words in a subject so brief that a linter named anywhere in it is what it is about."""
 _WORD = re.compile(r"[a-z0-9][\w'-]*(?:[./][\w'-]+)*|[,;+]")
-_ASIDE = re.compile(r"`[^`]*`|[(\[][^()\[\]]*[)\]]|\b(?:fix|closes?|refs?) #\d+")
+_ASIDE = re.compile(r"`[^`]*`|[(\[][^()\[\]]*[)\]]|\b(?:fix(?:es)?|closes?|refs?) #\d+")
+_AS_A_FIX = re.compile(r"\bfix(?:es)? #\d|\bmake .{1,80} work\b")
 _TO_VERSION = re.compile(r"(?: to | v|@|[<>=~]=)v?\d")
 
 
 def read_wording(text: str, scope: str | None) -> Wording:
-    lowered = text.lower().replace("’", "'").replace("do not ", "don't ")
+    lowered = text.lower().replace("’", "'").replace("do not ", "don't ").replace("does not ", "doesn't ")
     words = list(dropwhile(_FILLERS.__contains__, _WORD.findall(_ASIDE.sub(" ", lowered)))) or [""]
     scope = (scope or "").lower()
     said = set(words)
@@ -100,7 +102,7 @@ def read_wording(text: str, scope: str | None) -> Wording:
         action,
         "typo" if _TOPICS.get(scope) == "typo" else _topic_of(words, action),
         symptom=not said.isdisjoint(_SYMPTOMS) or scope.startswith("fix"),
-        condition=not said.isdisjoint(_CONDITIONS),
+        condition=not said.isdisjoint(_CONDITIONS) or bool(_AS_A_FIX.search(lowered)),
         novelty=not said.isdisjoint(_NOVELTIES) or " --" in f" {text}",
         tidying=not said.isdisjoint(_TIDYINGS),
     )
