@@ -62,8 +62,9 @@ def _guess_encoding(data: bytes) -> str:
     if len(data) % 2 == 0 and data.count(0) * 4 > len(data):
         return "utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be"
     text = data.decode("utf-8", "surrogateescape")
-    only_stray_bytes = not text.isascii() and _STRAY_BYTE.sub("", text).isascii()
-    return "cp1252" if only_stray_bytes else "utf-8"
+    rest, stray = _STRAY_BYTE.subn("", text)
+    # Windows-1252 can spell valid UTF-8 by chance, as in `ß”`, so the majority decides.
+    return "cp1252" if stray > len(rest) - len(rest.encode("ascii", "ignore")) else "utf-8"
 
 
 def split_lines(text: str) -> list[str]:
@@ -87,6 +88,15 @@ def read_text(path: Path) -> str | None:
     """The file's text with LF line ends, for reading only; None where there is no file."""
     data = read_bytes(path)
     return None if data is None else re.sub(r"\r\n?", "\n", TextFile.decode(data, path).text)
+
+
+def readable(data: bytes) -> str:
+    """Any bytes as text that can be printed or put in JSON, with LF line ends. What is not text becomes U+FFFD."""
+    try:
+        text = TextFile.decode(data).text
+    except RefusedError:
+        text = data.decode(errors="replace")
+    return re.sub("[\ud800-\udfff]", "\ufffd", re.sub(r"\r\n?", "\n", text))
 
 
 def write_bytes(path: Path, data: bytes, *, mode: int = 0o666) -> None:

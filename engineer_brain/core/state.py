@@ -17,12 +17,18 @@ def read_state(workspace: Workspace) -> dict[str, Any]:
     try:
         state: dict[str, Any] = json.loads(text)
         newer = state["format"] > FORMAT
-    except (ValueError, KeyError, TypeError) as error:
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
         fix = "Mend it, or delete it and run `engineer-brain install` again; BRAIN.md and its history are unaffected."
         raise RefusedError(f"{workspace.state} is damaged.", fix) from error
     if newer:
         raise RefusedError(f"A newer engineer-brain wrote {workspace.state}.", "Upgrade engineer-brain.")
     return state
+
+
+def read_section(workspace: Workspace, key: str) -> dict[str, Any]:
+    """The table kept under one key; empty where there is none."""
+    section = read_state(workspace).get(key)
+    return section if isinstance(section, dict) else {}
 
 
 def save_state(workspace: Workspace, key: str, value: object) -> None:

@@ -1,0 +1,77 @@
+"""What moved since the last update, and the Learning Log that keeps it."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+from engineer_brain.core.markdown import plain_text
+from engineer_brain.core.state import read_section, save_state
+from engineer_brain.core.workspace import Workspace
+from engineer_brain.insight.profile import Expertise, Profile
+
+_STATE_KEY = "levels"
+
+
+@dataclass(frozen=True)
+class Move:
+    """A skill, area or repository whose level changed. A level is strong, growing, exposure or dormant."""
+
+    kind: str
+    name: str
+    before: str | None
+    """None for one that is new."""
+    after: str
+    commits: int
+
+
+@dataclass(frozen=True)
+class LogEntry:
+    day: date
+    step: Literal["first", "strong"]
+    kind: str
+    name: str
+
+
+def moves_since_last_update(workspace: Workspace, profile: Profile) -> list[Move]:
+    """Nothing on the first update."""
+    known = read_section(workspace, _STATE_KEY)
+    moves = (_move(item, known.get(_key(item))) for item in profile.expertise if known)
+    return [move for move in moves if move.before != move.after]
+
+
+def remember_levels(workspace: Workspace, profile: Profile) -> None:
+    """Levels not seen this time are kept, so that a repository that failed once does not come back as new."""
+    levels = read_section(workspace, _STATE_KEY) | {_key(item): standing(item) for item in profile.expertise}
+    save_state(workspace, _STATE_KEY, levels)
+
+
+def log_entries(moves: list[Move], profile: Profile) -> list[LogEntry]:
+    """The steps up, oldest first: first commits on their own day, and a rise to Strong on the day it was seen."""
+    items = {_key(item): item for item in profile.expertise}
+    entries = []
+    for move in moves:
+        item = items[_key(move)]
+        if move.before in (None, "exposure") and item.first_used and move.kind != "area":
+            entries.append(LogEntry(item.first_used, "first", move.kind, move.name))
+        if move.before in ("exposure", "growing") and move.after == "strong":
+            entries.append(LogEntry(profile.today, "strong", move.kind, move.name))
+    return sorted(entries, key=lambda entry: entry.day)
+
+
+def extend_log(body: str, lines: list[str]) -> str:
+    """The log's block with the lines that it lacks. What it holds stays, whoever wrote it."""
+    held = plain_text(body)
+    new = "".join(f"- {line}\n" for line in lines if plain_text(line) not in held)
+    return f"{body.rstrip()}\n{new}\n" if new and body.strip() else f"\n{new}\n" if new else body
+
+
+def _key(item: Expertise | Move) -> str:
+    return f"{item.kind}:{item.name}"
+
+
+def standing(item: Expertise) -> str:
+    return "dormant" if item.dormant and item.level != "exposure" else item.level
+
+
+def _move(item: Expertise, before: object) -> Move:
+    return Move(item.kind, item.name, before if isinstance(before, str) else None, standing(item), item.commits)

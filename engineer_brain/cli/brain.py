@@ -1,0 +1,125 @@
+"""`init`, `update`, `history` and `restore`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from engineer_brain.cli import options
+from engineer_brain.cli.output import present, progress_bar
+from engineer_brain.core.errors import InputError
+from engineer_brain.core.text import one_line, plural
+from engineer_brain.core.workspace import find_workspace
+from engineer_brain.operations.run import begin
+
+if TYPE_CHECKING:
+    from engineer_brain.operations.history import Restored, Versions
+
+
+def update(
+    workspace: options.WorkspaceOption = None,
+    author: options.Authors = None,
+    as_of: options.AsOf = None,
+    dry_run: options.DryRun = False,
+    as_json: options.Json = False,
+    strict: options.Strict = False,
+    quiet: options.Quiet = False,
+) -> None:
+    """Bring BRAIN.md and your assistants up to date with your whole history."""
+    from engineer_brain.operations import update as operation
+
+    with progress_bar(quiet) as progress:
+        run = begin(workspace, authors=author, as_of=as_of, progress=progress)
+        result = operation.update(run, dry_run=dry_run)
+
+    def text() -> str:
+        summary = run.templates.render("brain/update.txt.j2", update=result)
+        return f"{_printable(result.diff)}\n{summary}" if dry_run and result.diff else summary
+
+    present(result, text, as_json=as_json, quiet=quiet, strict=strict)
+
+
+def init(
+    folder: options.WorkspaceArgument = None,
+    workspace: options.WorkspaceOption = None,
+    author: options.Authors = None,
+    as_of: options.AsOf = None,
+    dry_run: options.DryRun = False,
+    as_json: options.Json = False,
+    strict: options.Strict = False,
+    quiet: options.Quiet = False,
+) -> None:
+    """Write your first BRAIN.md and config.toml, or adopt a Brainstack profile. Safe to run again."""
+    if folder and workspace and find_workspace(folder) != find_workspace(workspace):
+        raise InputError(f"Two workspaces were given: {folder} and {workspace}.", "Give one.")
+    update(folder or workspace, author, as_of, dry_run, as_json, strict, quiet)
+
+
+def history(
+    version: Annotated[str | None, typer.Argument(metavar="[VERSION]", help="Print this version.")] = None,
+    diff: Annotated[
+        bool, typer.Option("--diff", help="Print what the version changed; by default the newest.")
+    ] = False,
+    every_file: Annotated[bool, typer.Option("--all", help="List the assistants' files too.")] = False,
+    limit: Annotated[int, typer.Option(min=1, metavar="N", help="How many versions to list.")] = 20,
+    workspace: options.WorkspaceOption = None,
+    as_json: options.Json = False,
+) -> None:
+    """List the earlier versions of BRAIN.md, or print one."""
+    from engineer_brain.operations.history import list_versions, show_version
+
+    found = find_workspace(workspace)
+    if version is None:
+        listed = list_versions(found, file=None if every_file else found.brain, limit=limit)
+        if not (diff and listed.versions):
+            present(listed, lambda: _listing(listed, every_file), as_json=as_json)
+            return
+        version = listed.versions[0].id
+    shown = show_version(found, version)
+    text = (shown.diff or "Only its encoding or line ends changed.") if diff else shown.text
+    present(shown, lambda: _printable(text), as_json=as_json)
+
+
+def restore(
+    version: Annotated[str, typer.Argument(metavar="VERSION", help="An id from `history`, or its start.")],
+    workspace: options.WorkspaceOption = None,
+    dry_run: options.DryRun = False,
+    as_json: options.Json = False,
+    quiet: options.Quiet = False,
+) -> None:
+    """Bring back an earlier version of a file. What it says now is saved first."""
+    from engineer_brain.operations import history as operation
+
+    result = operation.restore(begin(workspace), version, dry_run=dry_run)
+    present(result, lambda: _restored(result), as_json=as_json, quiet=quiet)
+
+
+def _printable(text: str) -> str:
+    """Without the control characters that a terminal would obey."""
+    return "".join(char for char in text if char in "\t\n" or (char >= " " and not "\x7f" <= char <= "\x9f"))
+
+
+def _listing(listed: "Versions", with_files: bool) -> str:
+    if not listed.versions:
+        return "There are no versions yet. `engineer-brain update` writes the first."
+    lines = []
+    for version in listed.versions:
+        what = f"{version.file}: {version.note}" if with_files else version.note
+        lines.append(f"{version.id}  {version.time:%Y-%m-%d %H:%M}  {one_line(what)}")
+    if older := listed.total - len(listed.versions):
+        lines.append(f"{plural(older, 'older version')}; --limit {listed.total} lists all.")
+    lines.append("\nSee one with `engineer-brain history ID [--diff]`; bring it back with `engineer-brain restore ID`.")
+    return "\n".join(lines)
+
+
+def _restored(result: "Restored") -> str:
+    path, version = one_line(result.path), result.version
+    if not result.changed:
+        lines = [f"{path} is already as in version {version.id}."]
+    elif result.dry_run:
+        lines = [_printable(result.diff), f"Would restore {path} to version {version.id}."]
+    else:
+        lines = [f"Restored {path} to version {version.id} of {version.time:%Y-%m-%d %H:%M}."]
+    lines += [f"  {one_line(file.path)}: {'would be ' if result.dry_run else ''}{file.action}" for file in result.files]
+    if result.saved_as:
+        lines.append(f"To undo this: engineer-brain restore {result.saved_as}")
+    return "\n".join(lines)

@@ -1,0 +1,85 @@
+"""`history` and `restore`: the earlier versions of the files that we write."""
+
+from dataclasses import dataclass, field
+from itertools import dropwhile, islice
+from pathlib import Path
+
+from engineer_brain.brain.diff import diff
+from engineer_brain.brain.history import History, Version
+from engineer_brain.core.errors import Notice
+from engineer_brain.core.files import read_bytes, readable, replace_bytes
+from engineer_brain.core.workspace import Workspace
+from engineer_brain.delivery.records import Delivery, FileChange
+from engineer_brain.operations.deliver import refresh
+from engineer_brain.operations.run import Run
+
+
+@dataclass(frozen=True)
+class Versions:
+    versions: list[Version]
+    """Newest first."""
+    total: int
+    warnings: list[Notice] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Shown:
+    version: Version
+    text: str
+    diff: str
+    """From the version of the same file before it."""
+    warnings: list[Notice] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Restored:
+    version: Version
+    path: str
+    changed: bool
+    dry_run: bool
+    saved_as: str | None
+    """The version that holds what the file said until now."""
+    diff: str
+    files: list[FileChange]
+    """The installed assistants' files."""
+    warnings: list[Notice]
+
+
+def list_versions(workspace: Workspace, *, file: Path | None = None, limit: int | None = None) -> Versions:
+    """The versions of one file, given from the workspace, or of all."""
+    versions = list(History(workspace).versions(file and workspace.root / file))
+    return Versions(versions[:limit], len(versions))
+
+
+def show_version(workspace: Workspace, version_id: str) -> Shown:
+    history = History(workspace)
+    version = history.find(version_id)
+    from_here = dropwhile(lambda other: other != version, history.versions(workspace.root / version.file))
+    earlier = next(islice(from_here, 1, None), None)
+    text, before = _text(history.read(version)), _text(history.read(earlier) if earlier else None)
+    return Shown(version, text, diff(before, text, earlier.id if earlier else "(nothing)", version.id))
+
+
+def restore(run: Run, version_id: str, *, dry_run: bool = False) -> Restored:
+    """Put a version back byte for byte, having saved the file as it stands."""
+    history = History(run.workspace)
+    version = history.find(version_id)
+    path, data = run.workspace.root / version.file, history.read(version)
+    saved = None
+    if dry_run:
+        current = read_bytes(path)
+    else:
+        with run.workspace.lock():
+            current = read_bytes(path)
+            if current != data:
+                saved = None if current is None else history.record(path, current, "your edits", by_user=True)
+                replace_bytes(path, current, data)
+                # It keeps its author, so that `update` still notices edits inside our blocks.
+                history.record(path, data, f"restored {version.id}", by_user=version.by_user)
+    delivery = refresh(run, _text(data), dry_run=dry_run) if path == run.workspace.brain else Delivery()
+    changes = diff(_text(current), _text(data), "now", version.id)
+    return Restored(version, str(path), current != data, dry_run, saved, changes, delivery.files, delivery.warnings)
+
+
+def _text(data: bytes | None) -> str:
+    return readable(data or b"")
