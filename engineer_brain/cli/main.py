@@ -16,8 +16,10 @@ from engineer_brain.core.version import __version__
 COMMANDS = {
     "sync": "standup",
     "update": "brain",
+    "reflect": "reflect",
     "install": "install",
     "scan": "scan",
+    "why": "reflect",
     "demo": "demo",
     "init": "brain",
     "history": "brain",

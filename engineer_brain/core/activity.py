@@ -42,6 +42,8 @@ class Commit:
     branch: str | None = None
     """Where it is, when that is not the default branch."""
     on_default: bool = False
+    pushed: bool = False
+    """A code host has it, as far as the clone knows."""
     merge: Merge | None = None
     tag: str | None = None
     """The first version tag that holds it."""

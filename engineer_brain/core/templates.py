@@ -14,6 +14,8 @@ from engineer_brain.core.workspace import Workspace
 if TYPE_CHECKING:
     from jinja2 import Environment
 
+_FILTERS = (text.cell, text.listing, text.plural, text.sentence, text.shorten, text.styled)
+
 
 def data_folder(name: Literal["adapters", "platforms", "templates"]) -> Path:
     """Inside the package when installed from a wheel; beside it in a checkout."""
@@ -41,9 +43,8 @@ def sandbox(*folders: Path) -> "Environment":
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(
-        md=text.markdown, cell=text.cell, line=text.one_line, plural=text.plural, shorten=text.shorten
-    )
+    environment.filters.update(md=text.markdown, line=text.one_line, day=text.day_name)
+    environment.filters.update({each.__name__: each for each in _FILTERS})
     return environment
 
 

@@ -4,12 +4,27 @@ import os
 import re
 import shlex
 from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+Style = Literal["markdown", "slack", "plain"]
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]+")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _CODE_SPAN = re.compile(r"((?<!`)`[^`]+`(?!`))")
 _MARKDOWN_ACTIVE = re.compile(r"[\\`*<\[\]]|~(?=~)|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
+_WEB_ADDRESS = re.compile(r"https?://[^\s<>()|`\\]+")
+_PLACEHOLDER = 0x10F000  # private-use characters, which hold the place of links while the text is escaped
 _BLOCK_OPENER = re.compile(r"^(\d+(?=[.)]\s)|(?=#+\s|[+-]\s|>))")
+
+
+@dataclass(frozen=True)
+class Link:
+    """Words of a text, and where they lead."""
+
+    label: str
+    url: str
 
 
 def one_line(text: str) -> str:
@@ -33,6 +48,40 @@ def slack(text: str) -> str:
     """One line that cannot become a link or a mention in Slack."""
     line = one_line(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     return re.sub(r"@(?=(here|channel|everyone)\b)", "@\u200b", line)
+
+
+def styled(text: str, style: Style, links: Iterable[Link] = ()) -> str:
+    """One line of plain text made safe for `style`, with each link on the last mention of its label."""
+    if style == "plain":
+        return one_line(text)
+    escape, line = markdown if style == "markdown" else slack, one_line(text)
+    made: list[str] = []
+    for link in links:
+        mentions = re.finditer(rf"(?<![\w#.@/-]){re.escape(link.label)}(?![\w-]|\.\w)", line)
+        outside_code = [found for found in mentions if line.count("`", found.end()) % 2 == 0]
+        if outside_code and _WEB_ADDRESS.fullmatch(link.url) and len(made) < 0x1000:
+            line = line[: outside_code[-1].start()] + chr(_PLACEHOLDER + len(made)) + line[outside_code[-1].end() :]
+            label = escape(link.label)
+            made.append(f"[{label}]({link.url})" if style == "markdown" else f"<{link.url}|{label}>")
+    return escape(line).translate({_PLACEHOLDER + index: link for index, link in enumerate(made)})
+
+
+def day_name(day: date) -> str:
+    """Such as "Tue 4 Aug"."""
+    return f"{day:%a} {day.day} {day:%b}"
+
+
+def listing(words: Iterable[object], limit: int = 3) -> str:
+    """Such as "a, b and c", or "a, b, c and 4 more"."""
+    shown = [str(word) for word in words]
+    if len(shown) > limit + 1:
+        shown[limit:] = [f"{len(shown) - limit} more"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def sentence(text: str) -> str:
+    """With a capital, unless the first word may be a name from the code."""
+    return text[0].upper() + text[1:] if re.match(r"[a-z]+(?:'t|-[a-z]+)?(?:[ ,]|$)", text) else text
 
 
 def shorten(text: str, width: int) -> str:

@@ -4,37 +4,45 @@ from dataclasses import dataclass
 from typing import Literal
 
 from engineer_brain.core.activity import Commit
+from engineer_brain.core.text import Link
 
 ChangeKind = Literal["work", "release", "dependencies", "typos", "generated", "co_authored", "backport", "merged"]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Change:
     repo: str
     kind: ChangeKind
     title: str
     """One line from the history, less its prefix and pull request number. For a release, the version."""
     commits: tuple[Commit, ...]
-    """Oldest first."""
+    """Oldest first. A release that is only a tag has none."""
     type: str | None = None
+    declared: bool = False
+    """The author gave the type, so the title may not say it."""
     scope: str | None = None
+    area: str | None = None
     breaking: bool = False
     number: int | None = None
     """Of its pull request."""
     tickets: tuple[str, ...] = ()
     branch: str | None = None
     """Where it is, when that is not the default branch."""
-    url: str | None = None
+    links: tuple[Link, ...] = ()
+    """The best first. Each label is a pull request's number, a ticket, a version or a short hash."""
+    started: int = 0
     landed_at: int | None = None
-    """None while any of it is in flight."""
+    """None while it is in flight."""
+    days_in_flight: int = 0
+    """From its first commit to the end of the report, both days counted."""
     tag: str | None = None
     """The version that first shipped it."""
     weight: float = 0
     """How much it matters beside the other changes of one report. It orders them, and is never shown."""
 
     @property
-    def started(self) -> int:
-        return min((commit.authored for commit in self.commits), default=self.landed_at or 0)
+    def url(self) -> str | None:
+        return self.links[0].url if self.links else None
 
     @property
     def last_touched(self) -> int:

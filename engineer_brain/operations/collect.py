@@ -1,5 +1,6 @@
 """Gathers the user's activity from the sources."""
 
+from collections.abc import Collection
 from datetime import date
 
 from engineer_brain.core.activity import Activity
@@ -18,7 +19,8 @@ def collect(
     branches: bool = True,
     uncommitted: bool = False,
     author_pattern: str | None = None,
+    only: Collection[str] | None = None,
 ) -> Activity:
     """Line counts cost ten times what paths do, so they are taken only for commits from `lines_since` on."""
-    request = Request(window, run.settings, branches, uncommitted, lines_since)
+    request = Request(window, run.settings, branches, uncommitted, lines_since, only)
     return scan_workspace(run.workspace.root, request, Identity.of(run.authors, author_pattern), run.progress)

@@ -67,9 +67,9 @@ def ancestors(nodes: Nodes, tip: bytes, stop: Callable[[bytes], bool]) -> Iterat
             pending += fresh
 
 
-def first_tags(nodes: Nodes, tags: Iterable[Ref]) -> dict[bytes, str]:
-    """For each commit, the earliest of `tags` that holds it."""
+def first_holders(nodes: Nodes, refs: Iterable[Ref]) -> dict[bytes, str]:
+    """For each commit, the earliest of `refs` that holds it."""
     first: dict[bytes, str] = {}
-    for tag in sorted(tags, key=lambda tag: (tag.time, tag.name)):
-        first.update(dict.fromkeys(list(ancestors(nodes, tag.commit, first.__contains__)), tag.name))
+    for ref in sorted(refs, key=lambda ref: (ref.time, ref.name)):
+        first.update(dict.fromkeys(list(ancestors(nodes, ref.commit, first.__contains__)), ref.name))
     return first

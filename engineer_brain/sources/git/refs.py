@@ -12,7 +12,7 @@ from engineer_brain.sources.git.runner import Git
 
 _USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
 _LONG_LIVED = re.compile(
-    r"main|master|trunk|develop(ment)?|stable|production|maint(enance)?"
+    r"main|master|trunk|develop(ment)?|stable|production|gh-pages|maint(enance)?"
     r"|((release|releases|stable|support|maint|maintenance)[/_-])v?\d[\w.]*"
     r"|v\d+(\.\d+)*(\.x)?|\d+(\.\d+)*\.(x|\d+)|[\d.-]+-(stable|maintenance)"
 )

@@ -1,7 +1,7 @@
 """Reads one repository."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cache
@@ -13,7 +13,7 @@ from engineer_brain.core.settings import Settings, matches
 from engineer_brain.sources.git.config import Config, remote_addresses, web_url
 from engineer_brain.sources.git.diffs import add_lines, add_paths
 from engineer_brain.sources.git.discovery import Location
-from engineer_brain.sources.git.graph import Place, Placement, ancestors, first_tags
+from engineer_brain.sources.git.graph import Place, Placement, ancestors, first_holders
 from engineer_brain.sources.git.identity import Identity, Person
 from engineer_brain.sources.git.log import Log
 from engineer_brain.sources.git.refs import Ref, read_refs
@@ -30,6 +30,8 @@ class Request:
     """List every local branch with unmerged work, however old. Without it, the cost follows the window."""
     uncommitted: bool = True
     lines_since: date | None = None
+    only: Collection[str] | None = None
+    """The repositories to read, if not all."""
 
 
 @dataclass
@@ -87,6 +89,9 @@ class Reader:
             for hash, commit in log.commits.items()
             if commit.authored <= self._end and hash in self._placement.places
         ]
+        hosted = first_holders(log.nodes, [ref for ref in self._refs.all if ref.kind == "remote"]) if pages else {}
+        for commit in reading.commits:
+            commit.pushed = commit.hash.encode() in hosted
         reading.merged = self._merged_for_others(reading.commits)
         reading.unlanded = {
             hash.decode(): tuple(parent.decode() for parent in log.nodes[hash].parents)
@@ -99,8 +104,7 @@ class Reader:
         reading.mine, reading.others = log.people(user=True), log.people(user=False)
         self._add_diffs(reading, oldest)
         self._add_tags(reading)
-        if self._request.branches:
-            reading.branches = dict(filter(None, map(self._branch, self._refs.branches)))
+        reading.branches = dict(filter(None, map(self._branch, filter(self._is_live, self._refs.branches))))
         return reading
 
     def _has_mailmap(self) -> bool:
@@ -204,7 +208,7 @@ class Reader:
             package, count = next(iter(folders.most_common(1)), (whole, 0))
             shipping[package if 2 * count > len(commit.paths or ()) else whole].append(commit)
         for package, commits in shipping.items():
-            first = first_tags(self._log.nodes, by_package.get(package, []))
+            first = first_holders(self._log.nodes, by_package.get(package, []))
             for commit in commits:
                 commit.tag = first.get(commit.hash.encode()) if commit.landed else None
 

@@ -42,7 +42,8 @@ class _Scan:
         self._root, self._request, self._progress = root, request, progress
         self._settings = request.settings
         locations, warnings = find_repositories(root, self._settings)
-        self._repositories = [_Repository(place, self._git(place.path)) for place in locations]
+        wanted = [place for place in locations if request.only is None or place.name in request.only]
+        self._repositories = [_Repository(place, self._git(place.path)) for place in wanted]
         self._activity = Activity(request.window, warnings=warnings)
 
     def run(self, given: Identity) -> Activity:

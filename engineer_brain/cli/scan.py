@@ -1,0 +1,51 @@
+"""`scan`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from engineer_brain.cli.options import AsOf, Authors, Json, Quiet, Strict, WorkspaceArgument, WorkspaceOption
+from engineer_brain.cli.output import present, progress_bar
+from engineer_brain.core.documents import json_schema
+from engineer_brain.core.errors import InputError
+from engineer_brain.operations import scan as operation
+from engineer_brain.operations.run import begin
+from engineer_brain.reports.scan import Scan
+
+
+def scan(
+    folder: WorkspaceArgument = None,
+    days: Annotated[int | None, typer.Argument(metavar="[DAYS]", help="How far back to look. 7 by default.")] = None,
+    workspace: WorkspaceOption = None,
+    author: Authors = None,
+    author_pattern: Annotated[
+        str | None, typer.Option(metavar="REGEX", help="Count the authors whose 'Name <address>' matches.")
+    ] = None,
+    all_authors: Annotated[bool, typer.Option("--all-authors", help="Count everyone.")] = False,
+    as_of: AsOf = None,
+    as_json: Json = False,
+    schema: Annotated[bool, typer.Option("--schema", help="Print the JSON Schema of --json, and stop.")] = False,
+    strict: Strict = False,
+    quiet: Quiet = False,
+) -> None:
+    """List your commits, branches and uncommitted files. Writes nothing."""
+    if schema:
+        print(json.dumps(json_schema(Scan), indent=2))
+        return
+    if folder and days is None and _is_number(folder):
+        folder, days = None, int(str(folder))
+    if folder and workspace:
+        raise InputError("The workspace is given twice.", "Give the folder or --workspace, not both.")
+    with progress_bar(quiet) as progress:
+        run = begin(folder or workspace, authors=author, as_of=as_of, progress=progress)
+        result = operation.scan(
+            run, 7 if days is None else days, author_pattern=author_pattern, all_authors=all_authors
+        )
+    present(result, lambda: run.templates.render("scan.j2", scan=result), as_json=as_json, quiet=quiet, strict=strict)
+
+
+def _is_number(folder: Path) -> bool:
+    """`scan 30` means thirty days, unless a folder has that name."""
+    return str(folder).isdecimal() and not folder.is_dir()

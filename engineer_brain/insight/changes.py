@@ -1,0 +1,194 @@
+"""Groups commits into changes: by pull request, then by branch or ticket, else each alone."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import replace
+from math import log2
+
+from engineer_brain.core.activity import Activity, Commit, Tag
+from engineer_brain.core.clock import DAY, Window, local_day
+from engineer_brain.core.messages import read_version, split_number
+from engineer_brain.core.text import Link, one_line
+from engineer_brain.insight.change import Change, ChangeKind
+from engineer_brain.insight.chores import chore_of, released_version, says_nothing, without_reverted
+from engineer_brain.insight.links import link
+from engineer_brain.insight.paths import area_of, is_written, kind_of
+from engineer_brain.insight.tickets import Tickets, without_references
+from engineer_brain.insight.types import classify
+
+_TYPE_WEIGHTS = {"feat": 3.0, "perf": 2.4, "fix": 2.0, None: 1.8, "refactor": 1.4, "revert": 1.2, "docs": 0.9}
+_OTHER_TYPES = 0.7
+_KIND_WEIGHTS = {"work": 1.0, "co_authored": 0.5, "merged": 0.3, "backport": 0.3}
+_CHORES = 0.05
+_RELEASE = 1000.0
+
+
+def group_changes(activity: Activity, window: Window) -> list[Change]:
+    """What was written or landed in `window` outside personal repositories, weightiest first."""
+    grouper = _Grouper(activity, window)
+    start, end = window.start, window.end
+
+    def within(commits: list[Commit]) -> list[Commit]:
+        return [c for c in activity.team(commits) if start <= c.authored <= end or start <= (c.landed_at or -1) <= end]
+
+    own = without_reverted(within(activity.commits))
+    changes = list(grouper.changes(own, "work"))
+    own_merges = {commit.merge.hash for commit in own if commit.merge}
+    shared = [c for c in within(activity.co_authored) if not (c.merge and c.merge.hash in own_merges)]
+    changes += grouper.changes(shared, "co_authored")
+    changes += grouper.changes(within(activity.backports), "backport")
+    changes += grouper.changes(within(activity.merged), "merged")
+    tags = [tag for tag in activity.tags if tag.repo not in activity.personal]
+    return sorted(grouper.with_releases(changes, tags), key=lambda change: (-change.weight, change.started))
+
+
+def in_flight(activity: Activity, days: int) -> list[Change]:
+    """Unmerged work that was touched in the last `days`, the latest first. A branch whose upstream is gone is over."""
+    gone = {(branch.repo, branch.branch) for branch in activity.branches if branch.status == "upstream_gone"}
+    commits = [c for c in activity.team(activity.commits) if not c.landed and (c.repo, c.branch) not in gone]
+    recent = {(c.repo, c.branch) for c in commits if c.authored >= activity.window.end - days * DAY}
+    live = without_reverted([commit for commit in commits if (commit.repo, commit.branch) in recent])
+    changes = _Grouper(activity, activity.window, live).changes(live, "work")
+    touched = (change for change in changes if change.last_touched >= activity.window.end - days * DAY)
+    return sorted(touched, key=lambda change: -change.last_touched)
+
+
+class _Grouper:
+    def __init__(self, activity: Activity, window: Window, commits: list[Commit] | None = None) -> None:
+        self._activity, self._window = activity, window
+        start = window.start
+        self._tickets = Tickets(commits or (c for c in activity.commits if (c.landed_at or start) >= start))
+        self._branch_began: dict[tuple[str, str | None], int] = {}
+        for commit in activity.commits:  # newest first
+            if commit.branch and not commit.landed:
+                self._branch_began[commit.repo, commit.branch] = commit.authored
+
+    def changes(self, commits: list[Commit], kind: ChangeKind) -> Iterator[Change]:
+        groups: dict[Hashable, list[Commit]] = defaultdict(list)
+        for commit in sorted(reversed(commits), key=lambda commit: commit.authored):
+            groups[commit.repo, commit.landed, commit.landed and commit.branch, self._key(commit)].append(commit)
+        return (self._change(group, kind) for group in groups.values())
+
+    def _key(self, commit: Commit) -> Hashable:
+        subject, number = split_number(commit.subject)
+        if commit.landed and released_version(subject):
+            return commit.hash
+        if commit.merge:
+            return commit.merge.number or commit.merge.hash
+        if commit.branch and not commit.landed:
+            return "branch", commit.branch
+        return number or next(iter(self._tickets.of(commit)), None) or ("subject", subject.casefold())
+
+    def _change(self, commits: list[Commit], kind: ChangeKind) -> Change:
+        lead = max(commits, key=_worth_as_title) if len(commits) > 1 else commits[0]
+        merge, paths = lead.merge, list(dict.fromkeys(path for commit in commits for path in commit.paths or ()))
+        subject, number = split_number(lead.subject)
+        if merge and not released_version(subject):
+            subject = merge.title or subject
+        branch = merge.branch if merge else lead.branch
+        typed = classify(subject, paths)
+        text = without_references(one_line(typed.text))
+        if says_nothing(text) and branch:
+            text = branch.rpartition("/")[2].replace("-", " ").replace("_", " ")
+        if kind == "work" and lead.landed:
+            kind = chore_of(subject, paths) or kind
+        number = merge.number if merge and merge.number else number if lead.landed else None
+        tickets = dict.fromkeys(ticket for commit in (lead, *commits) for ticket in self._tickets.of(commit))
+        started = commits[0].authored
+        if not lead.landed:
+            started = min(started, self._branch_began.get((lead.repo, lead.branch), started))
+        last = max(commits, key=lambda commit: (commit.landed_at or 0, commit.authored))
+        change = Change(
+            lead.repo,
+            kind,
+            text,
+            tuple(commits),
+            type=typed.type,
+            declared=typed.source == "prefix",
+            scope=typed.scope,
+            area=_main_area(paths),
+            breaking=typed.breaking,
+            number=number,
+            tickets=tuple(ticket for ticket in tickets if ticket != f"#{number}"),
+            branch=lead.branch,
+            started=started,
+            landed_at=last.landed_at,
+            days_in_flight=0 if lead.landed else (self._window.until.date() - local_day(started)).days + 1,
+            tag=last.tag,
+            weight=_KIND_WEIGHTS.get(kind, _CHORES)
+            * _size(typed.type, commits, paths)
+            * (1.5 if typed.breaking else 1),
+        )
+        return replace(change, links=tuple(self._links(change, lead)))
+
+    def _links(self, change: Change, lead: Commit) -> Iterator[Link]:
+        page = self._activity.repos[change.repo].web_url
+        named = [("pull", f"#{change.number}", change.number)] if change.number else []
+        named += [("issue", ticket, int(ticket[1:])) for ticket in change.tickets if ticket[0] == "#"]
+        for kind, label, name in named:
+            if url := link(page, kind, name):
+                yield Link(label, url)
+        if not named and lead.pushed and (url := link(page, "commit", lead.hash)):
+            yield Link(lead.hash[:7], url)
+
+    def with_releases(self, changes: list[Change], tags: list[Tag]) -> list[Change]:
+        """A release is the user's if they wrote its release commit, or its tag."""
+        by_number: dict[tuple[str, str], list[Tag]] = defaultdict(list)
+        for tag in tags:
+            if version := read_version(tag.name):
+                by_number[tag.repo, version.number].append(tag)
+        releases: dict[tuple[str, str], Change] = {}
+        rest = []
+        for change in changes:
+            is_own = change.kind in ("work", "dependencies", "generated") and change.landed_at
+            said = released_version(change.commits[-1].subject) if is_own else None
+            version = read_version(said[0].replace(" ", "@")) if said else None
+            alike = by_number.get((change.repo, version.number), []) if version else []
+            named = min(alike, key=lambda tag: (said and said[0] != tag.name, len(tag.name)), default=None)
+            if said and (named or said[1]):
+                name = named.name if named else said[0]
+                earlier = releases[change.repo, name].commits if (change.repo, name) in releases else ()
+                release = self._release(change.repo, name, change.landed_at or 0, is_tagged=bool(named))
+                releases[change.repo, name] = replace(release, commits=earlier + change.commits)
+            else:
+                rest.append(replace(change, weight=_CHORES) if said else change)
+        for tag in tags:
+            if tag.mine and tag.created in self._window:
+                releases.setdefault(
+                    (tag.repo, tag.name), self._release(tag.repo, tag.name, tag.created, is_tagged=True)
+                )
+        return [*releases.values(), *rest]
+
+    def _release(self, repo: str, name: str, moment: int, *, is_tagged: bool) -> Change:
+        url = link(self._activity.repos[repo].web_url, "tag", name) if is_tagged else None
+        links = (Link(name, url),) if url else ()
+        return Change(
+            repo, "release", name, (), "chore", links=links, started=moment, landed_at=moment, weight=_RELEASE
+        )
+
+
+def _worth_as_title(commit: Commit) -> float:
+    typed, paths = classify(commit.subject, commit.paths), commit.paths or ()
+    if says_nothing(typed.text) or released_version(commit.subject) or chore_of(commit.subject, paths):
+        return 0
+    return _size(typed.type, [commit], paths)
+
+
+def _size(type: str | None, commits: list[Commit], paths: Iterable[str]) -> float:
+    """Each measure is damped and capped: a sweep through a thousand files is not a thousand times the work."""
+    files = sum(1 if kind_of(path) == "source" else 0.4 for path in paths if is_written(path))
+    lines = sum(
+        added + deleted / 4
+        for commit in commits
+        for path, (added, deleted) in zip(commit.paths or (), commit.lines or (), strict=False)
+        if is_written(path) and kind_of(path) != "data"
+    )
+    extent = log2(1 + min(files, 30)) + log2(min(len(commits), 30)) + log2(1 + min(lines, 5000) / 50)
+    return _TYPE_WEIGHTS.get(type, _OTHER_TYPES) * (1 + extent / 2)
+
+
+def _main_area(paths: list[str]) -> str | None:
+    """The area that holds most of its source files or, if it has none, of its files."""
+    counted = [path for path in paths if kind_of(path) == "source"] or paths
+    area, count = next(iter(Counter(map(area_of, counted)).most_common(1)), (None, 0))
+    return area if 2 * count > len(counted) else None

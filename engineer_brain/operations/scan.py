@@ -1,0 +1,18 @@
+"""`scan`: the facts of a period. It writes nothing."""
+
+from engineer_brain.core.clock import Window
+from engineer_brain.core.errors import InputError
+from engineer_brain.operations.collect import collect
+from engineer_brain.operations.run import Run
+from engineer_brain.reports.scan import Scan, build_scan, period_before
+
+
+def scan(run: Run, days: int = 7, *, author_pattern: str | None = None, all_authors: bool = False) -> Scan:
+    if days < 1:
+        raise InputError(f"The number of days cannot be {days}.", "Give 1 or more.")
+    if all_authors and (run.authors or author_pattern is not None):
+        raise InputError("--all-authors cannot go with --author or --author-pattern.", "Give one or the other.")
+    window = Window.of_days(days, run.as_of)
+    pattern = ".*" if all_authors else author_pattern
+    activity = collect(run, period_before(window), uncommitted=True, author_pattern=pattern)
+    return build_scan(activity, window, days, str(run.workspace.root))

@@ -1,0 +1,59 @@
+"""`sync`: today's standup."""
+
+from datetime import date, timedelta
+
+from engineer_brain.brain.events import upcoming_events
+from engineer_brain.core.activity import Activity
+from engineer_brain.core.clock import Window, local_day
+from engineer_brain.insight.changes import group_changes
+from engineer_brain.operations.collect import collect
+from engineer_brain.operations.run import Run
+from engineer_brain.reports.standup import Standup, Writer
+
+_LOOK_BACK = (14, 120, 1500, 30_000)  # days, widening, so that the cost follows the length of the absence
+
+
+def sync(run: Run, since: date | None = None) -> Standup:
+    """From `since`, else from the previous workday or, after days away, from the last active day."""
+    today = run.as_of.date()
+    window = Window(since or previous_workday(today, run.settings.workday_numbers), run.as_of)
+    activity = collect(run, window, branches=False, uncommitted=True)
+    changes = group_changes(activity, window)
+    away = False
+    if not since and _last_active(activity) < window.start and not changes and (earlier := _look_back(run, activity)):
+        window, away = Window(local_day(_last_active(earlier)), run.as_of), True
+        changes = group_changes(earlier, window)
+    events, warnings = upcoming_events(run.workspace, today)
+    writer = Writer(activity, run.templates, run.settings.thresholds.branch_days)
+    return Standup(
+        date=today,
+        since=window.since,
+        away=away,
+        done=writer.done(changes),
+        planned=writer.planned(events),
+        blockers=writer.blockers(),
+        sources=activity.sources,
+        repositories=len(activity.repos),
+        not_checked=[name for name in activity.unchecked if name not in activity.personal],
+        warnings=activity.warnings + warnings,
+    )
+
+
+def previous_workday(today: date, workdays: frozenset[int]) -> date:
+    earlier = (today - timedelta(days=back) for back in range(1, 8))
+    return next(day for day in earlier if day.weekday() in workdays)
+
+
+def _last_active(activity: Activity) -> int:
+    commits = activity.team(activity.commits + activity.co_authored)
+    return max((commit.authored for commit in commits), default=0)
+
+
+def _look_back(run: Run, recent: Activity) -> Activity | None:
+    """The first wider scan that holds any work. A repository that has just failed is not waited for again."""
+    for days in _LOOK_BACK if recent.repos else ():
+        window = Window.of_days(days, run.as_of)
+        activity = collect(run, window, branches=False, only=recent.repos.keys() - recent.personal)
+        if _last_active(activity) >= max(window.start, 1):
+            return activity
+    return None
