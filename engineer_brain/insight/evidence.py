@@ -22,13 +22,14 @@ _END = r"(?: *\([^)]*\))*\.?$"
 _FORMATTER = r"(?:black|prettier|oxfmt|gofmt|rustfmt|cargo fmt|clang-format|isort|ruff(?: format)?|pyupgrade)"
 _RELEASE = re.compile(
     rf"{_PREFIX}(?:(?:(?:prepare|start|begin|cut|publish|for|release|released|version|bump|to|[\w-]+(?= v\d)) +)*"
-    rf"{_VERSION}(?: release)?{_END}|(?:bump(?:ed)?|update) (?:the |dev )?version\b(?! check| detect| pars)|version bump"
-    rf"|release (?:version )?v?\d[\w.]*(?:$|,))|^chore\(release\)",
+    rf"{_VERSION}(?: release)?{_END}|version bump|release notes for v?\d"
+    r"|(?:bump(?:ed)? (?:the |dev )?version\b|update (?:the )?version(?:$| to| number))|start [\d.]+ changelog"
+    r"|release (?:version )?v?\d[\w.]*(?:$|,))|^chore\(release\)",
     re.IGNORECASE,
 )
 _DEPENDENCIES = re.compile(
-    rf"^\w+\(deps(?:-dev)?\)|{_PREFIX}(?:bump \S+ from |(?:update|upgrade|bump) (?:all |dev |non-major )*"
-    r"(?:deps|dependencies|requirements)\b)",
+    rf"^\w+\(deps(?:-dev)?\)|{_PREFIX}(?:bump \S+ (?:from |to )?[v^~]?\d|(?:update|upgrade|bump) "
+    rf"(?:[\w-]+ ){{0,3}}(?:deps|dependencies|requirements|(?:dependency|actions?) versions){_END})",
     re.IGNORECASE,
 )
 _REFORMAT = re.compile(

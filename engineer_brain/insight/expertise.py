@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from datetime import date
 from typing import Literal
 
@@ -38,6 +39,11 @@ def is_hidden(topic: Topic, settings: Settings) -> bool:
     return bool(settings.hide) and matches(topic.name, settings.hide) and not is_named(topic, settings.pin)
 
 
+def is_supporting(entry: Expertise) -> bool:
+    """Tests, docs and scripts come along with most work, which should not make them its headline."""
+    return entry.category == "Practices" or (entry.kind == "area" and entry.name.endswith(("/docs", "/scripts")))
+
+
 def rate(topic: Topic, commits: list[Commit], settings: Settings, today: date) -> Expertise:
     pull_requests = count_pull_requests(commits)
     moments = [commit.authored for commit in commits]
@@ -63,17 +69,20 @@ def rank_expertise(evidence: dict[Topic, list[Commit]], activity: Activity, sett
     today, now = activity.window.until.date(), activity.window.end
 
     def order(entry: Expertise) -> tuple[bool, bool, int, float, str, str]:
-        weight = _weight(evidence[Topic(entry.kind, entry.name)], now) * (1 + math.log(len(entry.repos) or 1))
+        moments = (commit.authored for commit in evidence[Topic(entry.kind, entry.name)])
+        weight = recent_days_worked(moments, now) * (1 + math.log(len(entry.repos) or 1))
+        if is_supporting(entry):
+            weight /= 2
         return not entry.pinned, entry.dormant, _LEVELS.index(entry.level), -weight, entry.name, entry.kind
 
     shown = (topic for topic in evidence if not is_hidden(topic, settings))
     return sorted((rate(topic, evidence[topic], settings, today) for topic in shown), key=order)
 
 
-def _weight(commits: list[Commit], now: int) -> float:
+def recent_days_worked(moments: Iterable[int], now: int, half_life: int = _HALF_LIFE_DAYS) -> float:
     """Days worked, the older the less. Days, so that a habit of small commits outranks nothing."""
-    days = sorted({commit.authored // DAY for commit in commits})
-    return sum(math.pow(0.5, max(now // DAY - day, 0) / _HALF_LIFE_DAYS) for day in days)
+    days = sorted({moment // DAY for moment in moments})
+    return sum(math.pow(0.5, max(now // DAY - day, 0) / half_life) for day in days)
 
 
 def summarise_repos(activity: Activity, expertise: list[Expertise], settings: Settings) -> list[RepoSummary]:

@@ -6,7 +6,7 @@ from typing import Literal
 
 PathKind = Literal["source", "test", "docs", "config", "data", "lock", "generated", "vendored"]
 
-_TEST_FOLDERS = r"tests?|__tests?__|testing|e2e|spec|specs|testdata|(?:__)?fixtures(?:__)?|__mocks__|[^/]+[._-]tests?"
+_TEST_FOLDERS = r"tests?|__tests?\w*__|testing|e2e|specs?|testdata|_?_?fixtures_?_?|__mocks__|[^/]+[._-]tests?"
 _DOC_FOLDERS = r"docs?|documentation|changelog\.d|\.changeset|newsfragments"
 
 # Tried in order on "/" + the lower-cased path. What matches none is source.
@@ -15,7 +15,7 @@ _KINDS: tuple[tuple[PathKind, str], ...] = (
     (
         "lock",
         r"(?:\.lock(?:b|file)?|[.-]lock\.(?:json|ya?ml|hcl|toml)|/go(?:\.work)?\.sum|/npm-shrinkwrap\.json"
-        r"|/package\.resolved|/pylock\.[^/]*toml|/requirements/[^/]+\.txt)$",
+        r"|/package\.resolved|/pylock\.[^/]*toml|/requirements(?:-\w+)?/[^/]+\.txt)$",
     ),
     (
         "generated",
@@ -32,8 +32,8 @@ _KINDS: tuple[tuple[PathKind, str], ...] = (
     ),
     (
         "config",
-        r"(?:/(?:requirements|constraints)[^/]*\.(?:txt|in)|/cmakelists\.txt|/(?:package|composer|deno|renovate)\.json5?"
-        r"|/[tj]sconfig[^/]*\.json)$",
+        r"(?:/(?:requirements|constraints)[^/]*(?:\.txt|(?:/[^/]+)?\.in)|/cmakelists\.txt"
+        r"|/(?:package|composer|deno|renovate)\.json5?|/[tj]sconfig[^/]*\.json)$",
     ),
     (
         "docs",
@@ -44,7 +44,8 @@ _KINDS: tuple[tuple[PathKind, str], ...] = (
         "config",
         r"/\.(?:github|circleci|buildkite|vscode|idea|devcontainer|husky)/|(?:/\.[^/]+"
         r"|\.(?:ya?ml|toml|ini|cfg|conf|properties|env|plist|gradle|gradle\.kts|gemspec|[cfv][sb]proj|sln|dockerfile)"
-        r"|[./]config\.json|\.config\.[cm]?[jt]s|/(?:docker|container)file(?:\.[\w-]+)?|/(?:make|just|gem|pip|proc|jenkins)file"
+        r"|[./]config\.json|\.config\.[cm]?[jt]s|/(?:docker|container)file(?!\.(?:go|py|[jt]s)$)(?:\.[\w-]+)?"
+        r"|/(?:make|just|gem|pip|proc|jenkins)file"
         r"|/(?:setup\.py|manifest\.in|go\.mod|pom\.xml|version|codeowners))$",
     ),
     (
@@ -103,6 +104,8 @@ def _area_of_folder(folder: str) -> str | None:
         return parts[0]
     if top in _MONOREPO_FOLDERS and len(parts) > 1:
         package, *inside = parts[2:] if parts[1].startswith("@") and len(parts) > 2 else parts[1:]
+        if package in _UNDIVIDED:
+            return package
         return "/".join(_subsystems(inside, [package])[:3])
     return "/".join(_subsystems(parts, [])[:2]) or None
 
@@ -113,6 +116,8 @@ def _subsystems(parts: list[str], found: list[str]) -> list[str]:
         if part in _JVM_ROOTS and parts[index - 1 : index] in (["main"], ["test"]):
             package = parts[index + 1 :]
             return _subsystems(package[2:] if package and package[0] in _DOMAINS else package, found)
+        if part.startswith("template-"):  # a starter project, one of many alike
+            break
         if _TEST_FOLDER.fullmatch(part.lower()):
             if _JVM_ROOTS.isdisjoint(parts[index + 1 : index + 2]):
                 break

@@ -9,6 +9,7 @@ from typing import Protocol
 from engineer_brain.core.activity import Activity
 from engineer_brain.core.clock import Window, local_day
 from engineer_brain.core.settings import Thresholds
+from engineer_brain.insight.expertise import is_supporting
 from engineer_brain.insight.profile import Expertise, PatternKind, RepoSummary, Week
 from engineer_brain.insight.types import type_of
 
@@ -84,7 +85,7 @@ def new_expertise(expertise: list[Expertise], today: date, limits: Thresholds) -
     new = [entry for entry in expertise if entry.first_used and (today - entry.first_used).days <= limits.recent_days]
     new_repos = {entry.name for entry in new if entry.kind == "repo"}
     news = [entry for entry in new if entry.kind != "area" or new_repos.isdisjoint(entry.repos)]
-    news.sort(key=lambda entry: (entry.kind == "area", entry.category == "Practices", -entry.commits))
+    news.sort(key=lambda entry: (entry.kind == "area", is_supporting(entry), -entry.commits))
     for entry in news[:_MOST_NEW]:
         figures: Figures = {"kind": entry.kind, "since": entry.first_used, "commits": entry.commits}
         yield Finding("new_expertise", entry.name, figures | {"repos": entry.repos})

@@ -1,0 +1,181 @@
+"""What is going well, what is easy to miss, and what to do next. The wording is in `templates/reflect-remarks.j2`.
+
+Each rule needs several cases before it speaks, and none compares the user with anybody else.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+from engineer_brain.core.activity import Activity
+from engineer_brain.core.clock import DAY
+from engineer_brain.core.settings import Settings
+from engineer_brain.insight.change import Change
+from engineer_brain.insight.evidence import Topic, area_name, subsystem
+from engineer_brain.insight.expertise import is_hidden, is_supporting
+from engineer_brain.insight.habits import LARGE_LINES, Habits, calls_for_tests, files_of, lines_of, touches
+from engineer_brain.insight.paths import kind_of
+from engineer_brain.insight.patterns import Figures, Goal
+from engineer_brain.insight.profile import Expertise, Profile
+
+ENOUGH_CHANGES = 5
+_SEVERAL = 3
+_SMALL_LINES = 200
+_FOCUSED_FILES = 15  # a change with more source files says little about any one of them
+_STREAK_DAYS = 12
+_RECOMMENDATIONS = 3
+
+
+@dataclass(frozen=True)
+class Point:
+    """A remark before it is put into words. `kind` names its macro."""
+
+    kind: str
+    subject: str = ""
+    figures: Figures = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Period:
+    """What the rules look at."""
+
+    activity: Activity
+    settings: Settings
+    profile: Profile
+    habits: Habits
+    changes: list[Change]
+    goals: Sequence[Goal]
+
+    @property
+    def work(self) -> list[Change]:
+        return [change for change in self.changes if change.kind == "work"]
+
+    @property
+    def enough(self) -> bool:
+        return self.habits.changes >= ENOUGH_CHANGES or self.habits.active_days >= ENOUGH_CHANGES
+
+
+def going_well(period: Period) -> Iterator[Point]:
+    habits, work = period.habits, period.work
+    if landed := [change for change in work if change.landed_at is not None]:
+        releases = sum(change.kind == "release" for change in period.changes)
+        yield Point("shipped", landed[0].title, {"changes": len(landed), "releases": releases})
+    if habits.code_changes >= ENOUGH_CHANGES and habits.with_tests >= 0.6 * habits.code_changes:
+        yield Point("tested", "", {"with_tests": habits.with_tests, "changes": habits.code_changes})
+    features = [change for change in work if change.type == "feat" and touches(change, "source")]
+    documented = sum(any(subsystem(path) == "docs" for path in files_of(change)) for change in features)
+    if documented >= _SEVERAL and 2 * documented >= len(features):
+        yield Point("documented", "", {"documented": documented, "features": len(features)})
+    if habits.changes >= ENOUGH_CHANGES and 0 < (habits.median_lines or 0) <= _SMALL_LINES:
+        yield Point("small", "", {"lines": habits.median_lines})
+    if habits.active_weeks >= habits.weeks - 2:
+        yield Point("steady", "", {"active": habits.active_weeks, "weeks": habits.weeks})
+    activity = period.activity
+    start = activity.window.end - period.profile.period_days * DAY
+    merged, shared = (
+        sum(commit.committed >= start for commit in activity.team(commits))
+        for commits in (activity.merged, activity.co_authored)
+    )
+    if merged + shared >= _SEVERAL:
+        yield Point("helping", "", {"merged": merged, "co_authored": shared})
+
+
+def blind_spots(period: Period) -> Iterator[Point]:
+    """The most pressing first. Each has a `next_` macro too, which says what to do about it."""
+    if not period.enough:
+        return
+    habits = period.habits
+    yield from _fixed_again(period.work)
+    yield from _untested(period)
+    if habits.large_changes >= _SEVERAL and 4 * habits.large_changes >= habits.changes:
+        largest = max(period.work, key=lambda change: lines_of(change) or 0)
+        figures: Figures = {"large": habits.large_changes, "changes": habits.changes, "limit": LARGE_LINES}
+        yield Point("large", largest.title, figures | {"lines": lines_of(largest)})
+    if habits.longest_streak >= _STREAK_DAYS:
+        yield Point("no_break", "", {"days": habits.longest_streak})
+    yield from _left_open(period)
+    faded = [entry for entry in period.profile.expertise if entry.dormant and entry.level == "strong"]
+    if entry := next((entry for entry in faded if _worth_practising(entry, period)), None):
+        yield Point("dormant", entry.name, {"last": entry.last_used, "commits": entry.commits})
+    untouched = [repo.name for repo in period.profile.repos if not repo.commits and not repo.personal]
+    if untouched := [name for name in untouched if name not in period.activity.unchecked]:
+        yield Point("unexplored", untouched[0], {"repos": untouched})
+
+
+def recommendations(period: Period, spots: list[Point]) -> list[Point]:
+    return list(islice(_candidates(period, spots), _RECOMMENDATIONS))
+
+
+def _candidates(period: Period, spots: list[Point]) -> Iterator[Point]:
+    patterns = {pattern.kind: pattern.subject for pattern in reversed(period.profile.patterns)}
+    steps = [Point(f"next_{spot.kind}", spot.subject, spot.figures) for spot in spots]
+    if not period.enough:
+        yield Point("next_identity", "", {"authors": period.activity.authors})
+    if "stale_goal" in patterns:
+        yield Point("next_stale_goal", patterns["stale_goal"])
+    if "fix_heavy" in patterns and not any(spot.kind == "fixed_again" for spot in spots):
+        yield Point("next_fix_heavy")
+    yield from steps
+    if "velocity_drop" in patterns:
+        yield Point("next_velocity_drop", patterns["velocity_drop"])
+    if "cooling_repo" in patterns:
+        yield Point("next_cooling_repo", patterns["cooling_repo"])
+    active = [entry for entry in period.profile.expertise if not entry.dormant and entry.kind != "repo"]
+    active = [entry for entry in active if not is_supporting(entry)]
+    if entry := next((entry for entry in active if entry.level == "growing"), None):
+        yield Point("next_grow", entry.name, {"commits": entry.commits, "last": entry.last_used})
+    if entry := next((entry for entry in active if entry.level == "strong" and entry.kind == "area"), None):
+        yield Point("next_share", entry.name, {"commits": entry.commits})
+    goal = next((goal.text for goal in period.goals if not goal.done), "")
+    if "stale_goal" not in patterns:
+        yield Point("next_goal", goal)
+    yield Point("next_unseen_work")
+    yield Point("next_feedback")
+
+
+def _worth_practising(entry: Expertise, period: Period) -> bool:
+    """Nobody needs to be sent back to a CI service that they left, or to a language of years ago."""
+    idle = (period.profile.today - (entry.last_used or period.profile.today)).days
+    limits = period.settings.thresholds
+    proven = entry.commits >= 2 * limits.strong_commits
+    return proven and entry.category in ("Languages", "Infrastructure") and idle <= 4 * limits.dormant_days
+
+
+def _sources(change: Change) -> list[str]:
+    sources = sorted(path for path in files_of(change) if kind_of(path) == "source")
+    return sources if len(sources) <= _FOCUSED_FILES else []
+
+
+def _fixed_again(work: list[Change]) -> Iterator[Point]:
+    """The file with the most fixes, of those where fixes are most of the work."""
+    touched = Counter((change.repo, path) for change in work for path in _sources(change))
+    fixed = Counter((change.repo, path) for change in work if change.type == "fix" for path in _sources(change))
+    for (repo, path), fixes in fixed.most_common():
+        if fixes >= _SEVERAL and 2 * fixes > touched[repo, path]:
+            yield Point("fixed_again", path, {"repo": repo, "fixes": fixes, "changes": touched[repo, path]})
+            return
+
+
+def _untested(period: Period) -> Iterator[Point]:
+    """The area with the most changes that came without a test, of those where that is the rule."""
+    total: Counter[str] = Counter()
+    bare: Counter[str] = Counter()
+    for change in filter(calls_for_tests, period.work):
+        areas = (subsystem(path) for path in _sources(change))
+        names = sorted({area_name(change.repo, area) if area else change.repo for area in areas if area != "scripts"})
+        total.update(names)
+        bare.update([] if touches(change, "test") else names)
+    for name, count in bare.most_common():
+        if count >= _SEVERAL and count >= 0.6 * total[name] and not is_hidden(Topic("area", name), period.settings):
+            yield Point("untested", name, {"untested": count, "changes": total[name]})
+            return
+
+
+def _left_open(period: Period) -> Iterator[Point]:
+    today, limits = period.profile.today, period.settings.thresholds
+    stale = [branch for branch in period.profile.branches if branch.status == "stale"]
+    if stale := [branch for branch in stale if (today - branch.last_commit).days <= limits.dormant_days]:
+        branch = max(stale, key=lambda branch: branch.ahead_of_main)
+        figures: Figures = {"repo": branch.repo, "commits": branch.ahead_of_main, "last": branch.last_commit}
+        yield Point("left_open", branch.branch, figures | {"others": len(stale) - 1})

@@ -1,0 +1,199 @@
+"""`why TOPIC`: the rule, the counts and the commits behind a level."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path, PurePosixPath
+from typing import Literal
+
+from engineer_brain.core.activity import Activity, Commit
+from engineer_brain.core.clock import Window
+from engineer_brain.core.errors import InputError, Notice
+from engineer_brain.core.text import did_you_mean, one_line
+from engineer_brain.insight import topics
+from engineer_brain.insight.evidence import Topic, gather_evidence, pull_request, routine
+from engineer_brain.insight.expertise import is_hidden, rate
+from engineer_brain.insight.paths import kind_of
+from engineer_brain.insight.profile import Level
+from engineer_brain.operations.collect import collect
+from engineer_brain.operations.run import Run
+from engineer_brain.sources.git.owners import touches
+from engineer_brain.sources.git.runner import Git, GitError
+
+_MOST_FILES = 5
+
+
+@dataclass(frozen=True)
+class Rule:
+    strong_commits: int
+    strong_pull_requests: int
+    growing_commits: int
+    growing_pull_requests: int
+    dormant_days: int
+
+
+@dataclass(frozen=True)
+class Proof:
+    repo: str
+    hash: str
+    date: date
+    message: str
+    pull_request: int | None
+
+
+@dataclass(frozen=True)
+class Answer:
+    name: str
+    kind: Literal["skill", "area", "repo", "path"]
+    level: Level | None
+    """None for a skill that no commit shows."""
+    dormant: bool
+    pinned: bool
+    hidden: bool
+    commits: int
+    pull_requests: int
+    first_used: date | None
+    last_used: date | None
+    repos: dict[str, int]
+    files: dict[str, int]
+    """The few changed most often."""
+    set_aside: dict[str, int]
+    """Commits that prove nothing, by reason."""
+    evidence: list[Proof]
+    """Newest first."""
+    others: list[topics.Colleague] | None = None
+    """For an area or path. None where it does not apply, or git could not tell."""
+
+
+@dataclass(frozen=True)
+class Explanation:
+    topic: str
+    rule: Rule
+    answers: list[Answer]
+    """More than one where the word names several things."""
+    unchecked: list[str]
+    warnings: list[Notice]
+
+
+def why(run: Run, topic: str) -> Explanation:
+    word = topic.strip().replace("\\", "/")
+    if not word:
+        raise InputError("why needs a topic.", "Name a skill, a repository or a path: `engineer-brain why Python`.")
+    activity = collect(run, Window.all_time(run.as_of))
+    evidence = gather_evidence(activity)
+
+    def for_topics(named: list[Topic]) -> list[Answer]:
+        return [_explain_topic(run, activity, each, evidence.get(each, [])) for each in named]
+
+    answers = for_topics(topics.named_exactly(word, evidence))
+    for repo, path in [] if answers else _locate(word, activity):
+        answers += [_explain_path(run, activity, repo, path)] if path else for_topics([Topic("repo", repo)])
+    answers = answers or for_topics(topics.named_loosely(word, evidence))
+    if not answers:
+        hint = did_you_mean(word, (each.name for each in evidence))
+        unread = f" Not checked: {', '.join(activity.unchecked)}." if activity.unchecked else ""
+        raise InputError(
+            f"'{one_line(topic)}' is no skill, area, repository or path in {run.workspace.root}.{unread}",
+            f"{hint}`engineer-brain reflect` lists your expertise.",
+        )
+    limits = run.settings.thresholds
+    rule = Rule(
+        limits.strong_commits,
+        limits.strong_pull_requests,
+        limits.growing_commits,
+        limits.growing_pull_requests,
+        limits.dormant_days,
+    )
+    return Explanation(topic, rule, answers, activity.unchecked, activity.warnings)
+
+
+def _locate(word: str, activity: Activity) -> list[tuple[str, str]]:
+    """Repository and path: as seen from the current folder, else after a repository's name, else inside any."""
+    folders = {name: Path(repo.path).resolve() for name, repo in activity.repos.items()}
+    if _exists(Path(word)):
+        target = Path(word).resolve()
+        holders = [name for name, folder in folders.items() if target.is_relative_to(folder)]
+        if name := max(holders, key=lambda name: len(folders[name].parts), default=None):
+            return [(name, "/".join(target.relative_to(folders[name]).parts))]
+    wanted = PurePosixPath(word)
+    if wanted.is_absolute() or ".." in wanted.parts or not wanted.parts:
+        return []
+
+    def holds(repo: str, path: str) -> bool:
+        own = (commit for commit in activity.commits if commit.repo == repo)
+        return _exists(folders[repo] / path) or any(topics.paths_under(path, commit) for commit in own)
+
+    prefixed = [(name, str(wanted.relative_to(name))) for name in folders if PurePosixPath(name) in wanted.parents]
+    return [place for place in prefixed if holds(*place)] or [
+        (name, str(wanted)) for name in folders if holds(name, str(wanted))
+    ]
+
+
+def _exists(path: Path) -> bool:
+    try:
+        return path.exists()
+    except (OSError, ValueError):  # a word too long or too odd to be a path
+        return False
+
+
+def _explain_topic(run: Run, activity: Activity, topic: Topic, proof: list[Commit]) -> Answer:
+    def paths(commit: Commit) -> list[str]:
+        return topics.paths_proving(topic, commit) if topic.kind != "repo" or commit.repo == topic.name else []
+
+    answer = _answer(run, activity, topic, proof, paths)
+    if topic.kind == "area":
+        repo = proof[0].repo
+        folders = {path.rpartition("/")[0] for commit in proof if commit.repo == repo for path in paths(commit)}
+        return replace(answer, others=_others(run, activity, repo, sorted(folders)))
+    return replace(answer, level=None) if topic.kind == "skill" and not proof else answer
+
+
+def _explain_path(run: Run, activity: Activity, repo: str, path: str) -> Answer:
+    def paths(commit: Commit) -> list[str]:
+        return topics.paths_under(path, commit) if commit.repo == repo else []
+
+    proof = [commit for commit in activity.commits if paths(commit) and not routine(commit)]
+    answer = _answer(run, activity, Topic("area", f"{repo}/{path}"), proof, paths)
+    return replace(answer, kind="path", pinned=False, hidden=False, others=_others(run, activity, repo, [path]))
+
+
+def _answer(
+    run: Run, activity: Activity, topic: Topic, proof: list[Commit], paths: Callable[[Commit], list[str]]
+) -> Answer:
+    entry = rate(topic, proof, run.settings, run.as_of.date())
+    repos = Counter(commit.repo for commit in proof)
+    files = Counter(
+        f"{commit.repo}/{path}" if len(repos) > 1 else path
+        for commit in proof
+        for path in paths(commit)
+        if kind_of(path) not in ("lock", "generated", "vendored", "data")
+    )
+    set_aside = Counter(reason for commit in activity.commits if (reason := routine(commit)) and paths(commit))
+    return Answer(
+        name=topic.name,
+        kind=topic.kind,
+        level=entry.level,
+        dormant=entry.dormant,
+        pinned=entry.pinned,
+        hidden=is_hidden(topic, run.settings),
+        commits=entry.commits,
+        pull_requests=entry.pull_requests,
+        first_used=entry.first_used,
+        last_used=entry.last_used,
+        repos=dict(repos.most_common()),
+        files=dict(files.most_common(_MOST_FILES)),
+        set_aside=dict(set_aside.most_common()),
+        evidence=[Proof(c.repo, c.hash, c.day, c.subject, pull_request(c)) for c in proof],
+    )
+
+
+def _others(run: Run, activity: Activity, repo: str, paths: list[str]) -> list[topics.Colleague] | None:
+    try:
+        git = Git(activity.repos[repo].path, run.settings.git_timeout, exact=True)
+        found = touches(git, paths, activity.window.end)
+    except GitError as error:
+        fix = "Check that `git log` works there, or raise git_timeout in config.toml."
+        activity.warnings.append(Notice("git", f"{repo}: could not tell who else knows this ({error}).", fix))
+        return None
+    return topics.colleagues(found, activity)

@@ -1,0 +1,45 @@
+"""Made-up activity, for rules whose edges need more commits than are quick to make with git."""
+
+from datetime import datetime, timedelta
+from itertools import count
+
+from engineer_brain.core.activity import Activity, Commit, Repo
+from engineer_brain.core.clock import Window, parse_moment
+from engineer_brain.core.settings import Settings
+from engineer_brain.insight.summary import build_profile
+from tests.sandbox import NOW
+
+_serial = count()
+
+
+def commit(subject="feat: add a step", *paths, ago=1, repo="api", **fields):
+    moment = int((datetime.fromisoformat(NOW) - timedelta(days=ago)).timestamp())
+    values = {"utc_offset": -4 * 3600, "landed_at": moment, "on_default": True} | fields
+    return Commit(
+        repo=repo,
+        hash=f"{next(_serial):040x}",
+        parents=(),
+        tree="",
+        name="Sam Sample",
+        email="sam@example.com",
+        authored=moment,
+        committed=moment,
+        subject=subject,
+        body="",
+        role="author",
+        paths=paths or ("src/billing/tax.py",),
+        **values,
+    )
+
+
+def commits(number, *args, **fields):
+    return [commit(*args, **fields) for _ in range(number)]
+
+
+def profile(own, goals=(), personal=(), cloned=(), settings=None, everyones=0, **fields):
+    names = {*cloned, *(each.repo for each in own)}
+    blank = dict.fromkeys(Repo._fields) | {"commits_read": everyones}
+    repos = {name: Repo(**blank | {"name": name, "personal": name in personal}) for name in sorted(names)}
+    newest_first = sorted(own, key=lambda each: -each.authored)
+    activity = Activity(Window.all_time(parse_moment(NOW)), repos=repos, commits=newest_first, **fields)
+    return build_profile(activity, settings or Settings(), list(goals))

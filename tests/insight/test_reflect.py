@@ -1,0 +1,75 @@
+from engineer_brain.operations.reflect import reflect
+from engineer_brain.operations.run import begin
+from tests.sandbox import NOW
+
+
+def reflection(box):
+    return reflect(begin(box.work, as_of=NOW))
+
+
+def said(remarks):
+    return {remark.kind: remark.message for remark in remarks}
+
+
+def test_habits_blind_spots_and_steps_hold_their_evidence(box):
+    api = box.repo("api")
+    box.repo("web")
+    for n in range(4):
+        api.commit(f"fix: round tax {n} (#{n + 1})", "src/billing/tax.py", at=f"2026-06-0{n + 1}T23:30")
+    for n in range(2):
+        paths = f"src/search/s{n}.py", f"tests/test_s{n}.py", "uv.lock"
+        api.commit(f"feat: search {n} (#{n + 10})", *paths, at=f"2026-06-1{n + 3}T10:00", lines=5)
+    result = reflection(box)
+    habits = result.habits
+    assert (habits.changes, habits.fixes, habits.features, habits.with_tests, habits.code_changes) == (6, 4, 2, 2, 6)
+    assert (habits.active_days, habits.longest_streak, habits.late_nights, habits.days_off_worked) == (6, 4, 4, 2)
+    assert (habits.median_files, habits.median_lines) == (1, 2)
+    assert said(result.blind_spots) == {
+        "fixed_again": "Fixes gather in src/billing/tax.py (api): 4 of your 4 changes to it.",
+        "untested": "In api/billing, 4 of your 4 features and fixes changed no test file.",
+        "unexplored": "You have cloned web, but have no commit there.",
+    }
+    assert list(said(result.recommendations)) == ["next_fixed_again", "next_untested", "next_unexplored"]
+    text = box.run("reflect", "--as-of", NOW).stdout
+    assert "4 fixes to 2 features (2.0 to 1)" in text and "\n3. " in text and "\n\n\n" not in text
+
+
+def test_large_changes_and_long_streaks_beside_what_goes_well(box):
+    api = box.repo("api")
+    for n in range(1, 13):
+        paths = f"src/a{n}.py", f"tests/test_a{n}.py", "docs/a.md"
+        api.commit(f"feat: part {n} (#{n})", *paths, at=f"2026-06-{n:02}T10:00", lines=600 if n < 4 else 1)
+    result = reflection(box)
+    assert list(said(result.going_well)) == ["shipped", "tested", "documented", "small"]
+    assert list(said(result.blind_spots)) == ["large", "no_break"]
+    assert "12 days in a row" in said(result.blind_spots)["no_break"]
+
+
+def test_with_little_data_it_says_so_and_writes_nothing(box):
+    box.repo("api").commit("feat: <b>one</b>")
+    text = box.run("reflect", "--as-of", NOW).stdout
+    assert "too little data" in text and "## Habits" not in text and "\n3. " in text
+    assert "\\<b>" in text and not box.brain.parent.exists()
+
+
+def test_json_keys(box):
+    box.repo("api").commit("feat: one")
+    document = box.json("reflect")
+    assert {"name", "kind", "level", "dormant", "commits", "last_used"} <= set(document["expertise"][0])
+    assert set(document["patterns"][0]) == {"kind", "subject", "message"}
+    assert document["warnings"] == []
+
+
+def test_a_pin_that_names_nothing_is_a_warning(box):
+    box.repo("api").commit("feat: one")
+    box.configure('pin = ["Pyton", "api"]')
+    (warning,) = reflection(box).warnings
+    assert "Pyton" in warning.message and "Did you mean 'Python'?" in warning.fix
+
+
+def test_the_user_can_reword_patterns(box):
+    box.repo("api").commit("feat: one", "notes.txt")
+    override = box.brain.parent / "templates/patterns.j2"
+    override.parent.mkdir(parents=True)
+    override.write_text("{% macro new_expertise(name, found) %}Neu: {{ name }}{% endmacro %}")
+    assert [pattern.message for pattern in reflection(box).patterns] == ["Neu: api"]
