@@ -14,7 +14,7 @@ _STATE_KEY = "levels"
 
 @dataclass(frozen=True)
 class Move:
-    """A skill, area or repository whose level changed. A level is strong, growing, exposure or dormant."""
+    """A skill, area or repository whose level changed: to or from strong, growing, exposure, dormant or unused."""
 
     kind: str
     name: str
@@ -41,7 +41,7 @@ def moves_since_last_update(workspace: Workspace, profile: Profile) -> list[Move
 
 def remember_levels(workspace: Workspace, profile: Profile) -> None:
     """Levels not seen this time are kept, so that a repository that failed once does not come back as new."""
-    levels = read_section(workspace, _STATE_KEY) | {_key(item): standing(item) for item in profile.expertise}
+    levels = read_section(workspace, _STATE_KEY) | {_key(item): _stage(item) for item in profile.expertise}
     save_state(workspace, _STATE_KEY, levels)
 
 
@@ -51,18 +51,23 @@ def log_entries(moves: list[Move], profile: Profile) -> list[LogEntry]:
     entries = []
     for move in moves:
         item = items[_key(move)]
-        if move.before in (None, "exposure") and item.first_used and move.kind != "area":
+        if move.before in (None, "unused") and item.first_used and move.kind != "area":
             entries.append(LogEntry(item.first_used, "first", move.kind, move.name))
-        if move.before in ("exposure", "growing") and move.after == "strong":
+        if move.before in ("unused", "exposure", "growing") and move.after == "strong":
             entries.append(LogEntry(profile.today, "strong", move.kind, move.name))
     return sorted(entries, key=lambda entry: entry.day)
 
 
 def extend_log(body: str, lines: list[str]) -> str:
     """The log's block with the lines that it lacks. What it holds stays, whoever wrote it."""
-    held = plain_text(body)
-    new = "".join(f"- {line}\n" for line in lines if plain_text(line) not in held)
-    return f"{body.rstrip()}\n{new}\n" if new and body.strip() else f"\n{new}\n" if new else body
+    held = {_undated(line) for line in body.split("\n")}
+    new = "".join(f"- {line}\n" for line in lines if _undated(line) not in held)
+    return f"{body.rstrip()}\n{new}\n" if new else body
+
+
+def _undated(line: str) -> str:
+    """A level can fall and rise again with `--as-of` or a repository that failed. It is still logged once."""
+    return plain_text(line).split(": ", 1)[-1]
 
 
 def _key(item: Expertise | Move) -> str:
@@ -73,5 +78,9 @@ def standing(item: Expertise) -> str:
     return "dormant" if item.dormant and item.level != "exposure" else item.level
 
 
+def _stage(item: Expertise) -> str:
+    return standing(item) if item.first_used else "unused"
+
+
 def _move(item: Expertise, before: object) -> Move:
-    return Move(item.kind, item.name, before if isinstance(before, str) else None, standing(item), item.commits)
+    return Move(item.kind, item.name, before if isinstance(before, str) else None, _stage(item), item.commits)

@@ -76,7 +76,7 @@ def _rewrite(run: Run, activity: Activity, dry_run: bool) -> Update:
     workspace, path = run.workspace, run.workspace.brain
     draft = _read_draft(workspace)
     goals = goals_in(Outline(draft.file.text), workspace)
-    profile = build_profile(activity, run.settings, goals)
+    profile = build_profile(activity, run.settings, goals, run.templates.phrase)
     file = draft.file if draft.file.text.strip() else start.first_draft(run.templates, workspace, profile)
     old = _bodies(file.text, path)
     moves = growth.moves_since_last_update(workspace, profile)
