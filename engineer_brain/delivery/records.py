@@ -1,9 +1,36 @@
-"""What a delivery did."""
+"""What we ask of a file, and what a delivery did."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from pathlib import Path
+from typing import Any, Literal
 
 from engineer_brain.core.errors import Notice
+
+Memo = dict[str, Any]
+"""What an editor must remember to undo its edit. It is stored as JSON."""
+
+
+@dataclass(frozen=True)
+class Spot:
+    """The part of one file that is ours: all of it, a block, or an entry."""
+
+    path: Path
+    """With links resolved, so that two names for one file are one spot."""
+    edit: str
+    key: str = ""
+    item: str = ""
+
+
+@dataclass(frozen=True)
+class Claim:
+    """What a spot should hold."""
+
+    spot: Spot
+    body: str = ""
+    inherited: tuple[str, ...] = ()
+    """Entries that a new list must repeat, since it replaces the list that has them."""
+    by_hand: str = ""
+    """What the user can do if the file cannot be edited."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,102 @@
+"""The ways of holding part of a file. Each is a pure function of the file's bytes, and can be undone."""
+
+from typing import Protocol
+
+from engineer_brain.core.errors import RefusedError
+from engineer_brain.core.files import TextFile, split_lines
+from engineer_brain.core.markers import find_blocks, replace_bodies, wrap
+from engineer_brain.delivery.records import Claim, Memo, Spot
+from engineer_brain.delivery.yaml_list import YamlList
+
+SIGNATURE = "<!-- Written by engineer-brain, which replaces edits here. Edit BRAIN.md instead. -->"
+
+
+class Editor(Protocol):
+    """A missing file is empty bytes. `put` and `take` may be repeated, as they are after a killed run."""
+
+    def read(self, data: bytes, spot: Spot) -> str | None:
+        """The text in the spot that an edit would overwrite, if there is any."""
+
+    def put(self, data: bytes, claim: Claim, memo: Memo) -> tuple[bytes, Memo]:
+        """The file with the claim in it, and what `take` will need."""
+
+    def take(self, data: bytes, spot: Spot, memo: Memo) -> bytes:
+        """The file without our part."""
+
+
+class WholeFile:
+    def read(self, data: bytes, spot: Spot) -> str | None:
+        return data.decode("utf-8", "surrogateescape") or None
+
+    def put(self, data: bytes, claim: Claim, memo: Memo) -> tuple[bytes, Memo]:
+        return claim.body.encode("utf-8", "replace"), {}
+
+    def take(self, data: bytes, spot: Spot, memo: Memo) -> bytes:
+        """A file in which nothing of ours remains is the user's, whatever the record says."""
+        return b"" if b"engineer-brain" in data else data
+
+
+class MarkedBlock:
+    def read(self, data: bytes, spot: Spot) -> str | None:
+        block = find_blocks(TextFile.decode(data, spot.path).text, spot.path).get(spot.key)
+        return block.body if block else None
+
+    def put(self, data: bytes, claim: Claim, memo: Memo) -> tuple[bytes, Memo]:
+        path, name = claim.spot.path, claim.spot.key
+        file = TextFile.decode(data, path)
+        if name in find_blocks(file.text, path):
+            text = replace_bodies(file.text, {name: claim.body}, file.newline, path)
+        else:
+            memo = {"line_ends": 0 if not file.text else 1 if file.text.endswith(file.newline) else 2}
+            text = file.text + file.newline * memo["line_ends"] + wrap(name, claim.body, file.newline)
+        if name not in find_blocks(text, path):
+            raise RefusedError(f"{path} ends inside a code fence, and was left as it is.", "Close the fence.")
+        return file.encode(text), memo
+
+    def take(self, data: bytes, spot: Spot, memo: Memo) -> bytes:
+        file = TextFile.decode(data, spot.path)
+        block = find_blocks(file.text, spot.path).get(spot.key)
+        if not block:
+            return data
+        lines = split_lines(file.text)
+        head, tail = "".join(lines[: block.start]), "".join(lines[block.end + 1 :])
+        newline = lines[block.start][len(lines[block.start].rstrip("\r\n")) :]
+        added = memo.get("line_ends", 1)
+        if added and head.endswith(newline * 2):
+            head = head.removesuffix(newline * (1 if tail else added))
+        return file.encode(head + tail)
+
+
+class IgnoreLine:
+    """A pattern (`key`) under a comment (`item`). They go first, so the file's last line never needs an end."""
+
+    def read(self, data: bytes, spot: Spot) -> None:
+        return None
+
+    def put(self, data: bytes, claim: Claim, memo: Memo) -> tuple[bytes, Memo]:
+        mark, lines = TextFile.decode(data, claim.spot.path).mark, self._lines(claim.spot)
+        return (data if lines in data else mark + lines + data[len(mark) :]), {}
+
+    def take(self, data: bytes, spot: Spot, memo: Memo) -> bytes:
+        lines = self._lines(spot)
+        return data.replace(lines, b"").replace(lines.replace(b"\n", b"\r\n"), b"")
+
+    def _lines(self, spot: Spot) -> bytes:
+        return f"# {spot.item}\n{spot.key}\n".encode("utf-8", "surrogateescape")
+
+
+EDITORS: dict[str, Editor] = {
+    "file": WholeFile(),
+    "block": MarkedBlock(),
+    "yaml-list": YamlList(),
+    "ignore": IgnoreLine(),
+}
+
+
+def only_ours(data: bytes) -> bool:
+    """Whether a file shows by itself that it is ours alone: it bears our signature, or is one marked block."""
+    lines = data.strip().splitlines()
+    if lines and lines[0].startswith(b"<!-- engineer-brain:start"):
+        ends = [line for line in lines if line.startswith(b"<!-- engineer-brain:end")]
+        return ends == lines[-1:]
+    return SIGNATURE.encode() in lines

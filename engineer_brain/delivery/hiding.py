@@ -1,0 +1,51 @@
+"""Finds the team's files that an assistant would stop reading if we created one of ours."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from engineer_brain.core.files import read_bytes
+from engineer_brain.delivery.editors import only_ours
+from engineer_brain.delivery.manifest import Hides
+
+_DEPTH = 6
+_DEPTH_IN_REPOSITORY = 2
+_NOT_THE_TEAMS = {"node_modules", "vendor", "venv", "site-packages", "__pycache__"}
+
+
+def hidden_file(base: Path, hides: Hides) -> Path | None:
+    folders = _in_reach(base, hides) if hides.nested else [base]
+    return next((folder / name for folder in folders for name in hides.files if _theirs(folder / name)), None)
+
+
+def _theirs(path: Path) -> bool:
+    if not os.path.isfile(path):  # noqa: PTH113 - unlike Path.is_file, never raises
+        return False
+    return not (os.access(path, os.R_OK) and only_ours(read_bytes(path) or b""))
+
+
+def _already_hidden(folder: Path, hides: Hides) -> bool:
+    return any(_theirs(folder / name) for name in hides.unless)
+
+
+def _in_reach(base: Path, hides: Hides) -> Iterator[Path]:
+    yield from base.parents
+    yield from _below(base, hides, _DEPTH)
+
+
+def _below(folder: Path, hides: Hides, depth: int) -> Iterator[Path]:
+    if _already_hidden(folder, hides):
+        return
+    yield folder
+    if depth == 0:
+        return
+    try:
+        with os.scandir(folder) as entries:
+            names = sorted(entry.name for entry in entries if entry.is_dir())
+    except OSError:
+        return
+    if os.path.lexists(folder / ".git"):
+        depth = min(depth, _DEPTH_IN_REPOSITORY)
+    for name in names:
+        if not name.startswith(".") and name not in _NOT_THE_TEAMS:
+            yield from _below(folder / name, hides, depth - 1)

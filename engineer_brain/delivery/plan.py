@@ -1,0 +1,136 @@
+"""Works out every write in memory, so that a refusal changes nothing."""
+
+import hashlib
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from engineer_brain.core.errors import Notice, RefusedError
+from engineer_brain.core.files import read_bytes
+from engineer_brain.delivery.editors import EDITORS, only_ours
+from engineer_brain.delivery.ledger import Holding, Install, Ledger
+from engineer_brain.delivery.records import Claim, Spot
+from engineer_brain.delivery.worktree import WorkTrees
+from engineer_brain.delivery.yaml_list import UneditableError
+
+
+@dataclass(frozen=True)
+class Step:
+    """One atomic write. None stands for no file."""
+
+    path: Path
+    before: bytes | None
+    after: bytes | None
+    overwrites_edit: bool = False
+    first_touch: bool = False
+    """The file is the user's, and we have not changed it before."""
+
+
+@dataclass
+class Plan:
+    before: Ledger
+    after: Ledger
+    steps: list[Step] = field(default_factory=list)
+    warnings: list[Notice] = field(default_factory=list)
+
+
+def make_plan(ledger: Ledger, wanted: Mapping[Install, Sequence[Claim] | None], trees: WorkTrees) -> Plan:
+    """The writes that give each install in `wanted` its claims, or remove it (None). Others stay as they are."""
+    claims: dict[Spot, Claim] = {}
+    owners = {spot: holding.owners.difference(wanted) for spot, holding in ledger.spots.items()}
+    for install, its_claims in wanted.items():
+        for claim in its_claims or ():
+            # Platforms that share a file get the text that fits them all.
+            claims[claim.spot] = min(claims.get(claim.spot, claim), claim, key=lambda each: len(each.body))
+            owners[claim.spot] = owners.get(claim.spot, frozenset()) | {install}
+    spots = {spot: replace(ledger.spots.get(spot, Holding()), owners=held) for spot, held in owners.items() if held}
+    installs = ledger.installs.difference(wanted) | {each for each in wanted if wanted[each] is not None}
+    planner = _Planner(Plan(ledger, Ledger(installs, spots, set(ledger.files), set(ledger.folders))), trees)
+
+    # A file is hidden from git before it exists and until it is gone, wherever the run is cut short.
+    leaving = [spot for spot in reversed(ledger.spots) if spot not in spots]
+    for claim in (claim for claim in claims.values() if claim.spot.edit == "ignore"):
+        planner.put(claim)
+    for spot in (spot for spot in leaving if spot.edit != "ignore"):
+        planner.take(spot)
+    for claim in (claim for claim in claims.values() if claim.spot.edit != "ignore"):
+        planner.put(claim)
+    for spot in (spot for spot in leaving if spot.edit == "ignore"):
+        planner.take(spot)
+    planner.plan.after.files &= {spot.path for spot in spots}
+    return planner.plan
+
+
+@dataclass
+class _Planner:
+    plan: Plan
+    trees: WorkTrees
+    contents: dict[Path, bytes | None] = field(default_factory=dict)
+    """Each file as the steps so far leave it."""
+
+    def put(self, claim: Claim) -> None:
+        spot, ledger, editor = claim.spot, self.plan.after, EDITORS[claim.spot.edit]
+        before, holding = self._current(spot.path), ledger.spots[spot]
+        try:
+            after, memo = editor.put(before or b"", claim, holding.memo)
+        except UneditableError as error:
+            self._warn(f"{error.message} It was left as it is.", f"{error.fix} {claim.by_hand}".strip())
+            return
+        if before is None or (
+            only_ours(before) and spot not in self.plan.before.spots
+        ):  # the record may have been lost
+            ledger.files.add(spot.path)
+            ledger.folders.update(folder for folder in spot.path.parents if not os.path.lexists(folder))
+        self._step(spot, before, after)
+        ledger.spots[spot] = Holding(holding.owners, memo, _fingerprints(editor.read(after, spot)))
+
+    def take(self, spot: Spot) -> None:
+        before, holding = self._current(spot.path), self.plan.before.spots[spot]
+        if before is None:
+            return
+        try:
+            after = EDITORS[spot.edit].take(before, spot, holding.memo)
+        except UneditableError as error:
+            self._warn(f"{error.message} Our entry is still in it.", error.fix)
+            self.plan.after.spots[spot] = holding
+            return
+        remove = not after and spot.path in self.plan.before.files
+        if remove and spot.edit != "ignore" and self.trees.tracks(spot.path):
+            fix = "If it was added by mistake, remove it with `git rm`."
+            self._warn(f"{spot.path} is now tracked by git, so it is neither refreshed nor deleted.", fix)
+            return
+        self._step(spot, before, None if remove else after)
+
+    def _current(self, path: Path) -> bytes | None:
+        if path not in self.contents:
+            self.contents[path] = read_bytes(path)
+        return self.contents[path]
+
+    def _step(self, spot: Spot, before: bytes | None, after: bytes | None) -> None:
+        if before == after:
+            return
+        _require_writable(spot.path)
+        holding = self.plan.before.spots.get(spot)
+        found = _fingerprints(EDITORS[spot.edit].read(before or b"", spot))
+        edited = not found <= (holding or Holding()).fingerprints
+        first_touch = bool(before) and not holding and spot.edit != "ignore"
+        self.plan.steps.append(Step(spot.path, before, after, edited, first_touch))
+        self.contents[spot.path] = after
+
+    def _warn(self, message: str, fix: str) -> None:
+        self.plan.warnings.append(Notice("assistants", message, fix))
+
+
+def _fingerprints(text: str | None) -> frozenset[str]:
+    return frozenset([hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()] if text else [])
+
+
+def _require_writable(path: Path) -> None:
+    folder = next(parent for parent in path.parents if os.path.lexists(parent))
+    if not folder.is_dir():
+        raise RefusedError(f"Cannot write {path}: {folder} is not a folder.", "Move it out of the way.")
+    for each in (path, folder):
+        if each.exists() and not (each.stat().st_mode & 0o222 and os.access(each, os.W_OK)):
+            message = f"{each} is read-only, so no assistant's file was changed."
+            raise RefusedError(message, "Make it writable, then run the command again.")

@@ -1,0 +1,93 @@
+"""Carries out a plan, or shows what it would do."""
+
+import difflib
+from contextlib import suppress
+from pathlib import Path
+
+from engineer_brain.core.errors import Notice, RefusedError
+from engineer_brain.core.files import read_bytes, readable, replace_bytes, write_refused
+from engineer_brain.core.workspace import Workspace
+from engineer_brain.delivery.ledger import Ledger, name_of, save_ledger
+from engineer_brain.delivery.plan import Plan, Step
+from engineer_brain.delivery.records import Delivery, FileChange
+
+
+def preview(workspace: Workspace, plan: Plan) -> Delivery:
+    fix = "Move what you want to keep into BRAIN.md. The edited file would go to history first."
+    edits = [
+        Notice("assistants", f"Your edit to our text in {name_of(workspace, step.path)} would be replaced.", fix)
+        for step in plan.steps
+        if step.overwrites_edit
+    ]
+    return Delivery(_changes(workspace, plan, with_diff=True), plan.warnings + edits)
+
+
+def carry_out(workspace: Workspace, plan: Plan) -> Delivery:
+    """The caller holds the workspace's lock.
+
+    The user's versions and the record are saved before any file changes, so the next run can finish or undo a
+    killed one.
+    """
+    kept = _keep_users_versions(workspace, plan.steps)
+    if plan.steps:
+        save_ledger(workspace, plan.before.joined(plan.after))
+    for step in plan.steps:
+        _write(step)
+    _remove_unused_folders(plan.after)
+    save_ledger(workspace, plan.after)
+    return Delivery(_changes(workspace, plan, with_diff=False), plan.warnings + kept)
+
+
+def _keep_users_versions(workspace: Workspace, steps: list[Step]) -> list[Notice]:
+    notices = []
+    for step in steps:
+        if step.before and (step.overwrites_edit or step.first_touch):
+            from engineer_brain.brain.history import History
+
+            note = "your edits" if step.overwrites_edit else "before install"
+            version = History(workspace).record(step.path, step.before, note, by_user=True)
+            if step.overwrites_edit:
+                message = f"You edited our text in {name_of(workspace, step.path)}. Your version is kept in history."
+                fix = f"`engineer-brain restore {version}` brings it back. To make it last, put it in BRAIN.md."
+                notices.append(Notice("assistants", message, fix))
+    return notices
+
+
+def _write(step: Step) -> None:
+    if step.after is not None:
+        replace_bytes(step.path, step.before, step.after)
+        return
+    if read_bytes(step.path) != step.before:
+        raise RefusedError(f"{step.path} changed while it was being removed, and was kept.", "Run the command again.")
+    try:
+        step.path.unlink()
+    except OSError as error:
+        raise write_refused(step.path, error) from error
+
+
+def _remove_unused_folders(ledger: Ledger) -> None:
+    used = {folder for spot in ledger.spots for folder in spot.path.parents}
+    for folder in sorted(ledger.folders - used, reverse=True):
+        with suppress(OSError):  # it holds the user's files now, or is gone
+            folder.rmdir()
+    ledger.folders &= used
+
+
+def _changes(workspace: Workspace, plan: Plan, *, with_diff: bool) -> list[FileChange]:
+    first: dict[Path, bytes | None] = {step.path: step.before for step in reversed(plan.steps)}
+    changes = []
+    for path, after in {step.path: step.after for step in plan.steps}.items():
+        before, name = first[path], name_of(workspace, path)
+        if before != after:
+            diff = _diff(name, before, after) if with_diff else ""
+            changes.append(
+                FileChange(name, "created" if before is None else "removed" if after is None else "updated", diff)
+            )
+    return changes
+
+
+def _diff(name: str, before: bytes | None, after: bytes | None) -> str:
+    """Without context, since the lines beside ours in a settings file may hold keys."""
+    old, new = (readable(data or b"").splitlines() for data in (before, after))
+    old_name, new_name = ("/dev/null" if data is None else name for data in (before, after))
+    return "".join(f"{line}\n" for line in difflib.unified_diff(old, new, old_name, new_name, n=0, lineterm=""))
