@@ -1,0 +1,35 @@
+"""`demo`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from engineer_brain.cli import options
+from engineer_brain.cli.output import present, progress_bar
+from engineer_brain.core.templates import Templates
+from engineer_brain.core.text import shell_word
+from engineer_brain.core.workspace import Workspace
+
+
+def demo(
+    folder: Annotated[
+        Path | None,
+        typer.Argument(metavar="[FOLDER]", help="A new or empty folder. By default, one in your cache folder."),
+    ] = None,
+    as_of: options.AsOf = None,
+    as_json: options.Json = False,
+    quiet: options.Quiet = False,
+) -> None:
+    """See it work on sample repositories. Needs no repositories and no git identity."""
+    from engineer_brain.operations import demo as operation
+
+    with progress_bar(quiet) as progress:
+        result = operation.demo(folder, as_of=as_of, progress=progress)
+
+    def text() -> str:
+        return Templates(Workspace(Path(result.workspace))).render(
+            "demo.txt.j2", demo=result, folder=shell_word(result.workspace), as_of=as_of and shell_word(as_of)
+        )
+
+    present(result, text, as_json=as_json, quiet=quiet)

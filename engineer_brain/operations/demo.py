@@ -1,0 +1,80 @@
+"""`demo`: the real pipeline, run on sample repositories."""
+
+import os
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+from engineer_brain.brain.digest import condense
+from engineer_brain.brain.outline import EXPERTISE, Outline
+from engineer_brain.core.clock import parse_moment
+from engineer_brain.core.errors import Notice
+from engineer_brain.core.progress import Progress, no_progress
+from engineer_brain.delivery.ledger import Install
+from engineer_brain.demo import folder as samples
+from engineer_brain.demo.story import ME, PEOPLE, stories
+from engineer_brain.operations.deliver import deliver
+from engineer_brain.operations.run import begin
+from engineer_brain.operations.sync import sync
+from engineer_brain.operations.update import update
+from engineer_brain.reports.standup import render
+
+PLATFORM = "claude"
+SHOWN_PER_LEVEL = 3
+
+
+@dataclass(frozen=True)
+class Demo:
+    workspace: str
+    person: str
+    repos: list[str]
+    commits: int
+    brain: str
+    """The path of BRAIN.md."""
+    expertise: dict[str, list[str]]
+    """The first entries under each level of its Expertise Map."""
+    standup: str
+    warnings: list[Notice]
+
+
+def default_folder() -> Path:
+    """Not the current folder, which is often in a real workspace whose scans would find the samples."""
+    from platformdirs import user_cache_path
+
+    return user_cache_path("engineer-brain", appauthor=False) / "demo"
+
+
+def demo(
+    folder: str | os.PathLike[str] | None = None, *, as_of: str | date | None = None, progress: Progress = no_progress
+) -> Demo:
+    moment, told = parse_moment(as_of), stories()
+    root = Path(os.path.realpath(os.path.expanduser(folder or default_folder())))  # noqa: PTH111 - never raises
+    name, address = PEOPLE[ME]
+    samples.claim(root)
+    # `update` saves the author in config.toml, for later commands. An identity in the repositories' own
+    # configuration would make Sam the user in any workspace around this folder.
+    run = begin(root, authors=[address], as_of=moment, progress=progress)
+    with run.workspace.lock():
+        kept = samples.renew(root, run.workspace.folder / "cache/demo", told, moment.date(), progress)
+    updated = update(run)
+    # As `install` does, but without making this the remembered workspace.
+    installed, _ = deliver(run, condense(updated.text), [Install(PLATFORM)], dry_run=False)
+    standup = sync(run)
+    return Demo(
+        workspace=str(root),
+        person=name,
+        repos=[story.name for story in told],
+        commits=updated.commits,
+        brain=updated.path,
+        expertise=_best_of(updated.text),
+        standup=render(standup, run.templates, "markdown").strip(),
+        warnings=list(dict.fromkeys([*kept, *updated.warnings, *installed.warnings, *standup.warnings])),
+    )
+
+
+def _best_of(brain: str) -> dict[str, list[str]]:
+    entries = [entry for entry in Outline(brain).under(EXPERTISE) if entry.kind == "item"]
+    levels: dict[str, list[str]] = {}
+    for entry in entries:
+        levels.setdefault(entry.headings[-1], []).append(entry.text)
+    return {level: texts[:SHOWN_PER_LEVEL] for level, texts in levels.items()}
