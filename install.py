@@ -35,6 +35,7 @@ PROJECT = Path(__file__).resolve().parent
 MAIN_COMMAND = "engineer-brain"
 OLDEST_GIT = (2, 39)
 NEWEST_PINNED_PYTHON = (3, 13)
+INSTALL_OPTIONS = ("--no-user", "--no-compile")  # Python compiles the few modules that we use on first import
 NETWORK_TROUBLE = re.compile(r"NewConnectionError|ConnectTimeout|ReadTimeout|ProxyError|SSLError|connection broken")
 
 
@@ -64,6 +65,11 @@ class Places:
         else:
             data = self._variable("XDG_DATA_HOME", ".local/share")
         return data / "engineer-brain" / "program"
+
+    @property
+    def environment(self) -> Path:
+        """The same after every upgrade, because the assistants' files name the command by its path in here."""
+        return self.program / "env"
 
     @property
     def command_folders(self) -> list[Path]:
@@ -164,8 +170,20 @@ def verb_for(arguments: list[str]) -> list[str]:
     return ["install", *arguments]
 
 
+def pip(places: Places, environment: Path, *words: str | Path) -> None:
+    options = ("--no-input", "--disable-pip-version-check", "--retries", "2")
+    done = capture(places.script(environment, "python"), "-I", "-m", "pip", *words, *options)
+    if done.returncode and NETWORK_TROUBLE.search(done.stdout):
+        raise SetupError(
+            f"pip cannot reach the package index.\n{tail(done.stdout)}\n"
+            "Check your connection. Behind a proxy, set HTTPS_PROXY; for a mirror, set PIP_INDEX_URL."
+        )
+    if done.returncode:
+        raise SetupError(f"pip could not install it.\n{tail(done.stdout)}\nMend what pip names, and try again.")
+
+
 def build(places: Places, environment: Path) -> None:
-    """Fill `environment`, and prove that the command in it starts."""
+    """Fill `environment`, keep our wheel in it, and prove that the command starts."""
     made = capture(sys.executable, "-m", "venv", environment)
     if made.returncode:
         package = f"python3.{sys.version_info.minor}-venv"
@@ -173,25 +191,36 @@ def build(places: Places, environment: Path) -> None:
             f"This Python cannot make a virtual environment.\n{tail(made.stdout)}\n"
             f"Install its venv module. On Debian and Ubuntu: sudo apt install {package}"
         )
-    pip: list[str | Path] = [places.script(environment, "python"), "-I", "-m", "pip", "install", "--no-user"]
-    pip += ["--no-input", "--disable-pip-version-check", "--prefer-binary", "--retries", "2"]
-    if sys.version_info[:2] <= NEWEST_PINNED_PYTHON:  # the pins may have no wheels for a newer Python
-        pip += ["--constraint", PROJECT / "constraints.txt"]
-    installed = capture(*pip, PROJECT)
-    if installed.returncode and NETWORK_TROUBLE.search(installed.stdout):
-        raise SetupError(
-            f"pip cannot reach the package index.\n{tail(installed.stdout)}\n"
-            "Check your connection. Behind a proxy, set HTTPS_PROXY; for a mirror, set PIP_INDEX_URL."
-        )
-    if installed.returncode:
-        raise SetupError(f"pip could not install it.\n{tail(installed.stdout)}\nMend what pip names, and try again.")
+    pip(places, environment, "wheel", "--no-deps", "--wheel-dir", environment, PROJECT)
+    pinned = sys.version_info[:2] <= NEWEST_PINNED_PYTHON  # the pins may have no wheels for a newer Python
+    pins = ["--constraint", str(PROJECT / "constraints.txt")] if pinned else []
+    pip(places, environment, "install", *INSTALL_OPTIONS, "--prefer-binary", *pins, *environment.glob("*.whl"))
     started = capture(places.script(environment, MAIN_COMMAND), "--help")
     if started.returncode:
         raise SetupError(f"The new version does not start.\n{tail(started.stdout)}\nPlease report this.")
 
 
-def place_command(places: Places, script: Path, command: Path) -> None:
-    """Point `command` at `script` in one step."""
+def rewrite_launchers(places: Places) -> None:
+    """A launcher holds the path of its Python, so it must be made anew when its environment has moved."""
+    options = (*INSTALL_OPTIONS, "--no-index", "--no-deps", "--force-reinstall")
+    pip(places, places.environment, "install", *options, *places.environment.glob("*.whl"))
+
+
+def swap_in(places: Places, new: Path, old: Path) -> None:
+    """Move the environment in use to `old` and `new` into its place, or else leave both as they were."""
+    with contextlib.ExitStack() as undo:
+        if places.environment.exists():
+            places.environment.rename(old)
+            undo.callback(old.rename, places.environment)
+        new.rename(places.environment)
+        undo.callback(places.environment.rename, new)
+        rewrite_launchers(places)
+        undo.pop_all()
+
+
+def place_command(places: Places, command: Path) -> None:
+    """Point `command` at the script of its name, in one step."""
+    script = places.script(places.environment, command.stem)
     command.parent.mkdir(parents=True, exist_ok=True)
     draft = command.with_name(f".{command.name}.{os.getpid()}")
     try:
@@ -204,13 +233,8 @@ def place_command(places: Places, script: Path, command: Path) -> None:
         draft.unlink(missing_ok=True)
 
 
-def publish(places: Places, environment: Path, names: list[str]) -> Path:
+def publish(places: Places, names: list[str]) -> Path:
     """Put the commands in the best folder that can take them all, and return it."""
-    for command in places.our_commands():  # wherever an earlier run put them: their environment is about to go
-        if command.stem in names:
-            place_command(places, places.script(environment, command.stem), command)
-        else:
-            command.unlink()
     for folder in places.command_folders:
         if folder == places.home / "bin" and not places.on_path(folder):
             continue
@@ -221,7 +245,7 @@ def publish(places: Places, environment: Path, names: list[str]) -> Path:
             continue
         try:
             for command in commands:
-                place_command(places, places.script(environment, command.stem), command)
+                place_command(places, command)
         except OSError as error:
             say(f"Cannot write to {folder}: {error.strerror}.")
         else:
@@ -230,21 +254,22 @@ def publish(places: Places, environment: Path, names: list[str]) -> Path:
 
 
 def install(places: Places, names: list[str]) -> Path:
-    """Build a new environment beside the one in use, which goes only when the commands point at the new."""
-    places.program.mkdir(parents=True, exist_ok=True)
-    earlier = list(places.program.glob("env-*"))
-    environment = Path(tempfile.mkdtemp(prefix="env-", dir=places.program))
+    """Build a new environment beside the one in use, and swap them only once it works."""
     say(f"Installing engineer-brain in {places.program} ...")
+    places.program.mkdir(parents=True, exist_ok=True)
+    drafts = list(places.program.glob("draft-*"))  # left by runs that were killed
+    draft = Path(tempfile.mkdtemp(prefix="draft-", dir=places.program))
     try:
-        build(places, environment)
+        build(places, draft / "new")
+        swap_in(places, draft / "new", draft / "old")
     except BaseException:
-        shutil.rmtree(environment, ignore_errors=True)
-        if places.our_commands():
+        if places.environment.exists():
             say("The version that was already installed is unchanged.")
         raise
-    folder = publish(places, environment, names)
-    for old in earlier:
-        shutil.rmtree(old, ignore_errors=True)
+    finally:
+        for folder in (*drafts, draft):
+            shutil.rmtree(folder, ignore_errors=True)
+    folder = publish(places, names)
     say(f"Installed {', '.join(names)} in {folder}.")
     return folder
 

@@ -1,0 +1,149 @@
+import os
+import socket
+import sys
+from pathlib import Path
+from unittest.mock import Mock
+
+import pytest
+
+import install
+from tests.sandbox import PROJECT, files_under
+from tests.setup.machine import call, index_env
+
+SCRIPT = PROJECT / "install.py"
+
+
+def test_the_demo_as_typed_then_an_upgrade_with_no_network_then_removal(box):
+    (box.home / ".gitconfig").unlink()
+    (box.root / "bin").mkdir()
+    (box.root / "bin/python3").symlink_to(Path(sys.executable).resolve())
+    env = index_env(PATH=f"{box.root / 'bin'}{os.pathsep}{os.environ['PATH']}")
+    command, program = box.home / ".local/bin/engineer-brain", box.home / ".local/share/engineer-brain/program"
+
+    done = call("python3", "install.py", "--demo", cwd=PROJECT, env=env)
+    assert "double charges" in done.stdout
+    assert f'export PATH={command.parent}:"$PATH"' in done.stderr
+    assert "warning" not in done.stderr
+    assert str(program / "env/bin/engineer-brain") in (box.home / ".cache/engineer-brain/demo/CLAUDE.md").read_text()
+
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        offline = {"PIP_CONFIG_FILE": os.devnull, "PIP_INDEX_URL": f"http://127.0.0.1:{deaf.getsockname()[1]}/"}
+        failed = call(sys.executable, SCRIPT, env=os.environ | offline, code=2)
+    assert "cannot reach the package index" in failed.stderr
+    assert "already installed is unchanged" in failed.stderr
+    assert call(command, "--version").stdout.startswith("engineer-brain ")
+    assert len(list(program.iterdir())) == 1
+
+    call(sys.executable, SCRIPT, "--remove")
+    assert not os.path.lexists(command)
+    assert not program.exists()
+    assert list(box.home.rglob("BRAIN.md"))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["cursor"], "Give a platform and a workspace"),
+        (["--dmeo"], "Give a platform and a workspace"),
+        (["cursor", "nowhere"], "nowhere is not a folder"),
+        (["--remove", "cursor"], "takes nothing else"),
+    ],
+)
+def test_a_wrong_call_installs_nothing(box, arguments, message):
+    assert message in call(sys.executable, SCRIPT, *arguments, code=2).stderr
+    assert list(box.home.iterdir()) == [box.home / ".gitconfig"]
+
+
+@pytest.mark.parametrize(
+    ("git", "message"),
+    [(None, "not on your PATH"), ("echo git version 2.25.1", "2.25 is too old"), ("exit 1", "does not run")],
+)
+def test_no_usable_git(box, git, message):
+    if git:
+        (box.work / "git").write_text(f"#!/bin/sh\n{git}\n")
+        (box.work / "git").chmod(0o755)
+    done = call(sys.executable, SCRIPT, "--demo", env=os.environ | {"PATH": str(box.work)}, code=2)
+    assert message in done.stderr
+    assert "Install git 2.39 or newer" in done.stderr
+
+
+def test_too_old_a_python():
+    pretend = f"import runpy, sys; sys.version_info = (3, 9, 0); runpy.run_path({str(SCRIPT)!r})"
+    assert "needs Python 3.11 or newer" in call(sys.executable, "-c", pretend, code=2).stderr
+
+
+def test_a_python_without_venv(box):
+    (box.work / "venv.py").write_text("raise SystemExit('ensurepip is not available')")
+    done = call(sys.executable, SCRIPT, env=os.environ | {"PYTHONPATH": str(box.work)}, code=2)
+    assert "cannot make a virtual environment" in done.stderr
+    assert not list(box.home.rglob("draft-*"))
+
+
+@pytest.mark.parametrize(
+    ("system", "variable", "data"),
+    [
+        ("linux", None, ".local/share"),
+        ("linux", "XDG_DATA_HOME", "chosen"),
+        ("darwin", None, "Library/Application Support"),
+        ("win32", None, "AppData/Local"),
+        ("win32", "LOCALAPPDATA", "chosen"),
+    ],
+)
+def test_the_data_folder_of_each_system(box, system, variable, data):
+    env = {variable: str(box.home / "chosen")} if variable else {}
+    assert install.Places(system, box.home, env).program == box.home / data / "engineer-brain/program"
+
+
+@pytest.fixture(params=["linux", "win32"])
+def places(request, box, monkeypatch):
+    """With a stand-in for pip, which writes a command that names its environment as real launchers do."""
+
+    def pip(places, environment, *words):
+        script = places.script(environment, "engineer-brain")
+        script.parent.mkdir(parents=True, exist_ok=True)
+        script.write_text(f"#!{places.script(environment, 'python')}\n")
+
+    monkeypatch.setattr(install, "pip", pip)
+    monkeypatch.setattr(install, "build", pip)
+    return install.Places(request.param, box.home, {"PATH": ""})
+
+
+def test_an_upgrade_replaces_the_environment_at_the_same_path(places):
+    command = install.install(places, ["engineer-brain"]) / places.file_name("engineer-brain")
+    (places.environment / "of-the-first").touch()
+    install.install(places, ["engineer-brain"])
+    assert list(places.program.iterdir()) == [places.environment]
+    assert not (places.environment / "of-the-first").exists()
+    assert str(places.environment) in command.read_text()
+
+
+def test_an_interrupt_in_the_last_step_brings_the_old_version_back(box, places, monkeypatch):
+    install.install(places, ["engineer-brain"])
+    before = files_under(box.home)
+    monkeypatch.setattr(install, "rewrite_launchers", Mock(side_effect=KeyboardInterrupt))
+    with pytest.raises(KeyboardInterrupt):
+        install.install(places, ["engineer-brain"])
+    assert files_under(box.home) == before
+
+
+def test_a_command_that_is_not_ours_outlives_install_and_removal(box, places, capsys):
+    theirs = box.home / ".local/bin" / places.file_name("engineer-brain")
+    theirs.parent.mkdir(parents=True)
+    theirs.write_text("somebody else's")
+    before = files_under(box.home)
+
+    folder = install.install(places, ["engineer-brain"])
+    install.explain_path(places, folder)
+    assert folder == places.program / "bin"
+    said = capsys.readouterr().err
+    assert f"{theirs} belongs to something else" in said
+    assert f"{folder} is not on your PATH" in said
+
+    install.remove(places)
+    assert files_under(box.home) == before
+
+
+def test_a_folder_already_on_the_path_is_preferred(box, places):
+    places.env["PATH"] = str(box.home / "bin")
+    assert install.install(places, ["engineer-brain"]) == box.home / "bin"
