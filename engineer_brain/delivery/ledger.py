@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from engineer_brain.core.errors import RefusedError
 from engineer_brain.core.state import read_state, save_state
 from engineer_brain.core.workspace import Workspace
+from engineer_brain.delivery.editors import EDITORS
 from engineer_brain.delivery.records import Memo, Spot
 
 _KEY = "delivery"
@@ -88,5 +89,9 @@ def _decode(stored: dict[str, Any], root: Path) -> Ledger:
         )
         for row in stored["spots"]
     }
+    if unknown := {spot.edit for spot in spots}.difference(EDITORS):
+        raise RefusedError(
+            f"A newer engineer-brain made an edit of the kind '{min(unknown)}'.", "Upgrade engineer-brain."
+        )
     installs = {Install(*install) for install in stored["installs"]}
     return Ledger(installs, spots, {root / n for n in stored["files"]}, {root / n for n in stored["folders"]})

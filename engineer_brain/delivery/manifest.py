@@ -37,7 +37,7 @@ class Target:
     replaces: str = ""
     """A settings file whose list under `key` stops applying once this file has that key."""
     needs: str = ""
-    hides: Hides | None = None
+    hides: Iterable[Hides] = ()
     max_tokens: int = 1000
     max_characters: int | None = None
     by_hand: str = ""
@@ -86,5 +86,5 @@ def _load(path: Path) -> Platform:
         raise InputError(f"{path} is not a valid manifest: {error}.", "See docs/assistants.md for its keys.") from error
 
 
-def _target(hides: dict[str, Any] | None = None, **values: Any) -> Target:
-    return Target(hides=Hides(**hides) if hides else None, **values)
+def _target(hides: Iterable[dict[str, Any]] = (), **values: Any) -> Target:
+    return Target(hides=[Hides(**rule) for rule in hides], **values)

@@ -94,8 +94,10 @@ class Placer:
     def _file_obstacle(self, base: Path, target: Target, spot: Spot, data: bytes | None) -> str | None:
         if target.edit == "file" and not self._made_by_us(spot.path):
             return "is somebody else's file"
-        if target.hides and (data is None or only_ours(data)) and (hidden := hidden_file(base, target.hides)):
-            return f"would stop {target.hides.reader} from reading {name_of(self.workspace, hidden)}"
+        if data is None or only_ours(data):
+            for rule in target.hides:
+                if hidden := hidden_file(base, rule):
+                    return f"would stop {rule.reader} from reading {name_of(self.workspace, hidden)}"
         return None
 
     def _made_by_us(self, path: Path) -> bool:

@@ -29,6 +29,7 @@ def carry_out(workspace: Workspace, plan: Plan) -> Delivery:
     killed one.
     """
     kept = _keep_users_versions(workspace, plan.steps)
+    _remove_drafts(plan.before)
     if plan.steps:
         save_ledger(workspace, plan.before.joined(plan.after))
     for step in plan.steps:
@@ -51,6 +52,13 @@ def _keep_users_versions(workspace: Workspace, steps: list[Step]) -> list[Notice
                 fix = f"`engineer-brain restore {version}` brings it back. To make it last, put it in BRAIN.md."
                 notices.append(Notice("assistants", message, fix))
     return notices
+
+
+def _remove_drafts(ledger: Ledger) -> None:
+    """A run killed inside `write_bytes` leaves its draft, which may hold the profile."""
+    for path in {spot.path for spot in ledger.spots}:
+        with suppress(OSError):
+            path.with_name(f".{path.name}.engineer-brain-tmp").unlink()
 
 
 def _write(step: Step) -> None:

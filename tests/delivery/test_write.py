@@ -1,6 +1,8 @@
 import itertools
 import os
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -9,6 +11,7 @@ from engineer_brain.delivery import write
 from engineer_brain.operations.history import restore
 from engineer_brain.operations.run import begin
 from tests.delivery.support import SIX, put, said, take, tree
+from tests.sandbox import PROJECT
 
 
 @pytest.fixture
@@ -139,6 +142,17 @@ def test_a_run_cut_short_at_any_write_loses_and_exposes_nothing(box, monkeypatch
         assert not take(repo.path, names).warnings
         assert tree(repo.path) == before
     assert allowed == 6
+
+
+def test_uninstall_clears_up_after_a_process_that_died_inside_a_write(box):
+    script = (
+        "import os, pathlib; from tests.delivery.support import put; move = pathlib.Path.replace\n"
+        "pathlib.Path.replace = lambda draft, to: os._exit(9) if to.suffix == '.mdc' else move(draft, to)\n"
+        f"put({str(box.work)!r}, 'claude,cursor')"
+    )
+    assert subprocess.run([sys.executable, "-c", script], cwd=PROJECT).returncode == 9
+    take(box.work, "claude,cursor")
+    assert tree(box.work) == {}
 
 
 def test_a_moved_workspace_is_repointed_and_still_uninstalls(box, lived_in):
