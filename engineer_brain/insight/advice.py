@@ -125,7 +125,7 @@ def _candidates(period: Period, spots: list[Point]) -> Iterator[Point]:
     active = [entry for entry in active if not is_supporting(entry)]
     if entry := next((entry for entry in active if entry.level == "growing"), None):
         yield Point("next_grow", entry.name, {"commits": entry.commits, "last": entry.last_used})
-    if entry := next((entry for entry in active if entry.level == "strong" and entry.kind == "area"), None):
+    if entry := next((entry for entry in active if entry.kind == "area" and _well_proven(entry, period)), None):
         yield Point("next_share", entry.name, {"commits": entry.commits})
     goal = next((goal.text for goal in period.goals if not goal.done), "")
     if "stale_goal" not in patterns:
@@ -134,12 +134,15 @@ def _candidates(period: Period, spots: list[Point]) -> Iterator[Point]:
     yield Point("next_feedback")
 
 
+def _well_proven(entry: Expertise, period: Period) -> bool:
+    return entry.commits >= 2 * period.settings.thresholds.strong_commits
+
+
 def _worth_practising(entry: Expertise, period: Period) -> bool:
     """Nobody needs to be sent back to a CI service that they left, or to a language of years ago."""
     idle = (period.profile.today - (entry.last_used or period.profile.today)).days
-    limits = period.settings.thresholds
-    proven = entry.commits >= 2 * limits.strong_commits
-    return proven and entry.category in ("Languages", "Infrastructure") and idle <= 4 * limits.dormant_days
+    lately = idle <= 4 * period.settings.thresholds.dormant_days
+    return lately and _well_proven(entry, period) and entry.category in ("Languages", "Infrastructure")
 
 
 def _sources(change: Change) -> list[str]:
@@ -167,7 +170,7 @@ def _untested(period: Period) -> Iterator[Point]:
         total.update(names)
         bare.update([] if touches(change, "test") else names)
     for name, count in bare.most_common():
-        if count >= _SEVERAL and count >= 0.6 * total[name] and not is_hidden(Topic("area", name), period.settings):
+        if count > _SEVERAL and count >= 0.6 * total[name] and not is_hidden(Topic("area", name), period.settings):
             yield Point("untested", name, {"untested": count, "changes": total[name]})
             return
 

@@ -3,10 +3,14 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from engineer_brain.core.activity import Activity, Commit
+from engineer_brain.core.messages import split_number
+from engineer_brain.insight.chores import chore_of
 from engineer_brain.insight.paths import area_of, is_written, kind_of
+from engineer_brain.insight.releases import released_version
 from engineer_brain.insight.skills import skills_of
 
 Routine = Literal["release", "dependencies", "reformat", "generated"]
@@ -17,25 +21,16 @@ _FILES_TO_PROVE_AREA = 3  # in a commit that spans more than _BROAD_AREAS
 _SUPPORTING_AREAS = frozenset({"tests", "ci", "examples", "example", "samples", "playground"})
 
 _PREFIX = r"^(?:(?:chore|build|ci|style|release|docs)(?:\([^)]*\))?: *)?"
-_VERSION = r"(?:[\w@/-]+@)?v?\d+\.\d+[\w.+-]*"
-_END = r"(?: *\([^)]*\))*\.?$"
 _FORMATTER = r"(?:black|prettier|oxfmt|gofmt|rustfmt|cargo fmt|clang-format|isort|ruff(?: format)?|pyupgrade)"
-_RELEASE = re.compile(
-    rf"{_PREFIX}(?:(?:(?:prepare|start|begin|cut|publish|for|release|released|version|bump|to|[\w-]+(?= v\d)) +)*"
-    rf"{_VERSION}(?: release)?{_END}|version bump|release notes for v?\d"
-    r"|(?:bump(?:ed)? (?:the |dev )?version\b|update (?:the )?version(?:$| to| number))|start [\d.]+ changelog"
-    r"|release (?:version )?v?\d[\w.]*(?:$|,))|^chore\(release\)",
-    re.IGNORECASE,
-)
-_DEPENDENCIES = re.compile(
-    rf"^\w+\(deps(?:-dev)?\)|{_PREFIX}(?:bump \S+ (?:from |to )?[v^~]?\d|(?:update|upgrade|bump) "
-    rf"(?:[\w-]+ ){{0,3}}(?:deps|dependencies|requirements|(?:dependency|actions?) versions){_END})",
+_AROUND_RELEASE = re.compile(
+    rf"{_PREFIX}(?:(?:start(?: version)?|release(?: notes for| version)?) v?\d+\.\d|bump(?:ed)? (?:the |dev )?version\b"
+    r"|version bump)",
     re.IGNORECASE,
 )
 _REFORMAT = re.compile(
     rf"^style(?:\([^)]*\))?:|{_PREFIX}"
     rf"(?:(?:ran|run|apply|applied|(?:re)?format(?:ted)? with) +(?:latest )?{_FORMATTER}\b"
-    rf"|(?:{_FORMATTER}|fmt|(?:fix |code )?(?:re)?format(?:ting)?(?: code)?){_END})",
+    rf"|(?:{_FORMATTER}|fmt|(?:fix |code )?(?:re)?format(?:ting)?(?: code)?)(?: *\([^)]*\))*\.?$)",
     re.IGNORECASE,
 )
 _SWEEP = re.compile(
@@ -43,7 +38,6 @@ _SWEEP = re.compile(
     r"|(?:sort|reorder) imports|(?:es)?lint (?:fixes|errors|rules?))\b|(?:\w+: *)?format\b)",
     re.IGNORECASE,
 )
-_PULL_REQUEST = re.compile(r"\(#(\d{1,9})\)\s*$")
 
 
 class Topic(NamedTuple):
@@ -57,21 +51,26 @@ def routine(commit: Commit) -> Routine | None:
 
 
 def routine_of(subject: str, paths: tuple[str, ...] = ()) -> Routine | None:
+    if subject.startswith(("feat:", "feat(", "fix:")) and "source" in map(kind_of, paths):
+        return None
     subject = subject[:200]
-    if _RELEASE.match(subject):
+    if released_version(subject) or _AROUND_RELEASE.match(subject):
         return "release"
-    if _DEPENDENCIES.match(subject):
-        return "dependencies"
     if _REFORMAT.match(subject) or (len(paths) >= _SWEEP_FILES and _SWEEP.match(subject)):
         return "reformat"
+    if (chore := chore_of(subject, paths)) and chore != "typos":
+        return chore
     return "generated" if paths and not any(map(is_written, paths)) else None
 
 
 def pull_request(commit: Commit) -> int | None:
     """The number of the pull request that git shows for it."""
-    if found := _PULL_REQUEST.search(commit.subject):
-        return int(found[1])
-    return commit.merge.number if commit.merge else None
+    return _number_in(commit.subject) or (commit.merge.number if commit.merge else None)
+
+
+@lru_cache(maxsize=1 << 16)  # asked once for each topic that a commit proves
+def _number_in(subject: str) -> int | None:
+    return split_number(subject)[1]
 
 
 def count_pull_requests(commits: Iterable[Commit]) -> int:

@@ -17,6 +17,7 @@ _LEVELS = ("strong", "growing", "exposure")
 _HALF_LIFE_DAYS = 180
 _FOCUS_COMMITS = 100
 _FOCUS_AREAS = 3
+_SIDE_AREAS = ("docs", "scripts")
 
 
 def level_of(commits: int, pull_requests: int, limits: Thresholds) -> Level:
@@ -41,7 +42,7 @@ def is_hidden(topic: Topic, settings: Settings) -> bool:
 
 def is_supporting(entry: Expertise) -> bool:
     """Tests, docs and scripts come along with most work, which should not make them its headline."""
-    return entry.category == "Practices" or (entry.kind == "area" and entry.name.endswith(("/docs", "/scripts")))
+    return entry.category == "Practices" or (entry.kind == "area" and entry.name.rpartition("/")[2] in _SIDE_AREAS)
 
 
 def rate(topic: Topic, commits: list[Commit], settings: Settings, today: date) -> Expertise:
@@ -126,6 +127,6 @@ def _focus(commits: list[Commit], settings: Settings) -> tuple[str, ...]:
     for commit in commits[:_FOCUS_COMMITS]:
         if not routine(commit):
             touched.update(sorted({area for path in commit.paths or () if (area := subsystem(path))}))
-    areas = (area for area, _ in touched.most_common())
+    areas = sorted(touched, key=lambda area: -touched[area] / (2 if area in _SIDE_AREAS else 1))
     shown = [area for area in areas if not is_hidden(Topic("area", area_name(commits[0].repo, area)), settings)]
     return tuple(shown[:_FOCUS_AREAS])

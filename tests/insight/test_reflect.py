@@ -73,3 +73,28 @@ def test_the_user_can_reword_patterns(box):
     override.parent.mkdir(parents=True)
     override.write_text("{% macro new_expertise(name, found) %}Neu: {{ name }}{% endmacro %}")
     assert [pattern.message for pattern in reflection(box).patterns] == ["Neu: api"]
+
+
+def test_an_idle_branch_a_dormant_language_and_a_cooling_repository(box):
+    old = box.repo("old")
+    for n in range(2):
+        old.commit(f"feat: worker {n}", f"w{n}.go", at=f"2025-10-0{n + 1}T10:00")
+    for n in range(2):
+        old.commit(f"docs: hand over {n}", "README.md", at=f"2026-02-0{n + 1}T10:00")
+    api = box.repo("api")
+    api.branch("exports")
+    api.commit("feat: exports", at="2026-04-01T10:00")
+    api.git("switch", "main")
+    for n in range(1, 6):
+        api.commit(f"refactor: step {n} (#{n})", at=f"2026-06-0{n}T10:00")
+    box.configure("[thresholds]\nstrong_commits = 1")
+    result = reflection(box)
+    assert said(result.blind_spots) == {
+        "left_open": "The branch exports (api) holds 1 unmerged commit, untouched since 2026-04-01.",
+        "dormant": "Go is proven by 2 commits, but the last was on 2025-10-02.",
+    }
+    assert [(step.kind, step.subject) for step in result.recommendations] == [
+        ("next_left_open", "exports"),
+        ("next_dormant", "Go"),
+        ("next_cooling_repo", "old"),
+    ]
