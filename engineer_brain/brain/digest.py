@@ -15,6 +15,7 @@ CORE_RANK = 3
 """The lines up to this rank fit about 600 tokens, however long BRAIN.md is."""
 
 _WIDTH = 160
+_AREA = " (area)"
 _LEVEL_RANKS = {"Strong": 1, "Growing": 2, "Proven but dormant": 3, "Exposure": 9}
 _LEVEL_WORDS = {
     "Proven but dormant": r"dormant|rusty",
@@ -66,22 +67,25 @@ def _expertise(outline: Outline) -> Iterator[DigestLine]:
     for level, rank in _LEVEL_RANKS.items():
         if names := [name for name, claimed in claims.values() if claimed == level]:
             yield DigestLine("Expertise", _listed(level, names), rank)
+    subjects = (entry.text.split(": ")[0] for entry in outline.in_block("strong"))
+    if areas := [subject.removesuffix(_AREA) for subject in subjects if subject.endswith(_AREA)]:
+        yield DigestLine("Expertise", _listed("Knows best", areas), 4)
     others = (f"{name}: {level}" for name, level in claims.values() if level not in _LEVEL_RANKS)
     yield from _ranked("Expertise", others, [5, 5, 7, 7, 9, 9])
 
 
 def _claim(entry: Entry) -> tuple[str, str] | None:
     """A name and its level, from a row of the inventory or a bullet of the map."""
-    if entry.kind == "row" and entry.text and (said := entry.cells.get("proficiency") or entry.cells.get("level")):
+    if entry.text and (said := entry.proficiency):
         known = (level for level, words in _LEVEL_WORDS.items() if re.search(rf"\b({words})\b", said, re.IGNORECASE))
         return shorten(entry.text, 50), next(known, said)
     level = next((level for level in _LEVEL_RANKS if entry.is_under(EXPERTISE, level)), None)
     if entry.kind != "item" or level is None:
         return None
     name = re.split(r":\s|\s[—–-]\s", entry.text)[0]
-    if entry.block and name.endswith(" (repository)"):  # they have a section of their own
+    if entry.block and name.endswith((" (repository)", _AREA)):  # they have lines of their own
         return None
-    return shorten(name.removesuffix(" (area)") if entry.block else name, 50), level
+    return shorten(name, 50), level
 
 
 def _listed(level: str, names: list[str]) -> str:
@@ -127,7 +131,7 @@ def _work(outline: Outline) -> Iterator[DigestLine]:
     for title, label, ranks in (
         ("Active Branches", "Branch", [4, 5, 7]),
         ("In Flight", "In flight", [5, 6, 8]),
-        ("Tickets", "Tickets", [6]),
+        ("Tickets", "Tickets", [9]),
         ("Recent Achievements", "Recently landed", [5, 7, 7, 9, 9]),
     ):
         ours = (entry for entry in sprint if entry.block and entry.kind == "item" and entry.is_under(title))

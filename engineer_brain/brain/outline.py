@@ -71,6 +71,11 @@ class Entry:
         return all(heading_key(title) in self.headings for title in titles)
 
     @property
+    def proficiency(self) -> str:
+        """Of a row of skills; empty where it names none."""
+        return self.cells.get("proficiency") or self.cells.get("level", "")
+
+    @property
     def labelled(self) -> tuple[str, str]:
         """The two halves of `Label: value`. The label is empty where there is none."""
         label = _LABEL.match(self.text)

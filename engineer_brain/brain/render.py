@@ -10,7 +10,8 @@ from engineer_brain.insight.profile import Expertise, Profile
 
 def render_blocks(templates: Templates, profile: Profile, outline: Outline, unchecked: list[str]) -> dict[str, str]:
     """Every block but the log. `outline` is the file as it stands, for what the user has said already."""
-    theirs = {row.text.strip("`").casefold() for row in outline.under(SKILLS) if row.kind == "row" and not row.block}
+    rated = (row for row in outline.under(SKILLS) if row.proficiency and not row.block)
+    theirs = {row.text.strip("`").casefold() for row in rated}
     expertise = [item for item in profile.expertise if item.kind != "skill" or item.name.casefold() not in theirs]
     categories: dict[str, list[Expertise]] = defaultdict(list)
     for item in expertise:
@@ -29,7 +30,7 @@ def render_blocks(templates: Templates, profile: Profile, outline: Outline, unch
         "skills": render("skills", categories=categories),
         "repos": render("repos"),
         "work": render("work"),
-        "sprint": render("sprint", **_team_work(profile)),
+        "sprint": render("sprint", tickets=_tickets_by_repo(profile)),
         "patterns": render("patterns"),
     }
 
@@ -39,13 +40,14 @@ def render_log(templates: Templates, profile: Profile, body: str, entries: list[
     return extend_log(body, lines if body.strip() else [templates.phrase("brain/log.j2", "opening", profile), *lines])
 
 
-def _team_work(profile: Profile) -> dict[str, object]:
-    personal = {repo.name for repo in profile.repos if repo.personal}
-    return {
-        "branches": [branch for branch in profile.branches if branch.repo not in personal],
-        "in_flight": [change for change in profile.in_flight if change.repo not in personal],
-        "achievements": [change for change in profile.achievements if change.repo not in personal],
-    }
+def _tickets_by_repo(profile: Profile) -> dict[str, list[str]]:
+    """Without its repository, #12 means nothing."""
+    tickets: dict[str, list[str]] = defaultdict(list)
+    for change in (*profile.in_flight, *profile.achievements):
+        for ticket in change.tickets:
+            if ticket in profile.tickets and ticket not in tickets[change.repo]:
+                tickets[change.repo].append(ticket)
+    return tickets
 
 
 def _padded(body: str) -> str:

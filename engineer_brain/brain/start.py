@@ -32,7 +32,7 @@ def find_brainstack_profile(workspace: Workspace) -> tuple[Path, TextFile] | Non
 def first_draft(templates: Templates, workspace: Workspace, profile: Profile) -> TextFile:
     """The headings and the user's parts. The blocks are added to it as to any other file."""
     skills = [item for item in profile.expertise if item.kind == "skill" and item.level != "exposure"]
-    tools = [item.name for item in skills if not item.dormant][:5]
+    tools = [item.name for item in skills if not item.dormant and item.category != "Practices"][:5]
     return TextFile(templates.render("brain/BRAIN.md.j2", profile=profile, workspace=str(workspace.root), tools=tools))
 
 

@@ -1,4 +1,5 @@
 import json
+import shutil
 import signal
 import subprocess
 import sys
@@ -15,6 +16,7 @@ from engineer_brain.core.files import TextFile, split_lines
 from engineer_brain.core.settings import Settings, load_settings
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.operations import update as operation
+from engineer_brain.operations.history import restore
 from engineer_brain.operations.run import begin
 from tests.brain.samples import BRAINSTACK, SAVED_AS, reformatted
 from tests.sandbox import NOW, files_under
@@ -92,7 +94,9 @@ def test_another_tools_file_is_not_adopted(box, api):
 
 def test_the_users_skill_row_replaces_ours(box, api):
     assert "| Python |" in update().text
-    edit(box, "| [Skill] |", "| python | Expert | Ten years | 2026 |\n| [Skill] |")
+    edit(box, "| [Skill] |", "| python |")
+    assert "| Python |" in update().text
+    edit(box, "[Strong, Growing or Exposure]", "Expert")
     text = update().text
     assert "| Python |" not in text and "**Python**" not in text
     assert "Strong: python" in [line.text for line in condense(text).lines]
@@ -105,7 +109,7 @@ def test_an_edit_inside_a_block_is_saved_and_named(box, api):
     assert "Active Repositories" in update(dry_run=True).warnings[0].message
     (warning,) = update().warnings
     assert "My remark" not in box.brain.read_text()
-    box.run("restore", warning.fix.split("restore ")[1].split("`")[0])
+    restore(begin(), warning.fix.split("restore ")[1].split("`")[0])
     assert box.brain.read_bytes() == edited
     assert "were replaced" in update().warnings[0].message
 
@@ -151,6 +155,21 @@ def test_personal_work_is_counted_but_not_quoted(box, api):
     box.configure('personal_repos = ["diary"]\n')
     text = update().text
     assert "refunds" in text and "| diary |" in text and "mood" not in text.casefold()
+
+
+def test_the_sprint_names_branches_tickets_and_releases(box, api):
+    api.git("tag", "--annotate", "v1.0.0", "--message", "First")
+    api.branch("pay-7-limits")
+    api.commit("feat: cap refunds (PAY-7)")
+    lines = [line.text for line in condense(update().text).lines if line.section == "Current work"]
+    assert "Branch: api: pay-7-limits, 1 commit ahead, last on 2026-06-16" in lines
+    assert {"Tickets: api: PAY-7", "Recently landed: api: Released v1.0.0"} <= set(lines)
+
+
+def test_a_repository_that_failed_reads_as_not_checked(box, api):
+    shutil.rmtree(box.repo("billing").path / ".git/objects")
+    result = update()
+    assert result.warnings and "Not checked, so missing from the counts below: billing" in result.text
 
 
 def test_commit_text_cannot_become_a_marker_or_a_goal(box, api):
