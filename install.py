@@ -183,7 +183,7 @@ def pip(places: Places, environment: Path, *words: str | Path) -> None:
 
 
 def build(places: Places, environment: Path) -> None:
-    """Fill `environment`, keep our wheel in it, and prove that the command starts."""
+    """Fill `environment`, keep our wheel in it, and prove that it does the main job."""
     made = capture(sys.executable, "-m", "venv", environment)
     if made.returncode:
         package = f"python3.{sys.version_info.minor}-venv"
@@ -195,9 +195,10 @@ def build(places: Places, environment: Path) -> None:
     pinned = sys.version_info[:2] <= NEWEST_PINNED_PYTHON  # the pins may have no wheels for a newer Python
     pins = ["--constraint", str(PROJECT / "constraints.txt")] if pinned else []
     pip(places, environment, "install", *INSTALL_OPTIONS, "--prefer-binary", *pins, *environment.glob("*.whl"))
-    started = capture(places.script(environment, MAIN_COMMAND), "--help")
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as trial:  # `--help` would load too little to tell
+        started = capture(places.script(environment, MAIN_COMMAND), "demo", trial)
     if started.returncode:
-        raise SetupError(f"The new version does not start.\n{tail(started.stdout)}\nPlease report this.")
+        raise SetupError(f"The new version fails on sample repositories.\n{tail(started.stdout)}\nPlease report this.")
 
 
 def rewrite_launchers(places: Places) -> None:
