@@ -1,7 +1,8 @@
 """Finds the data folders, and renders their templates in a sandbox."""
 
 import traceback
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -14,7 +15,12 @@ from engineer_brain.core.workspace import Workspace
 if TYPE_CHECKING:
     from jinja2 import Environment
 
-_FILTERS = (text.cell, text.listing, text.plural, text.sentence, text.shorten, text.styled)
+
+def most_common(items: Iterable[Hashable], limit: int | None = None) -> list[tuple[Hashable, int]]:
+    return Counter(items).most_common(limit)
+
+
+_FILTERS = (most_common, text.cell, text.listing, text.plural, text.sentence, text.shorten, text.styled)
 
 
 def data_folder(name: Literal["adapters", "platforms", "templates"]) -> Path:

@@ -1,12 +1,12 @@
 """Fits any number of changes into a few lines, losing none."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from engineer_brain.insight.change import Change
 
-_Key = tuple[str | None, str | None]  # a repository and a label
 _HOUSEKEEPING = ("dependencies", "typos", "generated")
 _TOPIC_TYPES = {"docs": "docs", "test": "tests", "ci": "CI"}
 
@@ -16,40 +16,57 @@ class Bundle:
     """The changes of one line, weightiest first."""
 
     kind: str
-    """A kind of change, or why several share the line: ticket, topic, housekeeping, rest or elsewhere."""
+    """A kind of change, or why several share the line: ticket, topic, housekeeping, rest, also or elsewhere."""
     changes: tuple[Change, ...]
     label: str | None = None
+
+    @cached_property
+    def repos(self) -> list[str]:
+        return list(dict.fromkeys(change.repo for change in self.changes))
 
     @property
     def repo(self) -> str | None:
         return self.repos[0] if len(self.repos) == 1 else None
 
-    @property
-    def repos(self) -> list[str]:
-        return list(dict.fromkeys(change.repo for change in self.changes))
-
-    @property
+    @cached_property
     def weight(self) -> float:
         return sum(change.weight / (place + 1) ** 2 for place, change in enumerate(self.changes))
 
+    @cached_property
+    def topic(self) -> str | None:
+        if self.kind in _HOUSEKEEPING:
+            return "housekeeping"
+        return topic_of(self.changes[0]) if self.kind == "work" else None if self.kind == "ticket" else self.label
+
 
 def topic_of(change: Change) -> str | None:
-    return _TOPIC_TYPES.get(change.type or "") or change.scope or change.area
+    """Its scope, or its area. An area named after the repository is all of it, and says nothing."""
+    area = change.area.rpartition("/")[2] if change.area else None
+    return _TOPIC_TYPES.get(change.type or "") or change.scope or (None if change.repo.endswith(area or "") else area)
 
 
 def bundle(changes: list[Change], limit: int) -> list[Bundle]:
-    """At most `limit` lines, weightiest first. Changes share a line by topic only when they must."""
-    lines = _grouped(changes)
-    lines = _merged(lines, limit, "housekeeping", _housekeeping_key)
-    lines = _merged(lines, limit, "topic", _topic_key)
-    for line in sorted(lines, key=lambda line: line.weight):
-        if len(lines) > limit and line in lines and line.kind != "release":
-            beside = [other for other in lines if other.repo == line.repo and other is not line]
-            others = [other for other in beside if other.kind != "release"]
-            if partner := min(others, key=lambda other: (other.kind != "rest", other.weight), default=None):
-                lines = [*(other for other in lines if other not in (line, partner)), _joined("rest", [line, partner])]
+    """At most `limit` lines, weightiest first. The lightest give up their own line first, and only when they must."""
+    lines = sorted(_grouped(changes), key=lambda line: -line.weight)
+    headlines = [line for line in lines if line.kind in ("work", "ticket")][: limit // 2]
+    by_repo: dict[str | None, list[Bundle]] = defaultdict(list)
+    for line in lines:
+        if line.kind != "release":
+            by_repo[line.repo].append(line)
+    for spared in (headlines, []):
+        for _ in range(len(lines) - limit):
+            open_lines = ([line for line in group if line not in spared] for group in by_repo.values())
+            crowded = [sorted(group, key=lambda line: line.weight) for group in open_lines if len(group) > 1]
+            if not crowded:
+                break
+            lightest, *others = min(crowded, key=lambda group: group[0].weight)
+            partner, joined = _with_nearest(lightest, others)
+            for group in (lines, by_repo[lightest.repo]):
+                group.remove(lightest)
+                group[group.index(partner)] = joined
     leaders = {line.repo for line in lines if line.kind not in ("rest", "release")}
-    lines.sort(key=lambda line: (line.kind == "rest" and line.repo in leaders, -line.weight))
+    lines = [replace(line, kind="also") if line.kind == "rest" and line.repo in leaders else line for line in lines]
+    lines.sort(key=lambda line: (line.kind == "also", -line.weight))
     return lines if len(lines) <= limit else [*lines[: limit - 1], _joined("elsewhere", lines[limit - 1 :])]
 
 
@@ -65,25 +82,14 @@ def _grouped(changes: list[Change]) -> list[Bundle]:
     ]
 
 
-def _housekeeping_key(line: Bundle) -> _Key | None:
-    return (line.repo, None) if line.kind in _HOUSEKEEPING else None
-
-
-def _topic_key(line: Bundle) -> _Key | None:
-    topic = topic_of(line.changes[0]) if line.kind == "work" else None
-    return (line.repo, topic) if topic else None
-
-
-def _merged(lines: list[Bundle], limit: int, kind: str, key: Callable[[Bundle], _Key | None]) -> list[Bundle]:
-    """Join lines of the same key: the lightest first, and no more than needed."""
-    groups: dict[_Key, list[Bundle]] = defaultdict(list)
-    for line in lines:
-        if found := key(line):
-            groups[found].append(line)
-    for (_, label), group in sorted(groups.items(), key=lambda item: max(line.weight for line in item[1])):
-        if len(lines) > limit and len(group) > 1:
-            lines = [*(line for line in lines if line not in group), _joined(kind, group, label)]
-    return lines
+def _with_nearest(line: Bundle, others: list[Bundle]) -> tuple[Bundle, Bundle]:
+    """The line of `others`, which come lightest first, that `line` goes best with, and the two as one."""
+    for other in others if line.topic else ():
+        if other.topic == line.topic:
+            kind = "housekeeping" if line.topic == "housekeeping" else "topic"
+            return other, _joined(kind, [line, other], line.topic)
+    other = min(others, key=lambda other: (other.kind != "rest", bool(other.topic)))
+    return other, _joined("rest", [line, other])
 
 
 def _joined(kind: str, lines: list[Bundle], label: str | None = None) -> Bundle:

@@ -41,6 +41,11 @@ class Change:
     """How much it matters beside the other changes of one report. It orders them, and is never shown."""
 
     @property
+    def sort(self) -> str | None:
+        """What it is counted as: its type if it is the user's own work, else its kind."""
+        return self.type if self.kind == "work" else self.kind
+
+    @property
     def url(self) -> str | None:
         return self.links[0].url if self.links else None
 

@@ -5,14 +5,15 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 from math import log2
 
-from engineer_brain.core.activity import Activity, Commit, Tag
+from engineer_brain.core.activity import Activity, Commit
 from engineer_brain.core.clock import DAY, Window, local_day
-from engineer_brain.core.messages import read_version, split_number
+from engineer_brain.core.messages import split_number
 from engineer_brain.core.text import Link, one_line
 from engineer_brain.insight.change import Change, ChangeKind
-from engineer_brain.insight.chores import chore_of, released_version, says_nothing, without_reverted
+from engineer_brain.insight.chores import chore_of, says_nothing, without_reverted
 from engineer_brain.insight.links import link
 from engineer_brain.insight.paths import area_of, is_written, kind_of
+from engineer_brain.insight.releases import released_version, with_releases
 from engineer_brain.insight.tickets import Tickets, without_references
 from engineer_brain.insight.types import classify
 
@@ -20,7 +21,6 @@ _TYPE_WEIGHTS = {"feat": 3.0, "perf": 2.4, "fix": 2.0, None: 1.8, "refactor": 1.
 _OTHER_TYPES = 0.7
 _KIND_WEIGHTS = {"work": 1.0, "co_authored": 0.5, "merged": 0.3, "backport": 0.3}
 _CHORES = 0.05
-_RELEASE = 1000.0
 
 
 def group_changes(activity: Activity, window: Window) -> list[Change]:
@@ -38,8 +38,7 @@ def group_changes(activity: Activity, window: Window) -> list[Change]:
     changes += grouper.changes(shared, "co_authored")
     changes += grouper.changes(within(activity.backports), "backport")
     changes += grouper.changes(within(activity.merged), "merged")
-    tags = [tag for tag in activity.tags if tag.repo not in activity.personal]
-    return sorted(grouper.with_releases(changes, tags), key=lambda change: (-change.weight, change.started))
+    return sorted(with_releases(changes, activity, window), key=lambda change: (-change.weight, change.started))
 
 
 def in_flight(activity: Activity, days: int) -> list[Change]:
@@ -65,7 +64,7 @@ class _Grouper:
 
     def changes(self, commits: list[Commit], kind: ChangeKind) -> Iterator[Change]:
         groups: dict[Hashable, list[Commit]] = defaultdict(list)
-        for commit in sorted(reversed(commits), key=lambda commit: commit.authored):
+        for commit in sorted(commits, key=lambda commit: commit.authored, reverse=True)[::-1]:
             groups[commit.repo, commit.landed, commit.landed and commit.branch, self._key(commit)].append(commit)
         return (self._change(group, kind) for group in groups.values())
 
@@ -73,14 +72,14 @@ class _Grouper:
         subject, number = split_number(commit.subject)
         if commit.landed and released_version(subject):
             return commit.hash
-        if commit.merge:
-            return commit.merge.number or commit.merge.hash
         if commit.branch and not commit.landed:
             return "branch", commit.branch
+        if commit.merge:
+            return commit.merge.number or commit.merge.hash
         return number or next(iter(self._tickets.of(commit)), None) or ("subject", subject.casefold())
 
     def _change(self, commits: list[Commit], kind: ChangeKind) -> Change:
-        lead = max(commits, key=_worth_as_title) if len(commits) > 1 else commits[0]
+        lead = _lead(commits)
         merge, paths = lead.merge, list(dict.fromkeys(path for commit in commits for path in commit.paths or ()))
         subject, number = split_number(lead.subject)
         if merge and not released_version(subject):
@@ -91,9 +90,11 @@ class _Grouper:
         if says_nothing(text) and branch:
             text = branch.rpartition("/")[2].replace("-", " ").replace("_", " ")
         if kind == "work" and lead.landed:
-            kind = chore_of(subject, paths) or kind
+            kind = "generated" if released_version(subject) else chore_of(subject, paths) or kind
         number = merge.number if merge and merge.number else number if lead.landed else None
-        tickets = dict.fromkeys(ticket for commit in (lead, *commits) for ticket in self._tickets.of(commit))
+        cited = Counter(ticket for commit in commits for ticket in self._tickets.of(commit))
+        shared = (ticket for ticket, count in cited.most_common() if len(cited) <= 2 or 2 * count >= len(commits))
+        tickets = dict.fromkeys([*self._tickets.of(lead), *shared])
         started = commits[0].authored
         if not lead.landed:
             started = min(started, self._branch_began.get((lead.repo, lead.branch), started))
@@ -128,50 +129,23 @@ class _Grouper:
         for kind, label, name in named:
             if url := link(page, kind, name):
                 yield Link(label, url)
-        if not named and lead.pushed and (url := link(page, "commit", lead.hash)):
-            yield Link(lead.hash[:7], url)
+        hash = lead.merge.hash if lead.merge and lead.landed else lead.hash
+        if not named and lead.pushed and (url := link(page, "commit", hash)):
+            yield Link(hash[:7], url)
 
-    def with_releases(self, changes: list[Change], tags: list[Tag]) -> list[Change]:
-        """A release is the user's if they wrote its release commit, or its tag."""
-        by_number: dict[tuple[str, str], list[Tag]] = defaultdict(list)
-        for tag in tags:
-            if version := read_version(tag.name):
-                by_number[tag.repo, version.number].append(tag)
-        releases: dict[tuple[str, str], Change] = {}
-        rest = []
-        for change in changes:
-            is_own = change.kind in ("work", "dependencies", "generated") and change.landed_at
-            said = released_version(change.commits[-1].subject) if is_own else None
-            version = read_version(said[0].replace(" ", "@")) if said else None
-            alike = by_number.get((change.repo, version.number), []) if version else []
-            named = min(alike, key=lambda tag: (said and said[0] != tag.name, len(tag.name)), default=None)
-            if said and (named or said[1]):
-                name = named.name if named else said[0]
-                earlier = releases[change.repo, name].commits if (change.repo, name) in releases else ()
-                release = self._release(change.repo, name, change.landed_at or 0, is_tagged=bool(named))
-                releases[change.repo, name] = replace(release, commits=earlier + change.commits)
-            else:
-                rest.append(replace(change, weight=_CHORES) if said else change)
-        for tag in tags:
-            if tag.mine and tag.created in self._window:
-                releases.setdefault(
-                    (tag.repo, tag.name), self._release(tag.repo, tag.name, tag.created, is_tagged=True)
-                )
-        return [*releases.values(), *rest]
 
-    def _release(self, repo: str, name: str, moment: int, *, is_tagged: bool) -> Change:
-        url = link(self._activity.repos[repo].web_url, "tag", name) if is_tagged else None
-        links = (Link(name, url),) if url else ()
-        return Change(
-            repo, "release", name, (), "chore", links=links, started=moment, landed_at=moment, weight=_RELEASE
-        )
+def _lead(commits: list[Commit]) -> Commit:
+    """The commit that stands for the rest. The first tends to say what the work is; later ones amend it."""
+    if len(commits) == 1:
+        return commits[0]
+    return max(commits, key=lambda commit: _worth_as_title(commit) * (1.4 if commit is commits[0] else 1))
 
 
 def _worth_as_title(commit: Commit) -> float:
     typed, paths = classify(commit.subject, commit.paths), commit.paths or ()
     if says_nothing(typed.text) or released_version(commit.subject) or chore_of(commit.subject, paths):
         return 0
-    return _size(typed.type, [commit], paths)
+    return _size(typed.type, [commit], paths) * (0.3 if "review" in commit.subject.lower() else 1)
 
 
 def _size(type: str | None, commits: list[Commit], paths: Iterable[str]) -> float:

@@ -1,4 +1,4 @@
-"""Recognises the commits that a report folds away: releases, dependency bumps, typo fixes and generated files."""
+"""Recognises the commits that a report folds away: dependency bumps, typo fixes and generated files."""
 
 import re
 from collections.abc import Sequence
@@ -11,14 +11,9 @@ from engineer_brain.insight.prefix import read_prefix
 
 Chore = Literal["dependencies", "typos", "generated"]
 
-_VERSION = r"((?:[\w@/-]+[@ ])??v?\d+(?:\.\d+)+[\w.+-]*)"
-_RELEASE = re.compile(
-    rf"(?:(release[ds]?|publish|cut|tag)|bump(?:ed)?(?: the)? version(?: number)?|prepare(?: for)?(?: release)?|version)?"
-    rf":? ?(?:version |to |release )*{_VERSION}(?: release)?(?: \[[\w ]+\])?",
-    re.IGNORECASE,
-)
 _DEPENDENCIES = re.compile(
-    r"(?:bump|update|upgrade|refresh|pin)[ds]?\b.*\b(?:dependenc(?:y|ies)|deps|requirements|lock ?files?|pre-commit hooks)$"
+    r"(?:bump|update|upgrade|refresh|pin)[ds]?\b.*"
+    r"\b(?:dependenc(?:y|ies)|deps|requirements|lock ?files?|pre-commit hooks)$"
     r"|(?:bump|update|upgrade)[ds]? (?:dependency )?\S+(?: \S+)? (?:from \S+ )?to v?\^?\d|bump (?!.*version)\S+$"
     r"|lock file maintenance|\[pre-commit\.ci\]",
     re.IGNORECASE,
@@ -34,15 +29,6 @@ _EMPTY_WORDS = re.compile(
 )
 _REVERTED_HASH = re.compile(r"reverts commit ([0-9a-f]{7,64})")
 _REVERTED_SUBJECT = re.compile(r"revert(?:\(.*?\))?!?:? \"?(.+?)\"?$", re.IGNORECASE)
-
-
-def released_version(subject: str) -> tuple[str, bool] | None:
-    """The version that a subject says nothing but, and whether it calls it a release and not merely a bump."""
-    bare = re.sub(r"^(?:chore|build|ci)(?:\((release)?.*?\))?: ", r"\1 ", split_number(subject)[0][:200]).strip()
-    found = _RELEASE.fullmatch(bare.rstrip("."))
-    if not found or ("@" not in found[2] and " " in found[2] and not found[1]):
-        return None
-    return found[2], bool(found[1])
 
 
 def chore_of(subject: str, paths: Sequence[str]) -> Chore | None:

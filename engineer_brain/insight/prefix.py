@@ -3,6 +3,8 @@
 import re
 from typing import Literal, NamedTuple
 
+from engineer_brain.insight.tickets import NOT_PROJECTS
+
 
 class Kind(NamedTuple):
     type: str | None
@@ -78,9 +80,6 @@ _LABEL = re.compile(
     )\s*""",
     re.VERBOSE,
 )
-_NOT_PROJECTS = frozenset(
-    {"AES", "BSD", "CRC", "CVE", "CWE", "ES", "GPL", "GPT", "HTTP", "IEEE", "ISO", "PEP", "RFC", "SHA", "TLS", "UTF"}
-)
 
 
 def read_prefix(subject: str) -> Kind:
@@ -112,7 +111,7 @@ def _is_prose(found: re.Match[str]) -> bool:
     """In "3.12 support", "UTF-8 names" and "WIP parser" the first word is part of what is said."""
     version = found["version"]
     bare_number = version and version[0].isdigit() and not (found["open"] or found["parted"])
-    if bare_number or found["wip"] or found["project"] in _NOT_PROJECTS:
+    if bare_number or found["wip"] or found["project"] in NOT_PROJECTS:
         return _read_label(found.string[found.end() :]).type is None
     return False
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from engineer_brain.core.activity import Commit
+from engineer_brain.core.messages import split_number
 
 _KEY = r"(?<![\w.-])([A-Z][A-Z0-9]{1,9})-([1-9]\d{0,6})(?![^\W_]|\.\d|-\d)"
 _VERB = r"(?i:\b(?:refs?|references|close[sd]?|fix(?:e[sd])?|resolve[sd]?|see|part of|ticket|issue|jira)\b):?"
@@ -13,12 +14,13 @@ _ANNOUNCED = re.compile(rf"(?:\A(?:\w+(?:\(.*?\))?!?: )?|[\[(]|{_VERB}\s+|/brows
 _IN_BRANCH = re.compile(r"(?:^|[/_])([A-Za-z][A-Za-z0-9]{1,9})-([1-9]\d{0,6})(?=$|[/_]|-\D)")
 _ISSUE = re.compile(rf"{_VERB}\s+((?:#\d{{1,9}}\b(?:,? (?:and )?)?)+)")
 _TRAILING = re.compile(rf"[\s,;.(-]*{_VERB}\s+(?:(?:#\d+|[A-Z][A-Z0-9]+-\d+|https?://\S+)(?:,? (?:and )?|,)?)+[.)]*$")
-_NOT_PROJECTS = frozenset(
-    "AES AGPL ANSI ARM ASCII BASE BLAKE BM BSD CAPEC CC CLAUDE COVID CP CRC CVE CWE ECMA ED EIP ERC ES FIPS FLOAT GB "
-    "GEMINI GHSA GLM GPL GPT HS HTML HTTP IEC IEEE INT IPV ISO JDK JSR LATIN LGPL LLAMA MD MPEG MPL OAUTH PEP PHASE PHI "
-    "PKCS PSR PYSEC QWEN RC RFC ROUND RS RSA RUSTSEC SHA SHA2 SHA3 SOC SSL STEP TIER TLS TOP UCS UINT USB UTC UTF UUID "
-    "WAVE WCAG WIN X86".split()
-)
+_LOOK_ALIKES = """
+    AES AGPL ANSI ARM ASCII BASE BLAKE BM BSD CAPEC CC CLAUDE COVID CP CRC CVE CWE ECMA ED EIP ERC ES FIPS FLOAT GB
+    GEMINI GHSA GLM GPL GPT HS HTML HTTP IEC IEEE INT IPV ISO JDK JSR LATIN LGPL LLAMA MD MPEG MPL OAUTH PEP PHASE
+    PHI PKCS PSR PYSEC QWEN RC RFC ROUND RS RSA RUSTSEC SHA SHA2 SHA3 SOC SSL STEP TIER TLS TOP UCS UINT USB UTC UTF
+    UUID WAVE WCAG WIN X86
+"""
+NOT_PROJECTS = frozenset(_LOOK_ALIKES.split())
 _BODY_READ = 2000
 
 
@@ -26,19 +28,20 @@ class Tickets:
     """A key such as PAY counts everywhere once it has been seen where only a ticket would stand."""
 
     def __init__(self, commits: Iterable[Commit], known_keys: Iterable[str] = ()) -> None:
-        seen = set()
+        seen: set[str] = set()
         for commit in commits:
             for text in (_title(commit), commit.subject, f"\n{commit.body[:_BODY_READ]}"):
                 seen.update(key for key, _ in _ANNOUNCED.findall(text) if text[0] != "\n" or _is_cited(key, text))
             seen.update(key for key, _ in _IN_BRANCH.findall(_branch(commit)) if key.isupper())
-        self._keys = (seen - _NOT_PROJECTS) | set(known_keys)
+        self._keys = (seen - NOT_PROJECTS) | set(known_keys)
 
     def of(self, commit: Commit) -> tuple[str, ...]:
         """From its subject, then its branch, then its body. An issue of the code host reads `#12`."""
         subject, body = f"{_title(commit)}\n{commit.subject}", commit.body[:_BODY_READ]
         pairs = [*_ANYWHERE.findall(subject), *_IN_BRANCH.findall(_branch(commit)), *_ANYWHERE.findall(body)]
         keyed = [f"{key.upper()}-{number}" for key, number in pairs if key.upper() in self._keys]
-        issues = [issue for run in _ISSUE.findall(f"{subject}\n{body}") for issue in re.findall(r"#\d+", run)]
+        cited = " ".join([split_number(_title(commit))[0], split_number(commit.subject)[0], *_ISSUE.findall(body)])
+        issues = re.findall(r"(?<![\w/&])#[1-9]\d{0,5}\b", cited)
         return tuple(dict.fromkeys([*keyed, *issues]))
 
 
@@ -48,7 +51,7 @@ def without_references(title: str) -> str:
     for _ in range(3):
         shorter = _TRAILING.sub("", shorter[:300])
     found = re.search(rf"\s*[\[(]{_KEY}[\])]$", shorter)
-    if found and found[1] not in _NOT_PROJECTS:
+    if found and found[1] not in NOT_PROJECTS:
         shorter = shorter[: found.start()]
     return shorter.rstrip(" .,") or title
 

@@ -59,8 +59,8 @@ class _Search:
 
     def run(self) -> None:
         for name in self.settings.include:  # a folder that is named outright is read wherever it lies
-            if os.path.isdir(path := self.root / name):  # noqa: PTH112 - unlike Path.is_dir, never raises
-                self.links.append((os.path.realpath(path), Path(name).as_posix(), MAX_DEPTH))
+            if os.path.isdir(named := self.root / name):  # noqa: PTH112 - unlike Path.is_dir, never raises
+                self.links.append((os.path.realpath(named), Path(name).as_posix(), MAX_DEPTH))
         while self.folders or self.links:
             path, name, depth = (self.folders or self.links).popleft()
             if path not in self.seen and not (self.settings.exclude and matches(name, self.settings.exclude)):

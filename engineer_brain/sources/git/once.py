@@ -58,7 +58,7 @@ def count_once(clones: list[Reading], *, one_person: bool) -> Work:
 
 
 def _keyed(commits: list[Commit], one_person: bool) -> Iterator[tuple[Hashable, Commit]]:
-    """Copies share person, author time and subject. So can a script's commits in a row: their position tells them apart."""
+    """Copies share person, author time and subject. A script's commits in a row differ by their position."""
     keys = {c.hash: (_who(c, one_person), c.authored, split_number(c.subject)[0]) for c in commits}
     parents = {commit.hash: commit.parents[0] for commit in commits if commit.parents}
     positions: dict[str, int] = {}

@@ -153,8 +153,9 @@ class Reader:
         commit.on_default = commit.landed and place.branch is None
         if commit.landed:
             commit.branch, commit.merge = place.branch, place.merge
-        else:  # a merge that is later than this run can still tell which branch the work was on
+        else:  # a merge that is later than this run can still tell which commits go together
             commit.branch = (place.merge.branch if place.merge else place.branch) or None
+            commit.merge = place.merge._replace(title=None, number=None) if place.merge else None
         return commit
 
     def _merged_for_others(self, commits: list[Commit]) -> list[Commit]:

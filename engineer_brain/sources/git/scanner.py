@@ -69,7 +69,8 @@ class _Scan:
         activity.unchecked = sorted(set(activity.unchecked))
         activity.warnings.sort(key=lambda notice: notice.message)
         if identity.pattern is None:
-            activity.warnings += suggest_aliases([*known, *mine], others, Identity.of(self._settings.not_me))
+            usual = [person for person, count in mine.items() if count >= min(3, mine.total() / 10)]
+            activity.warnings += suggest_aliases([*known, *usual], others, Identity.of(self._settings.not_me))
         if not self._repositories:
             fix = "Give the folder that holds your clones, or check `include` and `exclude` in config.toml."
             activity.warnings.append(Notice("git", f"There are no git repositories under {self._root}.", fix))
