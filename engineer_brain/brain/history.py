@@ -36,10 +36,6 @@ class History:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
 
-    def name_of(self, path: Path) -> str:
-        root = self._workspace.root
-        return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
-
     def record(self, path: Path, data: bytes, note: str, *, by_user: bool = False) -> str:
         """Keep `data` as the newest version of `path`, unless it already is, and return that version's id."""
         with self._explained():
@@ -50,7 +46,7 @@ class History:
             head = repo.references.get(_BRANCH)
             parent = head.peel(pygit2.Commit) if head else None
             tree = repo.TreeBuilder(parent.tree) if parent else repo.TreeBuilder()
-            entry = quote(os.fsencode(self.name_of(path)), safe="")
+            entry = quote(os.fsencode(self._workspace.name_of(path)), safe="")
             tree.insert(entry, repo.create_blob(data), pygit2.enums.FileMode.BLOB)
             who = pygit2.Signature(_USER if by_user else _US, "engineer-brain@localhost", int(time.time()), 0)
             message = f"{note}\n\nFile: {entry}\n"
@@ -68,7 +64,7 @@ class History:
             while commit:
                 note, _, entry = commit.message.rstrip().rpartition("\n\nFile: ")
                 file = unquote(entry, errors="surrogateescape")
-                if path is None or file == self.name_of(path):
+                if path is None or file == self._workspace.name_of(path):
                     moment = datetime.fromtimestamp(commit.commit_time).astimezone()
                     yield Version(str(commit.id)[:10], moment, file, commit.author.name == _USER, note)
                 commit = commit.parents[0] if commit.parent_ids else None

@@ -6,7 +6,6 @@ import typer
 
 from engineer_brain.cli import options
 from engineer_brain.cli.output import present, progress_bar
-from engineer_brain.core.errors import InputError
 from engineer_brain.core.text import one_line, plural
 from engineer_brain.core.workspace import find_workspace
 from engineer_brain.operations.run import begin
@@ -49,9 +48,7 @@ def init(
     quiet: options.Quiet = False,
 ) -> None:
     """Write your first BRAIN.md and config.toml, or adopt a Brainstack profile. Safe to run again."""
-    if folder and workspace and find_workspace(folder) != find_workspace(workspace):
-        raise InputError(f"Two workspaces were given: {folder} and {workspace}.", "Give one.")
-    update(folder or workspace, author, as_of, dry_run, as_json, strict, quiet)
+    update(options.one_workspace(folder, workspace), author, as_of, dry_run, as_json, strict, quiet)
 
 
 def history(

@@ -1,14 +1,11 @@
 """`install` and `uninstall`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from engineer_brain.cli import options
 from engineer_brain.cli.output import present, progress_bar
-from engineer_brain.core.errors import InputError
-from engineer_brain.core.workspace import find_workspace
 from engineer_brain.delivery.manifest import load_platforms
 from engineer_brain.operations.run import Run, begin
 
@@ -33,7 +30,7 @@ def install(
     from engineer_brain.operations import install as operation
 
     with progress_bar(quiet) as progress:
-        run = begin(_one_of(folder, workspace), authors=author, as_of=as_of, progress=progress)
+        run = begin(options.one_workspace(folder, workspace), authors=author, as_of=as_of, progress=progress)
         result = operation.install(run, platform, dry_run=dry_run)
     present(result, lambda: _report(run, "install", result), as_json=as_json, quiet=quiet, strict=strict)
 
@@ -50,15 +47,9 @@ def uninstall(
     """Take your profile back out of an assistant's files. BRAIN.md stays."""
     from engineer_brain.operations import install as operation
 
-    run = begin(_one_of(folder, workspace))
+    run = begin(options.one_workspace(folder, workspace))
     result = operation.uninstall(run, platform, dry_run=dry_run)
     present(result, lambda: _report(run, "uninstall", result), as_json=as_json, quiet=quiet, strict=strict)
-
-
-def _one_of(folder: Path | None, workspace: Path | None) -> Path | None:
-    if folder and workspace and find_workspace(folder) != find_workspace(workspace):
-        raise InputError(f"Two workspaces were given: {folder} and {workspace}.", "Give one.")
-    return folder or workspace
 
 
 def _report(run: Run, verb: str, result: object) -> str:

@@ -6,10 +6,18 @@ from typing import Annotated
 
 import typer
 
-from engineer_brain.cli.options import AsOf, Authors, Json, Quiet, Strict, WorkspaceArgument, WorkspaceOption
+from engineer_brain.cli.options import (
+    AsOf,
+    Authors,
+    Json,
+    Quiet,
+    Strict,
+    WorkspaceArgument,
+    WorkspaceOption,
+    one_workspace,
+)
 from engineer_brain.cli.output import present, progress_bar
 from engineer_brain.core.documents import json_schema
-from engineer_brain.core.errors import InputError
 from engineer_brain.operations import scan as operation
 from engineer_brain.operations.run import begin
 from engineer_brain.reports.scan import Scan
@@ -36,10 +44,8 @@ def scan(
         return
     if folder and days is None and _is_number(folder):
         folder, days = None, int(str(folder))
-    if folder and workspace:
-        raise InputError("The workspace is given twice.", "Give the folder or --workspace, not both.")
     with progress_bar(quiet) as progress:
-        run = begin(folder or workspace, authors=author, as_of=as_of, progress=progress)
+        run = begin(one_workspace(folder, workspace), authors=author, as_of=as_of, progress=progress)
         result = operation.scan(
             run, 7 if days is None else days, author_pattern=author_pattern, all_authors=all_authors
         )

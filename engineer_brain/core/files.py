@@ -99,10 +99,15 @@ def readable(data: bytes) -> str:
     return re.sub("[\ud800-\udfff]", "\ufffd", re.sub(r"\r\n?", "\n", text))
 
 
+def draft_of(path: Path) -> Path:
+    """The temporary file that `write_bytes` fills, and then renames to `path`."""
+    return path.with_name(f".{path.name}.engineer-brain-tmp")
+
+
 def write_bytes(path: Path, data: bytes, *, mode: int = 0o666) -> None:
     """Replace the file in one step, through any symlink. `mode` applies to a new file only."""
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".{target.name}.engineer-brain-tmp")
+    draft = draft_of(target)
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         before = target.stat() if target.exists() else None

@@ -41,6 +41,10 @@ class Workspace:
     def templates(self) -> Path:
         return self.folder / "templates"
 
+    def name_of(self, path: Path) -> str:
+        """From the workspace where possible, so that a record of it survives a move."""
+        return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
+
     @contextmanager
     def lock(self) -> Iterator[None]:
         """Create our folder, hidden from git, and hold its one write lock. Not re-entrant."""

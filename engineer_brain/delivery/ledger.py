@@ -48,11 +48,6 @@ class Ledger:
         return Ledger(self.installs | after.installs, spots, self.files | after.files, self.folders | after.folders)
 
 
-def name_of(workspace: Workspace, path: Path) -> str:
-    """From the workspace where possible, so that the record survives a move."""
-    return (path.relative_to(workspace.root) if path.is_relative_to(workspace.root) else path).as_posix()
-
-
 def read_ledger(workspace: Workspace) -> Ledger:
     stored = read_state(workspace).get(_KEY)
     try:
@@ -66,7 +61,7 @@ def save_ledger(workspace: Workspace, ledger: Ledger) -> None:
     spots = [
         {
             **vars(spot),
-            "path": name_of(workspace, spot.path),
+            "path": workspace.name_of(spot.path),
             "owners": sorted(map(list, holding.owners)),
             "memo": holding.memo,
             "fingerprints": sorted(holding.fingerprints),
@@ -76,8 +71,8 @@ def save_ledger(workspace: Workspace, ledger: Ledger) -> None:
     stored = {
         "installs": sorted(map(list, ledger.installs)),
         "spots": spots,
-        "files": sorted(name_of(workspace, path) for path in ledger.files),
-        "folders": sorted(name_of(workspace, path) for path in ledger.folders),
+        "files": sorted(workspace.name_of(path) for path in ledger.files),
+        "folders": sorted(workspace.name_of(path) for path in ledger.folders),
     }
     save_state(workspace, _KEY, stored)
 

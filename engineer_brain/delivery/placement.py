@@ -11,7 +11,7 @@ from engineer_brain.core.text import one_line
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.delivery.editors import EDITORS, only_ours
 from engineer_brain.delivery.hiding import hidden_file
-from engineer_brain.delivery.ledger import Ledger, name_of
+from engineer_brain.delivery.ledger import Ledger
 from engineer_brain.delivery.manifest import Platform, Target
 from engineer_brain.delivery.records import Claim, Spot
 from engineer_brain.delivery.render import PROFILE, Renderer
@@ -46,7 +46,7 @@ class Placer:
                     placement.claims += [outcome, *self._exclusion(outcome.spot.path)]
                     placement.placed[part] = base / target.path
                     break
-                obstacles.append(f"{name_of(self.workspace, base / target.path)} {outcome}")
+                obstacles.append(f"{self.workspace.name_of(base / target.path)} {outcome}")
             if obstacles:
                 placement.notices.append(self._notice(platform, part, usable[0], obstacles, placement.placed))
             if PROFILE not in placement.placed and part == PROFILE:
@@ -58,7 +58,7 @@ class Placer:
     ) -> Notice:
         cause = ", and ".join(obstacles)
         if part in placed:
-            message = f"{cause}, so {platform.title} gets the {part} from {name_of(self.workspace, placed[part])}."
+            message = f"{cause}, so {platform.title} gets the {part} from {self.workspace.name_of(placed[part])}."
             return Notice(platform.name, message, f"None needed: {platform.title} loads that file too.")
         fix = self.renderer.expand(target.by_hand, placed=placed) or "Change that, then run the command again."
         return Notice(platform.name, f"{cause}, so the {part} for {platform.title} could not be written.", fix)
@@ -97,7 +97,7 @@ class Placer:
         if data is None or only_ours(data):
             for rule in target.hides:
                 if hidden := hidden_file(base, rule):
-                    return f"would stop {rule.reader} from reading {name_of(self.workspace, hidden)}"
+                    return f"would stop {rule.reader} from reading {self.workspace.name_of(hidden)}"
         return None
 
     def _made_by_us(self, path: Path) -> bool:

@@ -5,9 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from engineer_brain.core.errors import Notice, RefusedError
-from engineer_brain.core.files import read_bytes, readable, replace_bytes, write_refused
+from engineer_brain.core.files import draft_of, read_bytes, readable, replace_bytes, write_refused
 from engineer_brain.core.workspace import Workspace
-from engineer_brain.delivery.ledger import Ledger, name_of, save_ledger
+from engineer_brain.delivery.ledger import Ledger, save_ledger
 from engineer_brain.delivery.plan import Plan, Step
 from engineer_brain.delivery.records import Delivery, FileChange
 
@@ -15,7 +15,7 @@ from engineer_brain.delivery.records import Delivery, FileChange
 def preview(workspace: Workspace, plan: Plan) -> Delivery:
     fix = "Move what you want to keep into BRAIN.md. The edited file would go to history first."
     edits = [
-        Notice("assistants", f"Your edit to our text in {name_of(workspace, step.path)} would be replaced.", fix)
+        Notice("assistants", f"Your edit to our text in {workspace.name_of(step.path)} would be replaced.", fix)
         for step in plan.steps
         if step.overwrites_edit
     ]
@@ -48,7 +48,7 @@ def _keep_users_versions(workspace: Workspace, steps: list[Step]) -> list[Notice
             note = "your edits" if step.overwrites_edit else "before install"
             version = History(workspace).record(step.path, step.before, note, by_user=True)
             if step.overwrites_edit:
-                message = f"You edited our text in {name_of(workspace, step.path)}. Your version is kept in history."
+                message = f"You edited our text in {workspace.name_of(step.path)}. Your version is kept in history."
                 fix = f"`engineer-brain restore {version}` brings it back. To make it last, put it in BRAIN.md."
                 notices.append(Notice("assistants", message, fix))
     return notices
@@ -58,7 +58,7 @@ def _remove_drafts(ledger: Ledger) -> None:
     """A run killed inside `write_bytes` leaves its draft, which may hold the profile."""
     for path in {spot.path for spot in ledger.spots}:
         with suppress(OSError):
-            path.with_name(f".{path.name}.engineer-brain-tmp").unlink()
+            draft_of(path).unlink()
 
 
 def _write(step: Step) -> None:
@@ -85,7 +85,7 @@ def _changes(workspace: Workspace, plan: Plan, *, with_diff: bool) -> list[FileC
     first: dict[Path, bytes | None] = {step.path: step.before for step in reversed(plan.steps)}
     changes = []
     for path, after in {step.path: step.after for step in plan.steps}.items():
-        before, name = first[path], name_of(workspace, path)
+        before, name = first[path], workspace.name_of(path)
         if before != after:
             diff = _diff(name, before, after) if with_diff else ""
             changes.append(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from engineer_brain.brain.digest import condense
 from engineer_brain.core.errors import Notice, RefusedError
 from engineer_brain.core.workspace import Workspace, remember_workspace
-from engineer_brain.delivery.ledger import Install, name_of, read_ledger
+from engineer_brain.delivery.ledger import Install, read_ledger
 from engineer_brain.delivery.manifest import choose, load_platforms
 from engineer_brain.delivery.records import Delivery, FileChange
 from engineer_brain.operations.deliver import deliver, withdraw
@@ -52,7 +52,7 @@ def install(run: Run, platforms: str, *, dry_run: bool = False) -> Installed:
     workspace, chosen = run.workspace, choose(platforms, load_platforms())
     brain = update(run, dry_run=dry_run)
     delivery, profiles = deliver(run, condense(brain.text), [Install(each.name) for each in chosen], dry_run=dry_run)
-    places = {each.platform: name_of(workspace, path) for each, path in profiles.items()}
+    places = {each.platform: workspace.name_of(path) for each, path in profiles.items()}
     warnings = [*brain.warnings, *delivery.warnings, *([] if dry_run else _remember(workspace))]
     return Installed(
         workspace=str(workspace.root),
