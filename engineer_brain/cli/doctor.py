@@ -1,0 +1,46 @@
+"""`doctor`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from engineer_brain.cli import options
+from engineer_brain.cli.output import present, progress_bar
+from engineer_brain.core.errors import BrainError, Notice
+from engineer_brain.core.templates import Templates, data_folder, sandbox
+from engineer_brain.core.workspace import Workspace
+
+if TYPE_CHECKING:
+    from engineer_brain.reports.health import Health
+
+_TEMPLATE = "doctor.txt.j2"
+
+
+def doctor(
+    workspace: options.WorkspaceOption = None,
+    author: options.Authors = None,
+    as_of: options.AsOf = None,
+    as_json: options.Json = False,
+    strict: Annotated[bool, typer.Option("--strict", help="Exit 1 if there are problems. Advice passes.")] = False,
+    quiet: options.Quiet = False,
+) -> None:
+    """Check your set-up, and say how to fix what is wrong. Writes nothing."""
+    from engineer_brain.operations import doctor as operation
+
+    with progress_bar(quiet) as progress:
+        health = operation.doctor(workspace, authors=author, as_of=as_of, progress=progress)
+    text, warnings = _report(health)
+    present(replace(health, warnings=warnings), lambda: text, as_json=as_json, quiet=quiet)
+    if strict and health.problems:
+        raise typer.Exit(1)
+
+
+def _report(health: "Health") -> tuple[str, list[Notice]]:
+    """In the built-in wording, if the user's own is among the things that are broken."""
+    try:
+        return Templates(Workspace(Path(health.workspace))).render(_TEMPLATE, health=health), []
+    except BrainError as error:
+        text = sandbox(data_folder("templates")).get_template(_TEMPLATE).render(health=health)
+        return text, [Notice("templates", error.message, error.fix)]

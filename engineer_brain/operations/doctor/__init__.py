@@ -1,0 +1,51 @@
+"""`doctor`: checks the set-up part by part, and writes nothing."""
+
+import os
+from collections.abc import Callable, Sequence
+from datetime import date
+
+from engineer_brain.core.errors import BrainError
+from engineer_brain.core.progress import Progress, no_progress
+from engineer_brain.operations.doctor import inputs, profile, storage, templates
+from engineer_brain.operations.doctor.exam import Exam, NotCheckedError, Result
+from engineer_brain.reports.health import Finding, Health, Part
+
+Check = Callable[[Exam], Result]
+
+# Name -> points and check, causes before their effects. A check may let a BrainError out, which becomes a problem.
+PARTS: dict[str, tuple[int, Check]] = {
+    "settings": (10, storage.settings),
+    "sources": (10, inputs.sources),
+    "identity": (14, inputs.identity),
+    "repositories": (14, inputs.repositories),
+    "records": (6, storage.records),
+    "templates": (4, templates.overrides),
+    "markers": (10, profile.markers),
+    "profile": (10, profile.sections),
+    "freshness": (10, profile.freshness),
+    "assistants": (12, profile.assistants),
+}
+
+
+def doctor(
+    workspace: str | os.PathLike[str] | None = None,
+    *,
+    authors: Sequence[str] | None = None,
+    as_of: str | date | None = None,
+    progress: Progress = no_progress,
+) -> Health:
+    """Takes what `begin` takes and no `Run`, since broken settings are among the things that it reports."""
+    exam = Exam(workspace, authors, as_of, progress)
+    return Health.of(str(exam.workspace.root), [_examine(exam, name, *entry) for name, entry in PARTS.items()])
+
+
+def _examine(exam: Exam, name: str, points: int, check: Check) -> Part:
+    try:
+        return Part.scored(name, points, *check(exam))
+    except NotCheckedError as reason:
+        return Part(name, "not_checked", 0, points, str(reason), [])
+    except BrainError as error:
+        return Part.scored(name, points, "", [Finding.of(error)])
+    except OSError as error:
+        message = f"Cannot read {error.filename or 'a file'}: {error.strerror}."
+        return Part.scored(name, points, "", [Finding("problem", message, "Check its permissions.")])

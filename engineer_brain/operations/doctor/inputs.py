@@ -1,0 +1,52 @@
+"""The checks of what we read: the sources, who the user is, and the repositories."""
+
+from engineer_brain.core.activity import Activity
+from engineer_brain.core.errors import Notice
+from engineer_brain.core.text import listing, plural
+from engineer_brain.operations.doctor.exam import Exam, NotCheckedError, Result
+from engineer_brain.reports.health import Finding, Level
+
+
+def sources(exam: Exam) -> Result:
+    """git itself, and each connected service. What git could not read is for `repositories` to report."""
+    states, findings = [f"git {exam.git_version}"], []
+    for name, status in exam.activity.sources.items():
+        if name == "git":
+            continue
+        states.append(f"{name} {'not connected' if status == 'off' else status}")
+        if status in ("failed", "partial"):
+            silent = Notice(name, f"{name} gave no full answer.", "Check your connection, then try again.")
+            level: Level = "problem" if status == "failed" else "advice"
+            findings += [Finding.of(notice, level) for notice in _notices(exam.activity, name) or [silent]]
+    return Result(", ".join(states), findings)
+
+
+def identity(exam: Exam) -> Result:
+    if exam.identity_error:
+        return Result("", [Finding.of(exam.identity_error)])
+    activity = exam.activity
+    who = listing(activity.authors)
+    if not activity.repos:
+        raise NotCheckedError(f"no repository was read, to look for {who} in")
+    findings = [Finding.of(notice, "advice") for notice in _notices(activity, "identity")]
+    if not activity.commits and not activity.co_authored:
+        fix = f"Add the address that `git log` shows on your commits to `authors` in {exam.workspace.config}."
+        if exam.run.authors:
+            fix = "Give --author the address that `git log` shows on your commits."
+        findings.append(Finding("problem", f"No commit in these repositories is by {who}.", fix))
+    return Result(f"{plural(len(activity.commits), 'commit')} by {who}", findings)
+
+
+def repositories(exam: Exam) -> Result:
+    activity = exam.activity
+    skipped = tuple(f"{name} " for name in activity.unchecked)
+    findings = [
+        Finding.of(notice, "problem" if not activity.repos or notice.message.startswith(skipped) else "advice")
+        for notice in _notices(activity, "git")
+    ]
+    summary = f"{len(activity.repos.keys() - activity.unchecked):,} read"
+    return Result(f"{summary}, {len(skipped):,} skipped or incomplete" if skipped else summary, findings)
+
+
+def _notices(activity: Activity, source: str) -> list[Notice]:
+    return [notice for notice in activity.warnings if notice.source == source]

@@ -1,0 +1,63 @@
+"""The document that `doctor` prints, and how findings become a score."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from engineer_brain.core.errors import BrainError, Notice
+
+Level = Literal["problem", "advice"]
+Status = Literal["ok", "advice", "problem", "not_checked"]
+
+_COMMAND_IN_A_FIX = re.compile(r"\b[Rr]un: (.+)$")
+
+
+@dataclass(frozen=True)
+class Finding:
+    level: Level
+    """A problem makes a command fail, or its result wrong. Only problems fail `--strict`."""
+    message: str
+    fix: str
+    command: str | None = None
+    """What to type, where one command is the fix."""
+
+    @classmethod
+    def of(cls, cause: BrainError | Notice, level: Level = "problem", command: str | None = None) -> "Finding":
+        """In the words that the other commands use for it."""
+        named = _COMMAND_IN_A_FIX.search(cause.fix)
+        return cls(level, cause.message, cause.fix, command or (named[1] if named else None))
+
+
+@dataclass(frozen=True)
+class Part:
+    name: str
+    status: Status
+    points: int
+    max_points: int
+    summary: str
+    """What was seen or, of a part that was not checked, why not. It may be empty beside findings."""
+    findings: list[Finding]
+
+    @classmethod
+    def scored(cls, name: str, max_points: int, summary: str, findings: Sequence[Finding]) -> "Part":
+        ordered = sorted(dict.fromkeys(findings), key=lambda finding: finding.level != "problem")
+        status: Status = ordered[0].level if ordered else "ok"
+        points = {"ok": max_points, "advice": max_points // 2, "problem": 0}[status]
+        return cls(name, status, points, max_points, summary, ordered)
+
+
+@dataclass(frozen=True)
+class Health:
+    workspace: str
+    score: int
+    """Of 100. A part that was not checked earns nothing."""
+    problems: int
+    parts: list[Part]
+    warnings: list[Notice] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, workspace: str, parts: list[Part]) -> "Health":
+        score = 100 * sum(part.points for part in parts) // sum(part.max_points for part in parts)
+        problems = sum(finding.level == "problem" for part in parts for finding in part.findings)
+        return cls(workspace, score, problems, parts)
