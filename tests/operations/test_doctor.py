@@ -112,7 +112,15 @@ def test_broken_settings_stop_the_scan(well, text):
     assert faults(well) == {"settings": "problem", **unchecked}
 
 
-@pytest.mark.parametrize("text", ["{", "[]", '{"format": 1, "delivery": {"spots": 3}}'])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "{",
+        "[]",
+        '{"format": 1, "delivery": {"spots": 3}}',
+        '{"format": 1, "delivery": {"installs": [[1], ["claude"]], "spots": [], "files": [], "folders": []}}',
+    ],
+)
 def test_damaged_state(well, text):
     well.brain.with_name("state.json").write_text(text)
     assert faults(well) == {"records": "problem", "assistants": "not_checked"}

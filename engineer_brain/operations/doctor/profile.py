@@ -14,7 +14,6 @@ from engineer_brain.core.files import read_text
 from engineer_brain.core.markdown import block_tokens, plain_text
 from engineer_brain.core.markers import find_blocks
 from engineer_brain.core.text import listing, plural
-from engineer_brain.delivery.ledger import read_ledger
 from engineer_brain.delivery.manifest import load_platforms
 from engineer_brain.operations.deliver import deliver
 from engineer_brain.operations.doctor.exam import Exam, NotCheckedError, Result, needing
@@ -94,7 +93,7 @@ def freshness(exam: Exam) -> Result:
 
 def assistants(exam: Exam) -> Result:
     with needing("state.json cannot be used"):
-        installs = read_ledger(exam.workspace).installs
+        installs = exam.installs()
     if not installs:
         fix = f"Install yours, one of {', '.join(load_platforms())}. For example:"
         return Result("", [Finding("advice", "No assistant has your profile.", fix, exam.command("install", "claude"))])

@@ -3,7 +3,6 @@
 from engineer_brain.brain.history import History
 from engineer_brain.core.errors import RefusedError
 from engineer_brain.core.text import plural
-from engineer_brain.delivery.ledger import read_ledger
 from engineer_brain.operations.doctor.exam import Exam, Result, set_aside
 from engineer_brain.reports.health import Finding
 
@@ -17,7 +16,7 @@ def settings(exam: Exam) -> Result:
 def records(exam: Exam) -> Result:
     workspace, summary, findings = exam.workspace, "", []
     try:
-        read_ledger(workspace)
+        exam.installs()
     except RefusedError as error:
         fix = "Set it aside, then install your assistants again. BRAIN.md and its history are unaffected."
         # A file that a newer release wrote, or that only lacks permissions, is worth keeping.
