@@ -1,63 +1,22 @@
-"""The `engineer-brain` command: its table of verbs, and the one way out."""
+"""The `engineer-brain` command: the way in, and the one way out."""
 
 import gc
 import io
 import os
 import sys
-from importlib import import_module
-from typing import Annotated
 
-import typer
-
+from engineer_brain.cli.quick import plain_sync, print_standup
 from engineer_brain.core.errors import BrainError
 from engineer_brain.core.version import __version__
 
-# Verb -> the module in this package that has a function of that name. Help lists them in this order.
-COMMANDS = {
-    "sync": "standup",
-    "update": "brain",
-    "reflect": "reflect",
-    "install": "install",
-    "scan": "scan",
-    "why": "reflect",
-    "demo": "demo",
-    "init": "brain",
-    "history": "brain",
-    "restore": "brain",
-    "uninstall": "install",
-}
 
+def _dispatch(words: list[str]) -> None:
+    if (options := plain_sync(words)) is not None:
+        print_standup(**options)
+    else:
+        from engineer_brain.cli.app import build_app
 
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        print(f"engineer-brain {__version__}")
-        raise typer.Exit
-
-
-def _root(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
-    ] = False,
-) -> None:
-    """Your engineering profile, standups and reviews, from your own repositories."""
-
-
-def build_app(verb: str | None = None) -> typer.Typer:
-    """The whole command line or, to start faster, only the verb that is being run."""
-    app = typer.Typer(
-        name="engineer-brain",
-        no_args_is_help=True,
-        pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["-h", "--help"]},
-    )
-    app.callback()(_root)
-    for name in [verb] if verb in COMMANDS else COMMANDS:
-        command = getattr(import_module(f"engineer_brain.cli.{COMMANDS[name]}"), name)
-        if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name)
-        else:
-            app.command(name)(command)
-    return app
+        build_app(words[0] if words else None)()
 
 
 def main() -> None:
@@ -67,7 +26,7 @@ def main() -> None:
             stream.reconfigure(errors="replace")
     try:
         try:
-            build_app(sys.argv[1] if len(sys.argv) > 1 else None)()
+            _dispatch(sys.argv[1:])
         finally:
             sys.stdout.flush()
     except BrainError as error:

@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Protocol
 
-import typer
-
 from engineer_brain.core.errors import Notice
 from engineer_brain.core.progress import Progress, no_progress
 from engineer_brain.core.text import one_line
@@ -35,7 +33,7 @@ def present(
         for notice in document.warnings:
             print(f"warning: {one_line(notice.message)}\n  fix: {one_line(notice.fix)}", file=sys.stderr)
     if strict and document.warnings:
-        raise typer.Exit(1)
+        sys.exit(1)
 
 
 @contextmanager

@@ -101,6 +101,8 @@ class Repo(NamedTuple):
     commits_read: int
     """Everyone's, merges aside, in the stretch that was read."""
     path: Path = Path()
+    most_by_another: int = 0
+    """The commits there of the busiest other person."""
 
 
 @dataclass

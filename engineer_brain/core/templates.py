@@ -34,6 +34,8 @@ def sandbox(*folders: Path) -> "Environment":
     from jinja2 import FunctionLoader, StrictUndefined
     from jinja2.sandbox import ImmutableSandboxedEnvironment
 
+    from engineer_brain.core.template_cache import CompiledTemplates
+
     def load(name: str) -> tuple[str, str, None] | None:
         if Path(name).anchor or ".." in Path(name).parts:
             return None
@@ -49,6 +51,7 @@ def sandbox(*folders: Path) -> "Environment":
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
+    environment.bytecode_cache = CompiledTemplates(data_folder("templates"))
     environment.filters.update(md=text.markdown, line=text.one_line, day=text.day_name)
     environment.filters.update({each.__name__: each for each in _FILTERS})
     return environment

@@ -16,7 +16,7 @@ _CODE_SPAN = re.compile(r"((?<!`)`[^`]+`(?!`))")
 _MARKDOWN_ACTIVE = re.compile(r"[\\`*<\[\]]|~(?=~)|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
 _WEB_ADDRESS = re.compile(r"https?://[^\s<>()|`\\]+")
 _PLACEHOLDER = 0x10F000  # private-use characters, which hold the place of links while the text is escaped
-_BLOCK_OPENER = re.compile(r"^(\d+(?=[.)]\s)|(?=#+\s|[+-]\s|>))")
+_BLOCK_OPENER = re.compile(r"^(\d+(?=[.)](?:\s|$))|(?=(?:#+|\+|-+)(?:\s|$)|>))")
 
 
 @dataclass(frozen=True)

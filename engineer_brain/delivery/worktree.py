@@ -51,7 +51,7 @@ class WorkTrees:
     def _exclude_file(self, root: Path) -> Path | None:
         if root not in self._exclude_files:
             try:
-                answer = Git(root, self._timeout, exact=True).run("rev-parse", "--git-path", "info/exclude")
+                answer = Git(root, self._timeout).at(root).run("rev-parse", "--git-path", "info/exclude")
                 self._exclude_files[root] = Path(os.path.realpath(root / os.fsdecode(answer.removesuffix(b"\n"))))
             except GitError as error:
                 if "not a git repository" not in str(error):
@@ -60,7 +60,7 @@ class WorkTrees:
         return self._exclude_files[root]
 
     def _standing(self, root: Path, exclude_file: Path, name: str) -> Standing:
-        git = Git(root, self._timeout, exact=True)
+        git = Git(root, self._timeout).at(root)
         tracked = bool(git.run("ls-files", "-z", "--", f":(literal,icase){name}"))
         match = git.ask("check-ignore", "--no-index", "--verbose", "-z", "--stdin", stdin=os.fsencode(f"./{name}"))
         source, _, rule = os.fsdecode(match).split("\0")[:3] if match else ("", "", "")

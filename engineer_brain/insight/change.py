@@ -34,7 +34,7 @@ class Change:
     landed_at: int | None = None
     """None while it is in flight."""
     days_in_flight: int = 0
-    """From its first commit to the end of the report, both days counted."""
+    """From the day of its first commit to the last day of the report."""
     tag: str | None = None
     """The version that first shipped it."""
     weight: float = 0

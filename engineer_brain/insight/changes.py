@@ -56,7 +56,8 @@ class _Grouper:
     def __init__(self, activity: Activity, window: Window, commits: list[Commit] | None = None) -> None:
         self._activity, self._window = activity, window
         start = window.start
-        self._tickets = Tickets(commits or (c for c in activity.commits if (c.landed_at or start) >= start))
+        current = (commit for commit in activity.commits if (commit.landed_at or start) >= start)
+        self._tickets = Tickets(current if commits is None else commits)
         self._branch_began: dict[tuple[str, str | None], int] = {}
         for commit in activity.commits:  # newest first
             if commit.branch and not commit.landed:
@@ -114,7 +115,7 @@ class _Grouper:
             branch=lead.branch,
             started=started,
             landed_at=last.landed_at,
-            days_in_flight=0 if lead.landed else (self._window.until.date() - local_day(started)).days + 1,
+            days_in_flight=0 if lead.landed else (self._window.until.date() - local_day(started)).days,
             tag=last.tag,
             weight=_KIND_WEIGHTS.get(kind, _CHORES)
             * _size(typed.type, commits, paths)

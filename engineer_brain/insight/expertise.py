@@ -15,6 +15,7 @@ from engineer_brain.insight.skills import CATEGORY
 
 _LEVELS = ("strong", "growing", "exposure")
 _HALF_LIFE_DAYS = 180
+_LEADING_SHARE = 0.2
 _FOCUS_COMMITS = 100
 _FOCUS_AREAS = 3
 _SIDE_AREAS = ("docs", "scripts")
@@ -106,7 +107,7 @@ def summarise_repos(activity: Activity, expertise: list[Expertise], settings: Se
                 dormant=last is not None and (today - last).days > settings.thresholds.dormant_days,
                 commits=len(commits),
                 share_percent=round(100 * share),
-                role=_role(share),
+                role=_role(share, is_busiest=len(commits) > repo.most_by_another),
                 last_active=last,
                 focus=_focus(commits, settings),
             )
@@ -114,10 +115,10 @@ def summarise_repos(activity: Activity, expertise: list[Expertise], settings: Se
     return sorted(summaries, key=lambda repo: (-(repo.last_active or date.min).toordinal(), -repo.commits, repo.name))
 
 
-def _role(share: float) -> Literal["sole_author", "main_author", "contributor", "reader"]:
+def _role(share: float, *, is_busiest: bool) -> Literal["sole_author", "main_author", "contributor", "reader"]:
     if share >= 1:
         return "sole_author"
-    if share > 0.5:
+    if share > 0.5 or (is_busiest and share >= _LEADING_SHARE):
         return "main_author"
     return "contributor" if share else "reader"
 

@@ -4,7 +4,8 @@ from datetime import date, timedelta
 
 from engineer_brain.brain.events import upcoming_events
 from engineer_brain.core.activity import Activity
-from engineer_brain.core.clock import Window, local_day
+from engineer_brain.core.clock import Window, local_day, parse_moment
+from engineer_brain.core.errors import InputError
 from engineer_brain.insight.changes import group_changes
 from engineer_brain.operations.collect import collect
 from engineer_brain.operations.run import Run
@@ -13,10 +14,13 @@ from engineer_brain.reports.standup import Standup, Writer
 _LOOK_BACK = (14, 120, 1500, 30_000)  # days, widening, so that the cost follows the length of the absence
 
 
-def sync(run: Run, since: date | None = None) -> Standup:
+def sync(run: Run, since: str | None = None) -> Standup:
     """From `since`, else from the previous workday or, after days away, from the last active day."""
     today = run.as_of.date()
-    window = Window(since or previous_workday(today, run.settings.workday_numbers), run.as_of)
+    first = parse_moment(since, "--since").date() if since else previous_workday(today, run.settings.workday_numbers)
+    if first > today:
+        raise InputError(f"--since {first} is later than the standup's day, {today}.", "Give an earlier date.")
+    window = Window(first, run.as_of)
     activity = collect(run, window, branches=False, uncommitted=True)
     changes = group_changes(activity, window)
     away = False

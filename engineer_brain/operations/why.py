@@ -190,7 +190,7 @@ def _answer(
 
 def _others(run: Run, activity: Activity, repo: str, paths: list[str]) -> list[topics.Colleague] | None:
     try:
-        git = Git(activity.repos[repo].path, run.settings.git_timeout, exact=True)
+        git = Git(run.workspace.root, run.settings.git_timeout).at(activity.repos[repo].path)
         found = touches(git, paths, activity.window.end)
     except GitError as error:
         fix = "Check that `git log` works there, or raise git_timeout in config.toml."

@@ -1,7 +1,10 @@
 """The paths and line counts of commits. File contents never leave git."""
 
+import os
 import sys
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from engineer_brain.core.activity import Commit
 from engineer_brain.sources.git.runner import Git, GitError
@@ -21,7 +24,7 @@ def add_paths(git: Git, commits: list[Commit], *, blobs: bool, step: Callable[[f
 
 def add_lines(git: Git, commits: list[Commit], step: Callable[[float], None]) -> None:
     """A moved file counts only the lines that changed. A commit whose contents are missing keeps `lines` None."""
-    for commit, fields in _diffs(git, commits, ("--numstat", "--find-renames"), 100, step):
+    for commit, fields in _diffs(git, commits, ("--numstat", "--find-renames"), 50, step):
         counts: dict[str, tuple[int, int]] = {}
         rest = iter(fields)
         for entry in rest:
@@ -33,26 +36,41 @@ def add_lines(git: Git, commits: list[Commit], step: Callable[[float], None]) ->
 
 
 def _diffs(
-    git: Git, commits: list[Commit], options: tuple[str, ...], batch: int, step: Callable[[float], None]
+    git: Git, commits: list[Commit], options: tuple[str, ...], size: int, step: Callable[[float], None]
 ) -> Iterator[tuple[Commit, list[bytes]]]:
-    """Each commit with its fields of output. git stops at a missing object, so we go on from the commit after it."""
-    done = failures = 0
-    while done < len(commits) and failures < _GIVE_UP_AFTER:
-        asked = commits[done : done + batch]
-        hashes = [commit.hash.encode() for commit in asked]
+    """Each commit with its fields of output. Many commits go to several processes, `size` to each."""
+    batches = [commits[start : start + size] for start in range(0, len(commits), size)]
+    read = partial(_read_batch, git, options)
+    if len(batches) <= 1:
+        yield from read(commits)
+        return
+    pool = ThreadPoolExecutor(min(4, os.cpu_count() or 1))
+    try:
+        for done, results in enumerate(pool.map(read, batches), 1):
+            yield from results
+            step(done / len(batches))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _read_batch(git: Git, options: tuple[str, ...], commits: list[Commit]) -> list[tuple[Commit, list[bytes]]]:
+    """git stops at a missing object, so we go on from the commit after the one that lacks it."""
+    results: list[tuple[Commit, list[bytes]]] = []
+    failures = 0
+    while commits and failures < _GIVE_UP_AFTER:
+        hashes = [commit.hash.encode() for commit in commits]
         try:
             parts = _split(git.run(*_DIFF_TREE, *options, stdin=b"\n".join(hashes) + b"\n"), hashes)
-            done += len(asked)
         except GitError as error:
             if error.timed_out:
                 raise
             parts = _split(error.output, hashes)[:-1]  # the last may be cut short
-            if not parts and len(asked) > 1:  # the first may be whole, and the second the one at fault
-                yield from _diffs(git, asked[:1], options, 1, lambda _: None)
+            if not parts and len(commits) > 1:  # the first may be whole, and the second the one at fault
+                results += _read_batch(git, options, commits[:1])
             failures += not parts
-            done += len(parts) or 1
-        yield from zip(asked, parts, strict=False)
-        step(done / len(commits))
+        results += zip(commits, parts, strict=False)
+        commits = commits[len(parts) or 1 :]
+    return results
 
 
 def _split(output: bytes, hashes: list[bytes]) -> list[list[bytes]]:

@@ -73,7 +73,8 @@ class Log:
             if hash in nodes:
                 continue
             parents = tuple(joined.split())
-            nodes[hash] = Node(parents, int(authored or committed or 0), int(committed or 0))
+            moment = int(committed or 0)
+            nodes[hash] = Node(parents, moment if authored in (committed, b"") else int(authored), moment)
             if author not in is_user or committer not in is_user:
                 is_user.update({who: self._matches(who) for who in (author, committer)})
             if len(parents) > 1:

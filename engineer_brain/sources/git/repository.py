@@ -11,7 +11,7 @@ from engineer_brain.core.clock import DAY, Window, local_day
 from engineer_brain.core.messages import read_merge, read_version
 from engineer_brain.core.settings import Settings, matches
 from engineer_brain.sources.git.config import Config, remote_addresses, web_url
-from engineer_brain.sources.git.diffs import add_lines, add_paths
+from engineer_brain.sources.git.diffs import add_paths
 from engineer_brain.sources.git.discovery import Location
 from engineer_brain.sources.git.graph import Place, Placement, ancestors, first_holders
 from engineer_brain.sources.git.identity import Identity, Person
@@ -102,6 +102,8 @@ class Reader:
         reading.anchors = {*map(str.casefold, pages), *(commit.hash for commit in reading.commits)}
         reading.anchors.update(hash.decode() for hash, _ in zip(log.nodes, range(_ANCHORS), strict=False))
         reading.mine, reading.others = log.people(user=True), log.people(user=False)
+        humans = (count for person, count in reading.others.items() if "[bot]" not in person.name)
+        reading.repo = reading.repo._replace(most_by_another=max(humans, default=0))
         self._add_diffs(reading, oldest)
         self._add_tags(reading)
         reading.branches = dict(filter(None, map(self._branch, filter(self._is_live, self._refs.branches))))
@@ -184,12 +186,8 @@ class Reader:
             if commit.role != "committer" and commit.hash not in boundary  # there, every file looks added
             if not commit.landed or max(commit.authored, commit.landed_at or 0) >= floor
         ]
-        add_paths(self._git, wanted, blobs=bool(reading.unlanded), step=lambda done: self._step(0.6 + 0.2 * done))
+        add_paths(self._git, wanted, blobs=bool(reading.unlanded), step=lambda done: self._step(0.6 + 0.4 * done))
         reading.unknown_paths = sum(commit.paths is None for commit in wanted)
-        if since := self._request.lines_since:
-            start = Window(since, self._request.window.until).start
-            counted = [c for c in wanted if c.role == "author" and c.paths and (c.landed_at or c.authored) >= start]
-            add_lines(self._git, counted, lambda done: self._step(0.8 + 0.2 * done))
 
     def _add_tags(self, reading: Reading) -> None:
         """In a repository of several packages, a commit ships with a package that its paths name."""

@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from copy import copy
 from functools import cache
 from pathlib import Path
 from typing import IO
@@ -84,9 +85,9 @@ def _program(search_path: str | None) -> str:
 
 
 class Git:
-    """With `exact`, `path` must itself be a repository; otherwise git looks upward from it."""
+    """git in a folder, or in the repository above it."""
 
-    def __init__(self, path: Path, timeout: int = 20, *, exact: bool = False) -> None:
+    def __init__(self, path: Path, timeout: int = 20) -> None:
         self.timeout = timeout
         self.command = [_program(os.environ.get("PATH")), "-C", str(path), "-c", "core.fsmonitor="]
         self._env = {
@@ -94,8 +95,13 @@ class Git:
             for name, value in os.environ.items()
             if not name.startswith("GIT_") or name in _KEPT or name.startswith(_KEPT_PREFIXES)
         } | _SETTINGS
-        if exact:
-            self._env["GIT_CEILING_DIRECTORIES"] = str(Path(os.path.realpath(path)).parent)
+
+    def at(self, repository: Path) -> "Git":
+        """git in that very repository: one with an empty `.git` must not resolve to the one above."""
+        git = copy(self)
+        git.command = [*self.command[:2], str(repository), *self.command[3:]]
+        git._env = self._env | {"GIT_CEILING_DIRECTORIES": str(repository.parent)}
+        return git
 
     def run(self, *args: str, stdin: bytes = b"") -> bytes:
         with self._started(args, subprocess.PIPE if stdin else subprocess.DEVNULL, subprocess.PIPE) as process:

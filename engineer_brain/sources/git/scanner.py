@@ -1,7 +1,7 @@
 """Reads a workspace's repositories in parallel. One that fails costs a warning, never the rest."""
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -9,11 +9,13 @@ from pathlib import Path
 from typing import TypeVar
 
 from engineer_brain.core.activity import Activity, Commit, Uncommitted
+from engineer_brain.core.clock import Window
 from engineer_brain.core.errors import InputError, Notice
 from engineer_brain.core.progress import Progress
 from engineer_brain.core.text import one_line, plural, shell_word
 from engineer_brain.sources.git import runner
 from engineer_brain.sources.git.config import Config, read_config, read_global_config, read_plain_configs
+from engineer_brain.sources.git.diffs import add_lines
 from engineer_brain.sources.git.discovery import Location, find_repositories
 from engineer_brain.sources.git.identity import Identity, Person, configured_people, display_name, suggest_aliases
 from engineer_brain.sources.git.once import count_once, projects
@@ -41,9 +43,10 @@ class _Scan:
     def __init__(self, root: Path, request: Request, progress: Progress) -> None:
         self._root, self._request, self._progress = root, request, progress
         self._settings = request.settings
+        self._git = Git(Path(root.anchor), self._settings.git_timeout)
         locations, warnings = find_repositories(root, self._settings)
         wanted = [place for place in locations if request.only is None or place.name in request.only]
-        self._repositories = [_Repository(place, self._git(place.path)) for place in wanted]
+        self._repositories = [_Repository(place, self._git.at(place.path)) for place in wanted]
         self._activity = Activity(request.window, warnings=warnings)
 
     def run(self, given: Identity) -> Activity:
@@ -57,6 +60,8 @@ class _Scan:
         activity.uncommitted = [entry for _, entries in results for entry in entries]
         for clones in projects(readings):
             self._add_project(clones, one_person=identity.pattern is None)
+        if since := self._request.lines_since:
+            self._count_lines(Window(since, activity.window.until).start)
         activity.repos = dict(sorted(activity.repos.items()))
         for commits in (activity.commits, activity.co_authored, activity.absorbed, activity.backports, activity.merged):
             commits.sort(key=lambda commit: commit.authored)
@@ -77,12 +82,9 @@ class _Scan:
         activity.sources["git"] = "failed" if not readings else "partial" if activity.unchecked else "ok"
         return activity
 
-    def _git(self, path: Path) -> Git:
-        return Git(path, self._settings.git_timeout, exact=True)
-
     def _read_configs(self) -> list[Config]:
         """The global configuration, then each repository's."""
-        git = self._git(Path(self._root.anchor))
+        git = self._git
         try:
             shared = read_global_config(git)
             plain = read_plain_configs(git, shared, [repository.location for repository in self._repositories])
@@ -98,7 +100,7 @@ class _Scan:
 
         return [shared, *(plain.values() if len(plain) == len(self._repositories) else self._each(read))]
 
-    def _each(self, task: Callable[[_Repository], Result]) -> list[Result]:
+    def _each(self, task: Callable[[_Repository], Result], *, skip_unchecked: bool = True) -> list[Result]:
         """The results of those repositories that do not fail, now or before."""
 
         def attempt(repository: _Repository) -> list[Result]:
@@ -108,7 +110,8 @@ class _Scan:
                 self._warn(repository.location.name, repository.location.path, "was not checked", error)
                 return []
 
-        usable = [each for each in self._repositories if each.location.name not in self._activity.unchecked]
+        skipped = set(self._activity.unchecked if skip_unchecked else ())
+        usable = [each for each in self._repositories if each.location.name not in skipped]
         with ThreadPoolExecutor(min(16, 2 * (os.cpu_count() or 1))) as pool:
             try:
                 return [result for results in pool.map(attempt, usable) for result in results]
@@ -138,8 +141,7 @@ class _Scan:
         uncommitted = []
         for checkout in location.checkouts if self._request.uncommitted else ():
             try:
-                git = repository.git if checkout.path == location.path else self._git(checkout.path)
-                uncommitted.append(read_uncommitted(git, checkout))
+                uncommitted.append(read_uncommitted(self._git.at(checkout.path), checkout))
             except GitError as error:
                 self._warn(checkout.name, checkout.path, "was not checked for uncommitted work", error)
         step(1)
@@ -169,6 +171,22 @@ class _Scan:
             activity.branches += branches
             if branches or reading.repo.name in holding:
                 activity.repos[reading.repo.name] = reading.repo
+
+    def _count_lines(self, start: int) -> None:
+        """Last, when the copies are known and can be left out: it is the dearest part of a scan."""
+        wanted: dict[str, list[Commit]] = defaultdict(list)
+        for commit in self._activity.commits:
+            if commit.paths and max(commit.authored, commit.landed_at or 0) >= start:
+                wanted[commit.repo].append(commit)
+
+        def count(repository: _Repository) -> None:
+            name = repository.location.name
+            try:
+                add_lines(repository.git, wanted[name], lambda done: self._progress(f"Counting lines in {name}", done))
+            except GitError as error:
+                self._warn(name, repository.location.path, "was not checked for line counts", error)
+
+        self._each(count, skip_unchecked=False)
 
     def _warn(self, name: str, path: Path, what: str, error: Exception) -> None:
         reason, folder = one_line(str(error)), shell_word(path)
