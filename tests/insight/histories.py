@@ -38,7 +38,7 @@ def commits(number, *args, **fields):
 
 def profile(own, goals=(), personal=(), cloned=(), settings=None, everyones=0, **fields):
     names = {*cloned, *(each.repo for each in own)}
-    blank = dict.fromkeys(Repo._fields) | {"commits_read": everyones}
+    blank = {"web_url": None, "commits_read": everyones, "most_by_another": everyones}
     repos = {name: Repo(**blank | {"name": name, "personal": name in personal}) for name in sorted(names)}
     newest_first = sorted(own, key=lambda each: -each.authored)
     activity = Activity(Window.all_time(parse_moment(NOW)), repos=repos, commits=newest_first, **fields)
