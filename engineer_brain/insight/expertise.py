@@ -74,7 +74,7 @@ def rank_expertise(evidence: dict[Topic, list[Commit]], activity: Activity, sett
         moments = (commit.authored for commit in evidence[Topic(entry.kind, entry.name)])
         weight = recent_days_worked(moments, now) * (1 + math.log(len(entry.repos) or 1))
         if is_supporting(entry):
-            weight /= 2
+            weight /= 4
         return not entry.pinned, entry.dormant, _LEVELS.index(entry.level), -weight, entry.name, entry.kind
 
     shown = (topic for topic in evidence if not is_hidden(topic, settings))
