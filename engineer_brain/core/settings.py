@@ -48,6 +48,7 @@ class Settings:
     long_lived_branches: tuple[str, ...] = ()
     git_timeout: int = _number(20, high=3600)
     workdays: tuple[str, ...] = WEEKDAYS[:5]
+    fiscal_year_start: int = _number(1, high=12)
     pin: tuple[str, ...] = ()
     hide: tuple[str, ...] = ()
     thresholds: Thresholds = field(default_factory=Thresholds)

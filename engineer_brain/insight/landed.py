@@ -1,0 +1,85 @@
+"""Gives each piece of work to the one period in which it landed."""
+
+import re
+from dataclasses import replace
+from typing import NamedTuple
+
+from engineer_brain.core.activity import Activity, Commit, Tag
+from engineer_brain.core.clock import DAY, Window
+from engineer_brain.core.messages import split_number
+from engineer_brain.insight.change import Change
+from engineer_brain.insight.changes import group_changes
+from engineer_brain.insight.paths import is_written, kind_of
+from engineer_brain.insight.periods import by_quarter
+from engineer_brain.insight.releases import released_version
+
+_BACKPORT = re.compile(r"\W*back-?port(?:ed)?\b(?: of)?(?: #\d+)?[\s,:\])]*", re.IGNORECASE)
+_FIRST_TAG_WITHIN = 30 * DAY
+_NUMBERS = re.compile(r"(?: \(#\d+\))+$")
+
+
+class Lines(NamedTuple):
+    added: int
+    deleted: int
+
+
+def landed_in(commits: list[Commit], window: Window) -> list[Commit]:
+    return [commit for commit in commits if commit.landed_at is not None and commit.landed_at in window]
+
+
+def landed_changes(activity: Activity, window: Window, fiscal_start: int) -> list[Change]:
+    """Weightiest first. No change spans two quarters, so a half year holds exactly what its quarters hold."""
+    releasing = [commit for commit in activity.commits if commit.landed and released_version(commit.subject)]
+    # Matched over the whole history, or a release whose tag follows in the next period would count in both.
+    releases = replace(activity, commits=releasing, co_authored=[], backports=[], merged=[])
+    changes = [change for change in group_changes(releases, activity.window) if (change.landed_at or 0) in window]
+    taken = set(releasing)
+    own = [commit for commit in landed_in(activity.commits, window) if commit not in taken]
+    for part in by_quarter(window, fiscal_start):
+        landed = replace(
+            activity,
+            commits=landed_in(own, part),
+            co_authored=landed_in(activity.co_authored, part),
+            backports=landed_in(activity.backports, part),
+            merged=landed_in(activity.merged, part),
+            tags=[],
+        )
+        changes += group_changes(landed, part)
+    originals = {_subject(commit) for commit in activity.commits if commit.on_default}
+    first_tags = {tag.repo: tag for tag in sorted(activity.tags, key=lambda tag: -tag.created)}
+    changes = [_without_late_tag(_as_backport(change, originals), first_tags) for change in changes]
+    return sorted(changes, key=lambda change: -change.weight)
+
+
+def lines_of(commits: list[Commit] | tuple[Commit, ...]) -> Lines | None:
+    """Without lock, generated, vendored and data files. None if git could not count them for every commit."""
+    added = deleted = 0
+    for commit in commits:
+        counted = [is_written(path) and kind_of(path) != "data" for path in commit.paths or ()]
+        if commit.paths is None or (commit.lines is None and any(counted)):
+            return None
+        for counts, (more, fewer) in zip(counted, commit.lines or (), strict=False):
+            if counts:
+                added, deleted = added + more, deleted + fewer
+    return Lines(added, deleted)
+
+
+def _as_backport(change: Change, originals: set[tuple[str, str]]) -> Change:
+    """A fix redone by hand on a release line is a new commit to git, and no second accomplishment."""
+    if change.kind not in ("work", "backport") or any(commit.on_default for commit in change.commits):
+        return change
+    said = _BACKPORT.match(change.title)
+    if said or all(_subject(commit) in originals for commit in change.commits):
+        return replace(change, kind="backport", title=change.title[said.end() if said else 0 :] or change.title)
+    return change
+
+
+def _without_late_tag(change: Change, first_tags: dict[str, Tag]) -> Change:
+    """A project that took up tagging late shipped its earlier work in some other way."""
+    first = first_tags.get(change.repo)
+    is_late = first and first.created - (change.landed_at or 0) > _FIRST_TAG_WITHIN
+    return replace(change, tag=None) if is_late else change
+
+
+def _subject(commit: Commit) -> tuple[str, str]:
+    return commit.repo, _NUMBERS.sub("", split_number(commit.subject)[0]).casefold()

@@ -1,0 +1,88 @@
+"""The record of a review, as `quarterly --json` prints it. Text is plain; `commits` are full hashes."""
+
+import datetime
+from dataclasses import dataclass
+
+from engineer_brain.core.activity import SourceStatus
+from engineer_brain.core.errors import Notice
+from engineer_brain.core.text import Link
+from engineer_brain.insight.periods import Period
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One change or release."""
+
+    text: str
+    title: str
+    repo: str
+    kind: str
+    type: str | None
+    date: datetime.date
+    """When it landed or, in flight, was last touched."""
+    number: int | None
+    tickets: list[str]
+    tag: str | None
+    branch: str | None
+    lines_added: int | None
+    """None where they were not counted."""
+    lines_deleted: int | None
+    links: list[Link]
+    commits: list[str]
+
+
+@dataclass(frozen=True)
+class Group:
+    """A theme, a repository's releases, or one kind of collaboration."""
+
+    kind: str
+    title: str
+    repos: list[str]
+    summary: str
+    named: list[Entry]
+    counted: list[Entry]
+    """Those that get no line of their own."""
+    remainder: str | None
+    """The line that stands for `counted`."""
+    impact_prompt: str | None
+    """A question for the author, since git cannot know the answer."""
+    commits: list[str]
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    value: int | None
+    """None means not checked."""
+    previous: int | None
+    commits: list[str]
+    previous_commits: list[str]
+
+
+@dataclass(frozen=True)
+class Growth:
+    text: str
+    name: str
+    kind: str
+    step: str
+    commits: list[str]
+
+
+@dataclass(frozen=True)
+class Review:
+    name: str
+    period: Period
+    previous: Period
+    repositories: list[str]
+    """Those in which the user's own work landed."""
+    themes: list[Group]
+    releases: list[Group]
+    numbers: list[Figure]
+    growth: list[Growth]
+    collaboration: list[Group]
+    in_flight: list[Entry]
+    goals: list[str]
+    sources: dict[str, SourceStatus]
+    not_checked: list[str]
+    """Repositories that could not be read in full."""
+    warnings: list[Notice]

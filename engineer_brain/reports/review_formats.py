@@ -1,0 +1,63 @@
+"""A review as Markdown, or as CSV with one row for each piece of work."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Mapping
+
+from engineer_brain.core.templates import Templates
+from engineer_brain.core.text import one_line
+from engineer_brain.reports.review import Entry, Review
+
+_COLUMNS = (
+    *("section", "theme", "repository", "date", "type", "title", "pull_request", "tickets", "shipped_in"),
+    *("lines_added", "lines_deleted", "url", "commits"),
+)
+# After a semicolon too: where that is the list separator, a spreadsheet starts a new cell there.
+_FORMULA = re.compile(r"(^|;)(?=[\s\"]*[-=+@\uff0d\uff1d\uff0b\uff20])")
+
+
+def as_markdown(review: Review, templates: Templates) -> str:
+    return templates.render("quarterly.md.j2", it=review)
+
+
+def as_csv(review: Review) -> str:
+    text = io.StringIO()
+    writer = csv.DictWriter(text, _COLUMNS, lineterminator="\n")
+    writer.writeheader()
+    writer.writerows({column: _inert(value) for column, value in row.items()} for row in _rows(review))
+    return text.getvalue()
+
+
+def _rows(review: Review) -> Iterator[Mapping[str, object]]:
+    sections = {"accomplishment": review.themes, "release": review.releases, "collaboration": review.collaboration}
+    for section, groups in sections.items():
+        for group in groups:
+            theme = group.title if section == "accomplishment" else None
+            yield from (_row(section, theme, entry) for entry in (*group.named, *group.counted))
+    yield from (_row("in_flight", None, entry) for entry in review.in_flight)
+    yield from ({"section": "not_checked", "repository": name} for name in review.not_checked)
+
+
+def _row(section: str, theme: str | None, entry: Entry) -> dict[str, object]:
+    unknown = "not checked" if section in ("accomplishment", "in_flight") else None
+    return {
+        "section": section,
+        "theme": theme,
+        "repository": entry.repo,
+        "date": entry.date,
+        "type": entry.type if entry.kind == "work" else entry.kind,
+        "title": entry.title,
+        "pull_request": entry.number,
+        "tickets": " ".join(entry.tickets),
+        "shipped_in": entry.tag,
+        "lines_added": unknown if entry.lines_added is None else entry.lines_added,
+        "lines_deleted": unknown if entry.lines_deleted is None else entry.lines_deleted,
+        "url": entry.links[0].url if entry.links else None,
+        "commits": " ".join(entry.commits),
+    }
+
+
+def _inert(value: object) -> str:
+    """An apostrophe in front makes a spreadsheet take the cell as text."""
+    return "" if value is None else _FORMULA.sub(r"\1'", one_line(str(value)))

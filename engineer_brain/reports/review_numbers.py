@@ -1,0 +1,56 @@
+"""A review's numbers, each with the commits that it counts."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from engineer_brain.core.activity import Activity
+from engineer_brain.core.clock import Window
+from engineer_brain.insight.change import Change
+from engineer_brain.insight.landed import landed_in, lines_of
+from engineer_brain.reports.review import Figure
+
+COLLABORATION = ("merged", "co_authored", "backport")
+
+
+class Count(NamedTuple):
+    value: int | None
+    commits: list[str]
+
+
+def own_work(changes: list[Change]) -> list[Change]:
+    return [change for change in changes if change.kind not in ("release", *COLLABORATION)]
+
+
+def hashes_of(changes: Iterable[Change], activity: Activity) -> list[str]:
+    """A release that is only a tag leads back to the commit that it marks."""
+    hashes: list[str] = []
+    for change in changes:
+        tagged = (tag.commit for tag in activity.tags if (tag.repo, tag.name) == (change.repo, change.title))
+        hashes += [commit.hash for commit in change.commits] or tagged
+    return hashes
+
+
+def count(activity: Activity, window: Window, changes: list[Change]) -> dict[str, Count]:
+    def of(chosen: list[Change]) -> Count:
+        return Count(len(chosen), hashes_of(chosen, activity))
+
+    work = own_work(changes)
+    backported = {commit for change in changes if change.kind == "backport" for commit in change.commits}
+    commits = [commit for commit in landed_in(activity.team(activity.commits), window) if commit not in backported]
+    hashes, lines = [commit.hash for commit in commits], lines_of(commits)
+    counts = {
+        "changes": of(work),
+        "features": of([change for change in work if change.sort == "feat"]),
+        "fixes": of([change for change in work if change.sort == "fix"]),
+        "releases": of([change for change in changes if change.kind == "release"]),
+        **{kind: of([change for change in changes if change.kind == kind]) for kind in COLLABORATION},
+        "commits": Count(len(commits), hashes),
+        "repositories": Count(len({commit.repo for commit in commits}), hashes),
+        "lines_added": Count(lines.added if lines else None, hashes),
+        "lines_deleted": Count(lines.deleted if lines else None, hashes),
+    }
+    return dict.fromkeys(counts, Count(None, [])) if activity.sources["git"] == "failed" else counts
+
+
+def side_by_side(now: dict[str, Count], before: dict[str, Count]) -> list[Figure]:
+    return [Figure(name, now[name].value, before[name].value, now[name].commits, before[name].commits) for name in now]

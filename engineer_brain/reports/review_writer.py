@@ -1,0 +1,89 @@
+"""Words the parts of a review."""
+
+from engineer_brain.core.activity import Activity
+from engineer_brain.core.clock import local_day
+from engineer_brain.core.templates import Templates
+from engineer_brain.insight.change import Change
+from engineer_brain.insight.landed import lines_of
+from engineer_brain.insight.strides import Stride
+from engineer_brain.insight.themes import Theme
+from engineer_brain.reports.review import Entry, Group, Growth
+from engineer_brain.reports.review_numbers import COLLABORATION, hashes_of
+
+_NAMED_RELEASES = 12
+_NAMED_COLLABORATIONS = 3
+
+
+class Writer:
+    def __init__(self, activity: Activity, templates: Templates, changes: list[Change]) -> None:
+        self._activity, self._templates, self._changes = activity, templates, changes
+        self._several_repos = len({change.repo for change in changes}) > 1
+
+    def theme(self, theme: Theme) -> Group:
+        title = self._say("heading", theme, self._several_repos)
+        prompt = self._say("impact", theme) or None
+        return self._group(theme.kind, title, theme.changes, theme.named, prompt, theme.label or theme.kind)
+
+    def releases(self) -> list[Group]:
+        """By repository, the latest first."""
+        made = sorted((c for c in self._changes if c.kind == "release"), key=lambda change: -change.started)
+        by_repo = {repo: [c for c in made if c.repo == repo] for repo in dict.fromkeys(c.repo for c in made)}
+        return [self._group("release", repo, own, own[:_NAMED_RELEASES]) for repo, own in by_repo.items()]
+
+    def collaboration(self) -> list[Group]:
+        groups = []
+        for kind in COLLABORATION:
+            if changes := [change for change in self._changes if change.kind == kind]:
+                distinct = {change.title: change for change in reversed(changes)}
+                named = [change for change in changes if distinct[change.title] is change][:_NAMED_COLLABORATIONS]
+                groups.append(self._group(kind, self._say("collaboration", kind, changes), changes, named))
+        return groups
+
+    def growth(self, stride: Stride) -> Growth:
+        hashes = [commit.hash for commit in stride.commits]
+        return Growth(self._say("growth", stride), stride.topic.name, stride.topic.kind, stride.step, hashes)
+
+    def entry(self, change: Change, topic: str | None = None) -> Entry:
+        lines = lines_of(change.commits) if change.kind not in ("release", *COLLABORATION) else None
+        day = local_day(change.landed_at or change.last_touched)
+        return Entry(
+            text=self._say("entry", change, topic, day),
+            title=change.title,
+            repo=change.repo,
+            kind=change.kind,
+            type=change.type,
+            date=day,
+            number=change.number,
+            tickets=list(change.tickets),
+            tag=change.tag,
+            branch=change.branch,
+            lines_added=lines.added if lines else None,
+            lines_deleted=lines.deleted if lines else None,
+            links=list(change.links),
+            commits=hashes_of([change], self._activity),
+        )
+
+    def _group(
+        self,
+        kind: str,
+        title: str,
+        changes: list[Change],
+        named: list[Change],
+        prompt: str | None = None,
+        topic: str | None = None,
+    ) -> Group:
+        counted = [change for change in changes if change not in named]
+        return Group(
+            kind=kind,
+            title=title,
+            repos=list(dict.fromkeys(change.repo for change in changes)),
+            summary=self._say("summary", changes),
+            named=[self.entry(change, topic) for change in named],
+            counted=[self.entry(change, topic) for change in counted],
+            remainder=self._say("remainder", counted, named) if counted else None,
+            impact_prompt=prompt,
+            commits=hashes_of(changes, self._activity),
+        )
+
+    def _say(self, macro: str, *args: object) -> str:
+        return self._templates.phrase("quarterly-phrases.j2", macro, *args)
