@@ -15,7 +15,7 @@ from engineer_brain.insight.themes import themes_of
 from engineer_brain.operations.collect import collect
 from engineer_brain.operations.run import Run
 from engineer_brain.reports.review import Review
-from engineer_brain.reports.review_numbers import count, own_work, side_by_side
+from engineer_brain.reports.review_numbers import count, own_work, side_by_side, uncounted
 from engineer_brain.reports.review_writer import Writer
 
 
@@ -49,7 +49,7 @@ def quarterly(run: Run, quarter: str | None = None, since: date | None = None, u
         goals=goals,
         sources=activity.sources,
         not_checked=[name for name in activity.unchecked if name not in activity.personal],
-        warnings=activity.warnings,
+        warnings=activity.warnings + uncounted(activity, window, earlier),
     )
 
 

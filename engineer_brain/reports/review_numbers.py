@@ -1,10 +1,13 @@
 """A review's numbers, each with the commits that it counts."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from engineer_brain.core.activity import Activity
 from engineer_brain.core.clock import Window
+from engineer_brain.core.errors import Notice
+from engineer_brain.core.text import plural
 from engineer_brain.insight.change import Change
 from engineer_brain.insight.landed import landed_in, lines_of
 from engineer_brain.reports.review import Figure
@@ -50,6 +53,18 @@ def count(activity: Activity, window: Window, changes: list[Change]) -> dict[str
         "lines_deleted": Count(lines.deleted if lines else None, hashes),
     }
     return dict.fromkeys(counts, Count(None, [])) if activity.sources["git"] == "failed" else counts
+
+
+def uncounted(activity: Activity, *windows: Window) -> list[Notice]:
+    """Why lines read "not checked", where the scanner has not said so."""
+    commits = (commit for window in windows for commit in landed_in(activity.team(activity.commits), window))
+    lacking = Counter(commit.repo for commit in commits if commit.paths and lines_of([commit]) is None)
+    fix = "All else is counted. For line counts, use a full clone."
+    return [
+        Notice("git", f"{repo} lacks the objects to count the lines of {plural(number, 'commit')}.", fix)
+        for repo, number in lacking.items()
+        if repo not in activity.unchecked
+    ]
 
 
 def side_by_side(now: dict[str, Count], before: dict[str, Count]) -> list[Figure]:

@@ -100,6 +100,7 @@ def test_lines_that_git_cannot_count_are_not_checked(box):
     origin.commit("Rework a", "app/a.py", at=MAY)
     box.clone(origin, "api", "--filter=blob:none")
     assert "| Lines added | not checked | 0 |  |" in text(box)
+    assert "api lacks the objects to count the lines" in review(box).warnings[-1].message
     assert numbers(review(box))["changes"] == 2
 
 
