@@ -57,7 +57,7 @@ def test_new_expertise_is_first_ever_and_a_new_repository_speaks_for_its_areas()
     own = [commit(ago=31), commit(), commit("feat: x", "src/search/a.py"), commit("feat: y", "net/a.tf", repo="infra")]
     news = found("new_expertise", own)
     assert set(news) == {"Terraform", "infra", "api/search"}
-    assert news["Terraform"] == "New skill: Terraform, with 1 commit in infra since 2026-06-16."
+    assert news["Terraform"] == "New in your history: Terraform, with 1 commit in infra since 2026-06-16."
 
 
 def test_a_young_history_gets_a_few_lines():

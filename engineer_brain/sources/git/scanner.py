@@ -64,7 +64,7 @@ class _Scan:
             self._count_lines(Window(since, activity.window.until).start)
         activity.repos = dict(sorted(activity.repos.items()))
         for commits in (activity.commits, activity.co_authored, activity.absorbed, activity.backports, activity.merged):
-            commits.sort(key=lambda commit: commit.authored)
+            commits.sort(key=lambda commit: (commit.authored, not commit.landed))
             commits.reverse()
 
         mine, others = _total(r.mine for r in readings), _total(r.others for r in readings)
