@@ -9,6 +9,7 @@ from engineer_brain.insight.wording import read_wording
 
 _WORD = re.compile(r"[^\W\d_][^\W_]+")
 _NAME = re.compile(r"[^\W\d_][\w-]+")
+_INITIALS = re.compile(r"[b-df-hj-np-tv-xz]{2,4}|api|cli|ui|url|json|yaml")
 _ROOT = 8  # letters
 _EMPTY_WORDS = """
     add after all allow an and app are as at back base be before better bug by call can case change check ci class
@@ -79,4 +80,5 @@ def spelling(term: str, changes: list[Change]) -> str:
         is_scope = any(form == change.scope for change in changes)
         return has_capitals and form in titles, is_scope, form.islower() and form.endswith("s"), forms[form], form
 
-    return max(forms, key=rank, default=term).replace("_", " ")
+    form = max(forms, key=rank, default=term)
+    return form.upper() if _INITIALS.fullmatch(form) else form.replace("_", " ")

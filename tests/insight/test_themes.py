@@ -22,7 +22,7 @@ def test_a_ticket_spans_repositories_and_the_largest_theme_leads():
         change("Keep layers", "fix", scope="css"),
         change("Explain it all", "docs", "docs/a.md", weight=50),
         change("Greet"),
-    ) == [("topic", "css", 2), ("ticket", "PAY-7", 2), ("rest", "api", 1), ("docs", None, 1)]
+    ) == [("topic", "CSS", 2), ("ticket", "PAY-7", 2), ("rest", "api", 1), ("docs", None, 1)]
 
 
 def test_a_word_is_a_theme_only_if_the_code_uses_it_too():
