@@ -11,7 +11,9 @@ _BITBUCKET_MERGE = re.compile(r"Merged in (\S+) \(pull request #(\d{1,9})\)")
 _AZURE_MERGE = re.compile(r"Merged PR (\d{1,9}): (.+)")
 _GITLAB_FOOTER = re.compile(r"^See merge request \S*!(\d{1,9})$", re.MULTILINE)
 _GIT_MERGE = re.compile(r"Merge (?:(remote-tracking )?(?:branch(?:es)?|tag|commit) '([^']+)'|(\S+) into |(\S+)$)", re.I)
-_VERSION_TAG = re.compile(r"(?:(.+?)[@/_-])??v?(\d+(?:\.\d+)+(?:[-.+]?(?:a|b|rc|alpha|beta|pre|dev|post|next)[\w.]*)?)")
+_VERSION_TAG = re.compile(
+    r"(?:(.+?)[@/_-])??v?(\d+(?:\.\d+)+(?:[-.+]?(?:a|b|rc|alpha|beta|pre|dev|post|next)(?![a-z])[\w.]*)?)"
+)
 
 
 class Version(NamedTuple):

@@ -51,6 +51,8 @@ class Settings:
     fiscal_year_start: int = _number(1, high=12)
     pin: tuple[str, ...] = ()
     hide: tuple[str, ...] = ()
+    owners: tuple[str, ...] = ()
+    assistant_usage: bool = False
     thresholds: Thresholds = field(default_factory=Thresholds)
 
     def __post_init__(self) -> None:
