@@ -76,7 +76,8 @@ class Explanation:
     warnings: list[Notice]
 
 
-def why(run: Run, topic: str) -> Explanation:
+def why(run: Run, topic: str, *, start: Path = Path()) -> Explanation:
+    """A relative path is tried from `start` first."""
     word = topic.strip().replace("\\", "/")
     if not word:
         raise InputError("why needs a topic.", "Name a skill, a repository or a path: `engineer-brain why Python`.")
@@ -87,7 +88,7 @@ def why(run: Run, topic: str) -> Explanation:
         return [_explain_topic(run, activity, each, evidence.get(each, [])) for each in named]
 
     answers = for_topics(topics.named_exactly(word, evidence))
-    for repo, path in [] if answers else _locate(word, activity):
+    for repo, path in [] if answers else _locate(word, activity, start):
         answers += [_explain_path(run, activity, repo, path)] if path else for_topics([Topic("repo", repo)])
     answers = answers or for_topics(topics.named_loosely(word, evidence))
     if not answers:
@@ -108,11 +109,10 @@ def why(run: Run, topic: str) -> Explanation:
     return Explanation(topic, rule, answers, activity.unchecked, activity.warnings)
 
 
-def _locate(word: str, activity: Activity) -> list[tuple[str, str]]:
-    """Repository and path: as seen from the current folder, else after a repository's name, else inside any."""
+def _locate(word: str, activity: Activity, start: Path) -> list[tuple[str, str]]:
+    """Repository and path: as seen from `start`, else after a repository's name, else inside any."""
     folders = {name: Path(repo.path).resolve() for name, repo in activity.repos.items()}
-    if _exists(Path(word)):
-        target = Path(word).resolve()
+    if target := _real(start / word):
         holders = [name for name, folder in folders.items() if target.is_relative_to(folder)]
         if name := max(holders, key=lambda name: len(folders[name].parts), default=None):
             return [(name, "/".join(target.relative_to(folders[name]).parts))]
@@ -122,7 +122,9 @@ def _locate(word: str, activity: Activity) -> list[tuple[str, str]]:
 
     def holds(repo: str, path: str) -> bool:
         own = (commit for commit in activity.commits if commit.repo == repo)
-        return _exists(folders[repo] / path) or any(topics.paths_under(path, commit) for commit in own)
+        target = _real(folders[repo] / path)
+        on_disk = target is not None and target.is_relative_to(folders[repo])  # a link may lead anywhere
+        return on_disk or any(topics.paths_under(path, commit) for commit in own)
 
     prefixed = [(name, str(wanted.relative_to(name))) for name in folders if PurePosixPath(name) in wanted.parents]
     return [place for place in prefixed if holds(*place)] or [
@@ -130,11 +132,12 @@ def _locate(word: str, activity: Activity) -> list[tuple[str, str]]:
     ]
 
 
-def _exists(path: Path) -> bool:
+def _real(path: Path) -> Path | None:
+    """Where the path leads, if it exists."""
     try:
-        return path.exists()
+        return path.resolve() if path.exists() else None
     except (OSError, ValueError):  # a word too long or too odd to be a path
-        return False
+        return None
 
 
 def _explain_topic(run: Run, activity: Activity, topic: Topic, proof: list[Commit]) -> Answer:
