@@ -22,6 +22,7 @@ COMMANDS = {
     "history": "brain",
     "restore": "brain",
     "uninstall": "install",
+    "mcp": "mcp",
 }
 
 

@@ -1,0 +1,1 @@
+"""The operations, offered to assistants over the Model Context Protocol."""

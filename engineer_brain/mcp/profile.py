@@ -1,0 +1,35 @@
+"""The profile, as resources."""
+
+from engineer_brain.brain.digest import condense
+from engineer_brain.core.files import read_text
+from engineer_brain.core.templates import Templates
+from engineer_brain.delivery.manifest import Target
+from engineer_brain.delivery.render import PROFILE, Renderer
+from engineer_brain.mcp.scope import Scope
+
+PROFILE_URI = "engineer-brain://profile"
+BRAIN_URI = "engineer-brain://BRAIN.md"
+
+_PLAIN_MARKDOWN = Target(path="", adapter="section.j2")
+
+
+def profile(scope: Scope) -> str:
+    """Who the user is, what they know and what they are working on, condensed for an assistant. Read this first."""
+    text = read_text(scope.workspace.brain) or ""
+    if not text.strip():
+        return _none_yet(scope)
+    renderer = Renderer(scope.workspace, Templates(scope.workspace), condense(text))
+    return renderer.body(PROFILE, _PLAIN_MARKDOWN) or ""
+
+
+def brain(scope: Scope) -> str:
+    """The user's whole profile, BRAIN.md, uncut."""
+    text = read_text(scope.workspace.brain) or ""
+    return text if text.strip() else _none_yet(scope)
+
+
+def _none_yet(scope: Scope) -> str:
+    return (
+        f"There is no profile yet in {scope.workspace.root}. The `update` tool creates one, as does "
+        "`engineer-brain init`. The other tools work without it.\n"
+    )

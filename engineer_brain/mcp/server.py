@@ -1,0 +1,122 @@
+"""An MCP server for any tables of tools and resources."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import anyio
+from mcp import MCPError, types
+from mcp.server import ServerRequestContext
+from mcp.server.lowlevel import Server
+
+from engineer_brain.core.errors import BrainError
+from engineer_brain.core.text import did_you_mean, one_line, shorten
+from engineer_brain.core.version import __version__
+from engineer_brain.mcp.budget import encode
+from engineer_brain.mcp.offer import Context, Resource, Tool
+
+Request = ServerRequestContext[Any]
+Result = TypeVar("Result")
+
+_MARKDOWN = "text/markdown"
+_LONGEST_ERROR = 400  # for cause and fix each, so that both fit the smallest budget
+
+
+def build_server(
+    name: str,
+    instructions: str,
+    tools: Sequence[Tool[Context]],
+    resources: Sequence[Resource[Context]],
+    *,
+    context: Callable[[Request], Context],
+    log_crash: Callable[[], str],
+) -> Server[Any]:
+    """`context` makes each call's first argument. `log_crash` saves the exception in hand and says where it is."""
+    by_name = {tool.name: tool for tool in tools}
+    by_uri = {resource.uri: resource for resource in resources}
+
+    async def in_thread(work: Callable[[], Result], *, writes: bool = False) -> Result:
+        """Leaves the server free for other calls. A write is seen to its end even if the caller gives up."""
+        try:
+            return await anyio.to_thread.run_sync(work, abandon_on_cancel=not writes)
+        except BrainError:
+            raise
+        except Exception as error:
+            raise BrainError(f"{name} hit a bug ({type(error).__name__}).", log_crash()) from error
+
+    async def list_tools(request: Request, params: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[_listed_tool(tool) for tool in tools])
+
+    async def call_tool(request: Request, params: types.CallToolRequestParams) -> types.CallToolResult:
+        if (tool := by_name.get(params.name)) is None:
+            raise _unknown("tool", params.name, list(by_name))
+        try:
+            text = await in_thread(
+                lambda: encode(tool.call(context(request), params.arguments or {})), writes=tool.effect != "reads"
+            )
+        except BrainError as error:
+            return types.CallToolResult(content=[types.TextContent(text=_explain(error))], is_error=True)
+        return types.CallToolResult(content=[types.TextContent(text=text)], is_error=False)
+
+    async def list_resources(request: Request, params: object) -> types.ListResourcesResult:
+        return types.ListResourcesResult(resources=[_listed_resource(resource) for resource in resources])
+
+    async def list_templates(request: Request, params: object) -> types.ListResourceTemplatesResult:
+        return types.ListResourceTemplatesResult(resource_templates=[])
+
+    async def read_resource(request: Request, params: types.ReadResourceRequestParams) -> types.ReadResourceResult:
+        if (resource := by_uri.get(params.uri)) is None:
+            raise _unknown("resource", params.uri, list(by_uri))
+        try:
+            text = await in_thread(lambda: _sendable(resource.function(context(request))))
+        except BrainError as error:
+            raise MCPError(types.INTERNAL_ERROR, _explain(error)) from error
+        contents = types.TextResourceContents(uri=resource.uri, mime_type=_MARKDOWN, text=text)
+        return types.ReadResourceResult(contents=[contents])
+
+    return Server(
+        name,
+        version=__version__,
+        instructions=instructions,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+        on_list_resources=list_resources,
+        on_list_resource_templates=list_templates,
+        on_read_resource=read_resource,
+    )
+
+
+def _listed_tool(tool: Tool[Any]) -> types.Tool:
+    annotations = types.ToolAnnotations(read_only_hint=tool.effect == "reads", destructive_hint=tool.effect == "writes")
+    schema = tool.arguments.model_json_schema()
+    schema["properties"] = {name: _plain(field) for name, field in schema["properties"].items()}
+    return types.Tool(name=tool.name, description=tool.description, input_schema=schema, annotations=annotations)
+
+
+def _plain(field: dict[str, Any]) -> dict[str, Any]:
+    """Without the title and the "or null" that pydantic adds: each assistant's prompt carries these schemas."""
+    kinds = [kind for kind in field.get("anyOf", ()) if kind != {"type": "null"}]
+    if len(kinds) == 1:
+        field = kinds[0] | field | {"anyOf": None}
+    return {key: value for key, value in field.items() if key != "title" and value is not None}
+
+
+def _listed_resource(resource: Resource[Any]) -> types.Resource:
+    description = inspect.getdoc(resource.function)
+    return types.Resource(
+        uri=resource.uri, name=resource.function.__name__, description=description, mime_type=_MARKDOWN
+    )
+
+
+def _unknown(kind: str, wanted: str, known: list[str]) -> MCPError:
+    message = f"There is no {kind} '{shorten(one_line(wanted), 80)}'. {did_you_mean(wanted, known)}"
+    return MCPError(types.INVALID_PARAMS, _sendable(f"{message}The {kind}s are {', '.join(known)}."))
+
+
+def _explain(error: BrainError) -> str:
+    cause, fix = (shorten(one_line(part), _LONGEST_ERROR) for part in (error.message, error.fix))
+    return _sendable(f"error: {cause}\nfix: {fix}")
+
+
+def _sendable(text: str) -> str:
+    return text.encode("utf-8", "replace").decode()

@@ -1,0 +1,30 @@
+"""Keeping the profile in order: `update` and `doctor`."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from engineer_brain.mcp.budget import Spare
+from engineer_brain.mcp.offer import Reply
+from engineer_brain.mcp.scope import AsOf, Authors, Scope
+from engineer_brain.operations.doctor import doctor as examine
+from engineer_brain.operations.update import update as rewrite
+
+UPDATE_SPARE = (Spare("files.diff"), Spare("diff"), Spare("moves", 5), Spare("patterns", 3))
+DOCTOR_SPARE = (Spare("parts.findings", 1),)
+
+
+def update(
+    scope: Scope,
+    dry_run: Annotated[bool, Field(description="Show what would change, and write nothing.")] = False,
+    author: Authors = None,
+    as_of: AsOf = None,
+) -> Reply:
+    """Create or refresh the profile. Writes BRAIN.md and the installed assistants' files. The user's own lines stay,
+    and the earlier version goes to history."""
+    return Reply(rewrite(scope.begin(author, as_of), dry_run=dry_run))
+
+
+def doctor(scope: Scope, author: Authors = None, as_of: AsOf = None) -> Reply:
+    """Check the set-up, and say how to fix what is wrong. Use it when another tool fails or finds no work."""
+    return Reply(examine(scope.workspace.root, authors=author or scope.authors, as_of=as_of or scope.as_of))

@@ -1,0 +1,93 @@
+"""What was done: `scan`, `sync` and `quarterly`."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from engineer_brain.core.clock import parse_moment
+from engineer_brain.core.text import Style
+from engineer_brain.mcp.budget import Spare
+from engineer_brain.mcp.offer import Reply
+from engineer_brain.mcp.scope import AsOf, Authors, Scope
+from engineer_brain.operations.quarterly import quarterly as write_review
+from engineer_brain.operations.scan import scan as scan_period
+from engineer_brain.operations.sync import sync as write_standup
+from engineer_brain.reports.review_formats import as_csv, as_markdown
+from engineer_brain.reports.standup import render
+
+SCAN_SPARE = (
+    Spare("files_touched.*", 5),
+    Spare("uncommitted.files", 10),
+    Spare("co_authored", 5),
+    Spare("repositories", 20),
+    Spare("branches", 10),
+    Spare("commits", 10),
+    Spare("files_touched"),
+    Spare("co_authored"),
+    Spare("velocity.per_repo", 10),
+)
+SYNC_SPARE = (Spare("*.commits", 1), Spare("*.links"), Spare("*.commits"), Spare("done"), Spare("planned"))
+QUARTERLY_SPARE = (
+    Spare("*.previous_commits"),
+    Spare("numbers.commits"),
+    Spare("*.commits", 1),
+    Spare("*.counted"),
+    Spare("*.links"),
+    Spare("collaboration"),
+    Spare("in_flight"),
+    Spare("releases"),
+    Spare("themes.named", 1),
+    Spare("growth"),
+    Spare("themes"),
+)
+
+
+def scan(
+    scope: Scope,
+    days: Annotated[int, Field(description="How far back to look.")] = 7,
+    author_pattern: Annotated[
+        str | None, Field(description="Count the authors whose 'Name <address>' matches this regular expression.")
+    ] = None,
+    all_authors: Annotated[bool, Field(description="Count everyone, not just the user.")] = False,
+    author: Authors = None,
+    as_of: AsOf = None,
+) -> Reply:
+    """List the user's recent commits, unmerged branches and uncommitted files, across all their repositories."""
+    run = scope.begin(author, as_of)
+    return Reply(scan_period(run, days, author_pattern=author_pattern, all_authors=all_authors))
+
+
+def sync(
+    scope: Scope,
+    since: Annotated[str | None, Field(description="Start at this date, not at the previous workday.")] = None,
+    format: Annotated[Style, Field(description="Where `text` will be pasted.")] = "markdown",
+    author: Authors = None,
+    as_of: AsOf = None,
+) -> Reply:
+    """Get today's standup: done, planned and blockers. `text` is ready to paste. Despite its name, it only reads."""
+    run = scope.begin(author, as_of)
+    standup = write_standup(run, since)
+    return Reply(standup, render(standup, run.templates, format))
+
+
+def quarterly(
+    scope: Scope,
+    quarter: Annotated[
+        str | None, Field(description="Such as 2026-Q3, Q3, this or last. By default, the last 90 days.")
+    ] = None,
+    since: Annotated[str | None, Field(description="The first day, in place of a quarter.")] = None,
+    until: Annotated[str | None, Field(description="The last day, in place of a quarter.")] = None,
+    format: Annotated[
+        Literal["markdown", "csv", "json"], Field(description="The form of `text`. With json there is none.")
+    ] = "markdown",
+    author: Authors = None,
+    as_of: AsOf = None,
+) -> Reply:
+    """Get a review of a quarter: accomplishments, numbers, growth and next goals. `text` is ready to edit."""
+    first = None if since is None else parse_moment(since, "since").date()
+    last = None if until is None else parse_moment(until, "until").date()
+    run = scope.begin(author, as_of)
+    review = write_review(run, quarter, first, last)
+    if format == "json":
+        return Reply(review)
+    return Reply(review, as_csv(review) if format == "csv" else as_markdown(review, run.templates))

@@ -1,0 +1,116 @@
+"""Keeps the tools and the command line in step."""
+
+import json
+from typing import Literal, get_args, get_origin
+
+import pytest
+from typer.main import get_command
+from typer.testing import CliRunner
+
+from engineer_brain.cli.app import COMMANDS, build_app
+from engineer_brain.mcp.table import NOT_OFFERED, TOOLS
+from tests.sandbox import NOW, files_under
+
+BY_NAME = {tool.name: tool for tool in TOOLS}
+WHOLE = 1_000_000
+
+# Options that no tool takes: the workspace is the server's, and the others only steer what a terminal shows.
+NEVER_ARGUMENTS = {"workspace", "folder", "json", "strict", "quiet", "help"}
+CLI_ONLY = {"scan": {"schema"}, "why": {"all"}}
+
+
+def options_of(verb):
+    def name(parameter):
+        flags = [flag for flag in parameter.opts if flag.startswith("--")]
+        return flags[0][2:].replace("-", "_") if flags else parameter.name
+
+    return {name(each): each for each in get_command(build_app(verb)).commands[verb].params}
+
+
+def printed(verb, arguments, *more):
+    options, words = options_of(verb), []
+    for name, value in arguments.items():
+        flag = [each for each in options[name].opts if each.startswith("--")][:1]
+        for item in value if isinstance(value, list) else [value]:
+            words += flag if item is True else [*flag, str(item)]
+    result = CliRunner().invoke(build_app(verb), [verb, "--as-of", NOW, *words, *more], catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.stdout
+
+
+def test_every_verb_is_a_tool_or_has_a_reason_not_to_be():
+    undecided = sorted(COMMANDS.keys() - BY_NAME.keys() - NOT_OFFERED.keys())
+    assert not undecided, (
+        f"Should assistants get {undecided}? In engineer_brain/mcp/table.py, either add the verb to NOT_OFFERED with "
+        "the reason, or write a function in engineer_brain/mcp/tools/ and add it to TOOLS. See docs/mcp.md."
+    )
+    stale = sorted(verb for verb in NOT_OFFERED if verb in BY_NAME or verb not in COMMANDS)
+    assert not stale, f"Remove {stale} from NOT_OFFERED in engineer_brain/mcp/table.py: it is a tool, or no verb."
+    assert all(reason.strip() for reason in NOT_OFFERED.values())
+
+
+@pytest.mark.parametrize("name", BY_NAME)
+def test_a_tool_takes_its_verbs_options(name):
+    options, fields = options_of(name), BY_NAME[name].arguments.model_fields
+    assert fields.keys() - {"budget"} == options.keys() - NEVER_ARGUMENTS - CLI_ONLY.get(name, set()), (
+        f"The {name} tool and verb differ. Give the function in engineer_brain/mcp/tools/ the same parameters or, "
+        "if an assistant must not have an option, add it to CLI_ONLY in this file."
+    )
+    schema = BY_NAME[name].arguments.model_json_schema()["properties"]
+    for key in fields.keys() & options.keys():
+        assert fields[key].description, f"Describe {name}'s {key}."
+        assert fields[key].is_required() == options[key].required
+        assert options[key].default in (None, fields[key].default)
+        kind = options[key].type_descriptor.annotation
+        assert set(get_args(kind) if get_origin(kind) is Literal else ()) == set(schema[key].get("enum", ()))
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [
+        *((tool.name, {}) for tool in TOOLS if tool.effect == "reads"),
+        ("update", {"dry_run": True}),
+        ("scan", {"days": 900, "all_authors": True}),
+        ("scan", {"days": 900, "author_pattern": "Robin"}),
+        ("sync", {"since": "2025-01-01", "author": ["robin@example.com"]}),
+        ("quarterly", {"quarter": "2026-Q1"}),
+        ("quarterly", {"since": "2026-06-01", "until": "2026-06-16"}),
+        ("why", {"topic": "api/src/billing"}),
+        ("reflect", {"as_of": "2026-06-01"}),
+    ],
+)
+def test_a_call_gives_the_same_document_both_ways(agent, api, required, name, arguments):
+    arguments = required.get(name, {}) | arguments
+    reply = agent.call(name, **arguments, budget=WHOLE)
+    reply.pop("text", None)
+    assert reply == json.loads(printed(name, arguments, "--json"))
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [("sync", {}), ("sync", {"format": "slack"}), ("quarterly", {}), ("quarterly", {"format": "csv"}), ("reflect", {})],
+)
+def test_text_is_what_the_verb_prints(agent, api, name, arguments):
+    assert agent.call(name, **arguments, budget=WHOLE)["text"].strip() == printed(name, arguments).strip()
+
+
+@pytest.mark.parametrize("with_profile", [False, True])
+def test_what_declares_that_it_reads_writes_nothing(box, agent, api, required, with_profile):
+    def snapshot():
+        return files_under(box.root), {path: path.stat().st_mtime_ns for path in box.root.rglob("*")}
+
+    if with_profile:
+        agent.call("update")
+    listed = agent.session(lambda client: client.list_tools()).tools
+    assert {tool.name: tool.annotations.read_only_hint for tool in listed} == {
+        tool.name: tool.effect == "reads" for tool in TOOLS
+    }
+    before = snapshot()
+    for tool in listed:
+        if tool.annotations.read_only_hint:
+            agent.call(tool.name, **required.get(tool.name, {}))
+            assert snapshot() == before, f"{tool.name} wrote something."
+    for resource in agent.session(lambda client: client.list_resources()).resources:
+        agent.read(resource.uri)
+    agent.call("update", dry_run=True)
+    assert snapshot() == before
