@@ -23,6 +23,7 @@ AsOf = Annotated[
     typer.Option("--as-of", metavar="DATE", help="Run as at the end of this date, or at this date and time."),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Offline = Annotated[bool, typer.Option("--offline", help="Ask no service, and use each one's last good answer.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change, and write nothing.")]
 Strict = Annotated[bool, typer.Option("--strict", help="Exit 1 if there are warnings.")]
 Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="No progress and no warnings.")]

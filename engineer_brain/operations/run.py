@@ -21,6 +21,8 @@ class Run:
     authors: tuple[str, ...] = ()
     """From `--author`. When given, they replace git's identity and the setting."""
     progress: Progress = no_progress
+    offline: bool = False
+    """No service is asked. Their last good answers serve."""
 
     @cached_property
     def templates(self) -> Templates:
@@ -33,7 +35,8 @@ def begin(
     authors: Sequence[str] | None = None,
     as_of: str | date | None = None,
     progress: Progress = no_progress,
+    offline: bool = False,
 ) -> Run:
     found = find_workspace(workspace)
     named = (authors,) if isinstance(authors, str) else tuple(authors or ())
-    return Run(found, load_settings(found.config), parse_moment(as_of), named, progress)
+    return Run(found, load_settings(found.config), parse_moment(as_of), named, progress, offline)
