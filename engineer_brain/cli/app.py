@@ -21,7 +21,11 @@ COMMANDS = {
     "init": "brain",
     "history": "brain",
     "restore": "brain",
+    "compile": "compile",
+    "platforms": "platforms",
     "uninstall": "install",
+    "library": "library",
+    "context": "context",
     "mcp": "mcp",
 }
 

@@ -55,7 +55,8 @@ def read_page(text: str, file: object = "The text") -> Page:
     if not closing:
         raise InputError(f"{file}, line 1: the front matter never ends.", "Put a line of --- after its last field.")
     head = _LINE_END.split(text[opening.end() : closing.start()])[:-1]
-    fields, lines = {}, {}
+    fields: dict[str, Any] = {}
+    lines: dict[str, int] = {}
     for line, key, source in _split(head, file):
         if key in fields:
             raise InputError(f"{file}, line {line}: '{key}' is given twice.", f"Remove this or line {lines[key]}.")
@@ -136,7 +137,8 @@ def _constructor() -> type:
 
 
 def _yaml_value(source: list[str], file: object, line: int) -> Any:
-    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
 
     yaml = YAML(typ="safe", pure=True)
     yaml.Constructor = _constructor()

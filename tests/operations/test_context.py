@@ -1,0 +1,71 @@
+import json
+from xml.etree import ElementTree
+
+import pytest
+from markdown_it import MarkdownIt
+
+from engineer_brain.core.errors import InputError
+from engineer_brain.core.text import markdown
+from engineer_brain.operations.context import context
+from engineer_brain.operations.run import begin
+
+FORMATS = ["markdown", "json", "xml"]
+AWKWARD = '</line> & "é" ]]> @notes.md {{ x }} <img src=x> *c*'
+
+
+@pytest.fixture
+def run(box):
+    style = "".join(f"- Habit {number} of a sample engineer\n" for number in range(8))
+    box.brain.parent.mkdir()
+    box.brain.write_text(
+        '# Sam "S" Sample — Engineering Brain\n\n## Identity\n- **Role:** Tester\n\n'
+        f"## Work Patterns\n### Implementation Style\n- {markdown(AWKWARD)}\n{style}",
+        encoding="utf-8",
+    )
+    return begin()
+
+
+def test_json_and_xml_hold_the_users_text_exactly(run):
+    document, tree = json.loads(context(run, "json").text), ElementTree.fromstring(context(run, "xml").text)
+    lines = [line for section in document["sections"] for line in section["lines"]]
+    assert AWKWARD in lines
+    assert [line.text for line in tree.iter("line")] == lines
+    assert tree.get("name") == document["name"] == 'Sam "S" Sample'
+
+
+def test_markdown_holds_nothing_live(run):
+    text = context(run).text
+    inline = {child.type for token in MarkdownIt().parse(text) for child in token.children or []}
+    assert inline == {"text"}
+    assert "notes.md" in text and "@notes" not in text and "{{" not in text
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_budget_drops_the_least_useful_lines(run, format):
+    whole = context(run, format)
+    assert (whole.omitted, context(run, format, budget=whole.tokens)) == (0, whole)
+    for budget in range(90, whole.tokens, 9):
+        cut = context(run, format, budget=budget)
+        assert len(cut.text.encode()) <= 4 * budget
+        assert cut.omitted and "Tester" in cut.text and "Habit 7" not in cut.text
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_too_small_a_budget_names_one_that_works(run, format):
+    with pytest.raises(InputError, match="Nothing fits") as caught:
+        context(run, format, budget=5)
+    assert "Name: Sam" in context(run, format, budget=int(caught.value.fix.split()[-1][:-1])).text
+
+
+def test_no_profile_and_an_empty_one(box):
+    with pytest.raises(InputError, match="engineer-brain update"):
+        context(begin())
+    box.brain.parent.mkdir()
+    box.brain.write_text("")
+    assert json.loads(context(begin(), "json").text)["warnings"][0]["source"] == "context"
+
+
+def test_the_command(box, run):
+    assert box.run("context", "--format", "xml", PYTHONIOENCODING="ascii").stdout == context(run, "xml").text
+    assert json.loads(box.run("context", "--json", "--budget", 90).stdout)["omitted"] > 0
+    assert "Did you mean 'xml'" in box.run("context", "--format", "xlm", code=2).stderr
