@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from engineer_brain.sources.services.protocol import ServiceError
+from engineer_brain.core.errors import BrainError, InputError
+from engineer_brain.sources.services.protocol import Connection, ServiceError
 
 
 class StatusError(ServiceError):
@@ -20,3 +21,17 @@ def redact(text: str, secrets: Iterable[str]) -> str:
         if len(secret) > 3:
             text = text.replace(secret, "[hidden]")
     return text
+
+
+def explained(title: str, error: BaseException, connection: Connection | None) -> BrainError:
+    """Any exception as one that may be shown and logged. A library's own words may quote a request, so they go."""
+    if not isinstance(error, BrainError):
+        from traceback import extract_tb
+
+        last = extract_tb(error.__traceback__)[-1:]
+        place = "".join(f" in {frame.name}, line {frame.lineno}" for frame in last)
+        message = f"{title}'s answer could not be read ({type(error).__name__}{place})."
+        return ServiceError(message, "Check its address. If that is right, please report this as a bug.")
+    hidden = [connection.secret] if connection else []
+    message, fix = redact(error.message, hidden), redact(error.fix, hidden)
+    return InputError(message, fix) if isinstance(error, InputError) else ServiceError(message, fix)

@@ -1,0 +1,165 @@
+"""Asks all connected services at once, and has an answer by the deadline whatever they do."""
+
+import time
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import NamedTuple
+
+from engineer_brain.core.activity import SourceStatus
+from engineer_brain.core.background import in_background
+from engineer_brain.core.clock import DAY, Window
+from engineer_brain.core.errors import BrainError, InputError, Notice
+from engineer_brain.core.findings import Findings
+from engineer_brain.core.settings import Settings
+from engineer_brain.core.text import plural
+from engineer_brain.sources.services import narrow
+from engineer_brain.sources.services.connections import Lookup, look_up
+from engineer_brain.sources.services.failures import StatusError, explained, redact, too_slow
+from engineer_brain.sources.services.protocol import EVERYTHING, Connection, Deadline, Query, ServiceError, Subject
+from engineer_brain.sources.services.table import SERVICES, Entry
+
+SECONDS = 8.0
+_GRACE = 0.25  # for a service that stopped at the deadline to say why
+_CLOCK_SKEW = 120  # a window that ended within so many seconds ends "now", whatever a server's clock says
+
+
+class Gathered(NamedTuple):
+    findings: Findings
+    sources: dict[str, SourceStatus]
+    warnings: list[Notice]
+
+
+@dataclass
+class _Outcome:
+    status: SourceStatus
+    findings: Findings = field(default_factory=Findings)
+    warnings: list[Notice] = field(default_factory=list)
+    error: BrainError | None = None
+
+
+class _Errand:
+    """One service's fetch, in a thread of its own. Even finding its token may block, on a keyring or on `gh`."""
+
+    def __init__(self, entry: Entry, query: Query, *, offline: bool, remember: bool) -> None:
+        self.entry = entry
+        self._query = replace(query, subjects=query.subjects & entry.subjects)
+        self._past = query.window.end < time.time() - _CLOCK_SKEW
+        self._lookup, self._found = Lookup(), Findings()
+        self._stale: Notice | None = None
+        self._whole = True
+        self._future = in_background(lambda: self._run(offline, remember))
+
+    def _run(self, offline: bool, remember: bool) -> None:
+        self._lookup = look_up(self.entry.name)
+        if not (connection := self._lookup.connection):
+            return
+        from engineer_brain.sources.services import last_answers
+
+        if offline:
+            self._recall(connection)
+            return
+        self.entry.load().fetch(connection, self._query, self._found)
+        self._found.gaps[:] = [redact(gap, [connection.secret]) for gap in self._found.gaps]
+        if remember:
+            last_answers.keep(self.entry.name, connection, self._query, self._found)
+
+    def _recall(self, connection: Connection) -> None:
+        from engineer_brain.sources.services import last_answers
+
+        title, fix = self.entry.title, "Run without --offline when you have a network."
+        if not (answer := last_answers.best(self.entry.name, connection, self._query)):
+            raise ServiceError(f"{title} was not checked: there is no earlier answer to use offline.", fix)
+        lacks = [name.replace("_", " ") for name in sorted(self._query.subjects.difference(answer.subjects))]
+        self._whole = answer.covers(self._query.window) and not lacks
+        if answer.since > self._query.window.since:
+            lacks.append(f"the days before {answer.since}")
+        if answer.until.date() < min(answer.fetched, self._query.window.until).date():
+            lacks.append(f"the days after {answer.until.date()}")
+        rest = f", which lacks {' and '.join(lacks)}" if lacks else ""
+        message = f"Offline: using {title}'s answer from {_age(answer.fetched)} ago{rest}."
+        self._stale, self._found = Notice(self.entry.name, message, fix), answer.findings
+
+    def outcome(self, owners: tuple[str, ...]) -> _Outcome:
+        name, title = self.entry.name, self.entry.title
+        try:
+            raised = self._future.exception(max(0, self._query.deadline.at + _GRACE - time.monotonic()))
+        except TimeoutError:
+            raised = too_slow(title)
+        connection, warnings = self._lookup.connection, list(self._lookup.warnings)
+        if not raised and not connection:
+            return _Outcome("off", warnings=warnings)
+        found = narrow.only(self._found, self._query.subjects)
+        found.gaps = [redact(gap, [connection.secret] if connection else []) for gap in dict.fromkeys(found.gaps)]
+        warnings += [Notice(name, gap, f"Look in {title} itself for what is missing.") for gap in found.gaps]
+        if raised:
+            error = explained(title, raised, connection)
+            expired = isinstance(raised, StatusError) and raised.status == 401
+            if expired or not any(getattr(found, subject) for subject in self._query.subjects):
+                return _Outcome("failed", warnings=[*warnings, Notice(name, error.message, error.fix)], error=error)
+            found.gaps.append(f"{error.message} Only part of its answer is shown.")
+            warnings.append(Notice(name, found.gaps[-1], error.fix))
+        status: SourceStatus = "ok" if self._whole and not found.gaps else "partial"
+        if self._stale:
+            warnings.append(self._stale)
+            found.gaps.append(self._stale.message)
+        found = narrow.of_owners(found, owners)
+        return _Outcome(status, narrow.as_of(found, self._query.window.until) if self._past else found, warnings)
+
+
+@dataclass
+class Pending:
+    _errands: list[_Errand]
+    _owners: tuple[str, ...]
+
+    def result(self) -> Gathered:
+        """Waits until the deadline at most. A service that has none of the subjects is not among the sources."""
+        gathered = Gathered(Findings(), {}, [])
+        for errand in self._errands:
+            outcome = errand.outcome(self._owners)
+            gathered.sources[errand.entry.name] = outcome.status
+            gathered.warnings.extend(outcome.warnings)
+            for name in (*EVERYTHING, "gaps"):
+                getattr(gathered.findings, name).extend(getattr(outcome.findings, name))
+        return gathered
+
+
+def start(
+    window: Window,
+    settings: Settings,
+    subjects: Collection[Subject] = EVERYTHING,
+    *,
+    offline: bool = False,
+    seconds: float = SECONDS,
+    remember: bool = True,
+) -> Pending:
+    """Returns at once. `remember` keeps each good answer for `offline`."""
+    query = Query(window, Deadline.after(seconds), frozenset(subjects))
+    asked = [entry for entry in SERVICES.values() if entry.subjects & query.subjects]
+    return Pending([_Errand(entry, query, offline=offline, remember=remember) for entry in asked], settings.owners)
+
+
+def ask(
+    name: str, query: Query, *, owners: tuple[str, ...] = (), offline: bool = False, remember: bool = True
+) -> Findings:
+    """One service's answer, or its failure raised. `gaps` says why it is partial and, offline, how old it is."""
+    outcome = _Errand(SERVICES[name], query, offline=offline, remember=remember).outcome(owners)
+    if outcome.error:
+        raise outcome.error
+    if outcome.status == "off":
+        raise not_connected(name, outcome.warnings)
+    return outcome.findings
+
+
+def not_connected(name: str, warnings: Collection[Notice] = ()) -> InputError:
+    for half_set in warnings:
+        return InputError(half_set.message, half_set.fix)
+    return InputError(f"{SERVICES[name].title} is not connected.", f"Run `engineer-brain login {name}`.")
+
+
+def _age(moment: datetime) -> str:
+    seconds = time.time() - moment.timestamp()
+    for unit, length, least in (("day", DAY, 2), ("hour", 3600, 2), ("minute", 60, 1)):
+        if seconds >= least * length:
+            return plural(int(seconds // length), unit)
+    return "under a minute"

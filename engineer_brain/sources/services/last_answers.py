@@ -1,0 +1,81 @@
+"""The last good answers of each account, for `--offline`. They may be deleted at any time."""
+
+import hashlib
+import json
+import time
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from datetime import date, datetime
+from pathlib import Path
+
+from engineer_brain.core.clock import DAY, Window
+from engineer_brain.core.errors import BrainError
+from engineer_brain.core.findings import Findings
+from engineer_brain.core.secrets import remove_file, write_private
+from engineer_brain.sources.services.protocol import Connection, Query, Subject
+
+_KEPT_DAYS = 90
+
+
+@dataclass(frozen=True)
+class Answer:
+    fetched: datetime
+    since: date
+    until: datetime
+    subjects: list[Subject]
+    findings: Findings
+
+    def covers(self, window: Window) -> bool:
+        return self.since <= window.since and window.until <= self.until
+
+
+def keep(name: str, connection: Connection, query: Query, found: Findings) -> None:
+    """One for each kind of question, so that today's standup does not replace the quarter's answer."""
+    now = datetime.now().astimezone()
+    answer = Answer(now, query.window.since, min(query.window.until, now), sorted(query.subjects), found)
+    days = (answer.until.date() - answer.since).days
+    kind = _digest(answer.subjects, days > 14, days > 120, answer.until.date() < now.date())
+    text = json.dumps(asdict(answer), default=lambda moment: moment.isoformat())
+    with suppress(BrainError, OSError):
+        write_private(_folder() / f"{_account(name, connection)}-{kind}.json", text.encode())
+        for file in _folder().glob(f"{name}-*"):
+            if file.stat().st_mtime < time.time() - _KEPT_DAYS * DAY:
+                file.unlink()
+
+
+def best(name: str, connection: Connection, query: Query) -> Answer | None:
+    """The newest of those that hold the most of what is asked."""
+    from pydantic import TypeAdapter
+
+    answers = []
+    for file in _folder().glob(f"{_account(name, connection)}-*.json"):
+        with suppress(ValueError, OSError):
+            answers.append(TypeAdapter(Answer).validate_python(json.loads(file.read_bytes())))
+
+    def worth(answer: Answer) -> tuple[int, float, datetime]:
+        shared = min(answer.until.timestamp(), query.window.end) - max(
+            Window(answer.since, answer.until).start, query.window.start
+        )
+        return len(query.subjects.intersection(answer.subjects)), shared, answer.fetched
+
+    return max((answer for answer in answers if worth(answer)[0]), key=worth, default=None)
+
+
+def forget(name: str) -> None:
+    for file in _folder().glob(f"{name}-*"):
+        remove_file(file)
+
+
+def _account(name: str, connection: Connection) -> str:
+    """Offline, only the credential tells accounts apart."""
+    return f"{name}-{_digest(connection.address, connection.secret, connection.options.get('email'))}"
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
+
+
+def _folder() -> Path:
+    from platformdirs import user_cache_path
+
+    return user_cache_path("engineer-brain", appauthor=False) / "services"

@@ -1,0 +1,70 @@
+"""Findings as they stood at a moment, and only for the user's owners."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from datetime import datetime
+from fnmatch import fnmatchcase
+
+from engineer_brain.core.findings import Findings, PullRequest, Ticket
+from engineer_brain.sources.services.protocol import Subject
+
+
+def only(found: Findings, subjects: Collection[Subject]) -> Findings:
+    """A copy, which a thread that is still fetching cannot change."""
+    return Findings(**{name: list(getattr(found, name)) for name in (*subjects, "gaps")})
+
+
+def of_owners(found: Findings, owners: tuple[str, ...]) -> Findings:
+    """An owner is a user, an organisation, a group with its subgroups, or one `owner/name`."""
+    if not owners:
+        return found
+    patterns = [owner.casefold().strip("/@ ") + "/*" for owner in owners]
+
+    def kept(repository: str) -> bool:
+        return any(fnmatchcase(repository.casefold() + "/", pattern) for pattern in patterns)
+
+    return replace(
+        found,
+        pull_requests=[pull for pull in found.pull_requests if kept(pull.repository)],
+        reviews=[review for review in found.reviews if kept(review.pull_request.repository)],
+        review_requests=[pull for pull in found.review_requests if kept(pull.repository)],
+        releases=[release for release in found.releases if kept(release.repository)],
+    )
+
+
+def as_of(found: Findings, moment: datetime) -> Findings:
+    return replace(
+        found,
+        pull_requests=[_pull_at(pull, moment) for pull in found.pull_requests if pull.created <= moment],
+        reviews=[
+            replace(review, pull_request=_pull_at(review.pull_request, moment))
+            for review in found.reviews
+            if review.submitted <= moment
+        ],
+        review_requests=[
+            _pull_at(pull, moment)
+            for pull in found.review_requests
+            if max(pull.created, pull.review_requested or pull.created) <= moment
+        ],
+        releases=[release for release in found.releases if release.published <= moment],
+        tickets=[_ticket_at(ticket, moment) for ticket in found.tickets],
+    )
+
+
+def _pull_at(pull: PullRequest, moment: datetime) -> PullRequest:
+    if max(pull.updated, pull.closed or pull.updated) <= moment:
+        return pull
+    if pull.closed and pull.closed > moment:
+        pull = replace(pull, state="open", closed=None)
+    asked = pull.review_requested if pull.review_requested and pull.review_requested <= moment else None
+    last_known = max(pull.created, pull.closed or pull.created, asked or pull.created)
+    # Checks and verdicts are today's, and would be false blockers then. A request that is still open was open then.
+    if asked and pull.review == "awaited":
+        return replace(pull, updated=last_known, checks=None)
+    return replace(pull, updated=last_known, checks=None, review=None, review_requested=asked, reviewers=())
+
+
+def _ticket_at(ticket: Ticket, moment: datetime) -> Ticket:
+    if ticket.completed and ticket.completed > moment:
+        return replace(ticket, state="in_progress", status="Open", completed=None, updated=min(ticket.updated, moment))
+    return ticket

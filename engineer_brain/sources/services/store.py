@@ -1,0 +1,72 @@
+"""The connections that `login` made: addresses in the user's config folder, each secret under its own address."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from engineer_brain.core import secrets
+from engineer_brain.core.errors import InputError
+from engineer_brain.core.files import read_bytes
+from engineer_brain.core.workspace import user_config_folder
+from engineer_brain.sources.services.protocol import Connection, ServiceError
+
+
+@dataclass(frozen=True)
+class Stored:
+    address: str
+    account: str = ""
+    options: dict[str, str] = field(default_factory=dict)
+
+
+def record_file(name: str) -> Path:
+    return user_config_folder() / "connections" / f"{name}.json"
+
+
+def read(name: str) -> Stored | None:
+    """Without touching the keyring."""
+    if (data := read_bytes(record_file(name))) is None:
+        return None
+    try:
+        record = json.loads(data)
+        return Stored(record["address"].strip(), str(record.get("account", "")), dict(record.get("options", {})))
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise InputError(f"{record_file(name)} is damaged.", f"Run `engineer-brain login {name}`.") from None
+
+
+def unlock(name: str, stored: Stored) -> Connection:
+    if not (secret := secrets.load_secret(_key(name, stored.address))):
+        raise ServiceError(
+            f"The stored token for {name} at {stored.address} cannot be read.",
+            f"Unlock your keyring, or run `engineer-brain login {name}`.",
+        )
+    return Connection(stored.address, secret, stored.options)
+
+
+def save(name: str, connection: Connection, account: str) -> Path | None:
+    """Returns the file that holds the secret, or None if the keyring does."""
+    before = _readable(name)
+    place = secrets.save_secret(_key(name, connection.address), connection.secret)
+    record = {"address": connection.address, "account": account, "options": connection.options}
+    secrets.write_private(record_file(name), json.dumps(record, indent=2).encode())
+    if before and before.address != connection.address:
+        secrets.delete_secret(_key(name, before.address))
+    return place
+
+
+def remove(name: str) -> bool:
+    """Whether a secret was deleted with the record."""
+    stored = _readable(name)
+    deleted = stored is not None and secrets.delete_secret(_key(name, stored.address))
+    secrets.remove_file(record_file(name))
+    return deleted
+
+
+def _readable(name: str) -> Stored | None:
+    try:
+        return read(name)
+    except InputError:
+        return None
+
+
+def _key(name: str, address: str) -> str:
+    return f"{name} {address}"
