@@ -16,6 +16,8 @@ COMMANDS = {
     "install": "install",
     "scan": "scan",
     "why": "reflect",
+    "login": "login",
+    "logout": "login",
     "doctor": "doctor",
     "demo": "demo",
     "init": "brain",

@@ -33,10 +33,7 @@ def connection_for(name: str) -> Connection | None:
 def look_up(name: str) -> Lookup:
     entry = SERVICES[name]
     address_variable = _first_set(entry.address_variables)
-    address = entry.default_address
-    if address_variable:
-        insists = _value("ENGINEER_BRAIN_ALLOW_HTTP") == "1"
-        address = service_address(_value(address_variable), address_variable, allow_http=insists)
+    address = environment_address(entry)
     token_variables = _token_variables(entry, address, address_variable)
     token_variable = _first_set(token_variables)
     email = _value(entry.email_variable or "")
@@ -53,6 +50,13 @@ def look_up(name: str) -> Lookup:
     elif name == "github" and not connection and not address_variable:
         given, missing = _first_set(_SERVER_TOKENS) or "", "GH_HOST"
     return Lookup(connection, origin, [_half_set(entry, given, missing, connection)] if given else [])
+
+
+def environment_address(entry: Entry) -> str | None:
+    """That of the service's variable, else its default."""
+    if not (variable := _first_set(entry.address_variables)):
+        return entry.default_address
+    return service_address(_value(variable), variable, allow_http=_value("ENGINEER_BRAIN_ALLOW_HTTP") == "1")
 
 
 def service_address(text: str, origin: str, *, allow_http: bool) -> str:

@@ -44,7 +44,7 @@ def unlock(name: str, stored: Stored) -> Connection:
 
 def save(name: str, connection: Connection, account: str) -> Path | None:
     """Returns the file that holds the secret, or None if the keyring does."""
-    before = _readable(name)
+    before = readable(name)
     place = secrets.save_secret(_key(name, connection.address), connection.secret)
     record = {"address": connection.address, "account": account, "options": connection.options}
     secrets.write_private(record_file(name), json.dumps(record, indent=2).encode())
@@ -55,13 +55,14 @@ def save(name: str, connection: Connection, account: str) -> Path | None:
 
 def remove(name: str) -> bool:
     """Whether a secret was deleted with the record."""
-    stored = _readable(name)
+    stored = readable(name)
     deleted = stored is not None and secrets.delete_secret(_key(name, stored.address))
     secrets.remove_file(record_file(name))
     return deleted
 
 
-def _readable(name: str) -> Stored | None:
+def readable(name: str) -> Stored | None:
+    """None also for a damaged record, which is about to be replaced."""
     try:
         return read(name)
     except InputError:

@@ -1,0 +1,118 @@
+"""`login` and `logout`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from engineer_brain.cli import options
+from engineer_brain.cli.output import present
+from engineer_brain.core.errors import InputError
+from engineer_brain.core.files import readable
+from engineer_brain.core.text import one_line
+from engineer_brain.operations import login as operation
+from engineer_brain.sources.services.connections import needs_email
+from engineer_brain.sources.services.table import SERVICES, Entry, service_named
+
+_NAMES = f"One of {', '.join(SERVICES)}."
+
+
+def login(
+    service: Annotated[str | None, typer.Argument(metavar="[SERVICE]", help=_NAMES)] = None,
+    stray: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
+    url: Annotated[str | None, typer.Option("--url", metavar="ADDRESS", help="Your Jira site or own server.")] = None,
+    email: Annotated[str | None, typer.Option("--email", metavar="EMAIL", help="Your account on Jira Cloud.")] = None,
+    token_stdin: Annotated[bool, typer.Option("--token-stdin", help="Read the token from standard input.")] = False,
+    client_secrets: Annotated[
+        Path | None, typer.Option("--client-secrets", metavar="FILE", help="For gcal: your OAuth client's JSON file.")
+    ] = None,
+    use_gh: Annotated[bool, typer.Option("--gh", help="For github: use the token of the gh command.")] = False,
+    allow_http: Annotated[bool, typer.Option("--allow-http", help="Accept an unencrypted --url.")] = False,
+    as_json: options.Json = False,
+) -> None:
+    """Connect a service: test a credential, then store it. Alone, list what is connected."""
+    if stray:  # the parser's own error would print them
+        raise InputError("A token is never an argument: shells record those.", "Use the prompt, or --token-stdin.")
+    given = {"--url": url, "--email": email, "--token-stdin": token_stdin, "--allow-http": allow_http}
+    given |= {"--client-secrets": bool(client_secrets), "--gh": use_gh}
+    if service is None:
+        _refuse_others(given, "without a service")
+        listed = operation.connections()
+        present(listed, lambda: _table(listed), as_json=as_json)
+        return
+    entry = service_named(service)
+    if entry.name == "gcal":
+        _refuse_others(given, "to gcal", "--client-secrets")
+        if not client_secrets:
+            raise InputError("Google Calendar needs --client-secrets FILE.", entry.guidance)
+        result = operation.login_with_browser(entry, client_secrets.expanduser(), _say)
+    elif use_gh and entry.name == "github":
+        _refuse_others(given, "with --gh", "--gh")
+        result = operation.login_with_gh()
+    else:
+        fitting = ["--url", "--token-stdin", "--allow-http", *(["--email"] if entry.email_variable else [])]
+        _refuse_others(given, f"to {entry.name}", *fitting)
+        result = _with_token(entry, url, email, token_stdin, allow_http)
+    present(result, lambda: _logged_in(result), as_json=as_json)
+
+
+def logout(
+    service: Annotated[str, typer.Argument(metavar="SERVICE", help=_NAMES)], as_json: options.Json = False
+) -> None:
+    """Disconnect a service: delete its stored token and its last answers."""
+    result = operation.logout(service_named(service))
+    done = f"Logged out of {result.title}. The token stays valid until you revoke it there."
+    present(result, lambda: done if result.removed else f"No login to {result.title} was stored.", as_json=as_json)
+
+
+def _with_token(entry: Entry, url: str | None, email: str | None, piped: bool, allow_http: bool) -> operation.Login:
+    terminal = sys.stdin is not None and sys.stdin.isatty()
+    address = operation.login_address(entry, url, allow_http=allow_http)
+    if not address and terminal:
+        url = typer.prompt(f"Address of your {entry.title}", err=True)
+        address = operation.login_address(entry, url, allow_http=allow_http)
+    if not address:
+        raise InputError(f"{entry.title} needs an address.", "Give one such as --url https://example.atlassian.net.")
+    if email is None and (earlier := operation.earlier_login(entry)) and earlier.address == address:
+        email = earlier.options.get("email")
+    guidance = entry.guidance.format(address=address)
+    if not terminal:
+        if not piped or sys.stdin is None:
+            raise InputError(
+                "There is no terminal to ask for the token.", f"{guidance}\nPipe it in with --token-stdin."
+            )
+        return operation.login(entry, address, readable(sys.stdin.buffer.read()), email)
+    _say(guidance)
+    if not email and needs_email(entry, address):
+        email = typer.prompt("Email", err=True)
+    return operation.login(entry, address, typer.prompt(f"Token for {address}", hide_input=True, err=True), email)
+
+
+def _refuse_others(given: dict[str, str | bool | None], case: str, *fitting: str) -> None:
+    for flag, value in given.items():
+        if value and flag not in fitting:
+            raise InputError(f"{flag} does not apply {case}.", "See `engineer-brain login --help`.")
+
+
+def _say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+def _logged_in(result: operation.Login) -> str:
+    place = {"keyring": "The token is in your keyring.", "gh": "The token stays with gh."}.get(
+        result.kept_in, f"No keyring is available, so the token is in a file that only you can read: {result.kept_in}"
+    )
+    return f"Logged in to {result.title} at {result.address} as {result.account}.\n{place}"
+
+
+def _table(listed: operation.Connections) -> str:
+    def state(service: operation.ServiceState) -> str:
+        if not service.connected:
+            return "not connected"
+        return one_line(
+            f"{service.address}{f' as {service.account}' if service.account else ''}, from {service.origin}"
+        )
+
+    rows = [f"{service.name:8}{state(service)}" for service in listed.services]
+    return "\n".join([*rows, "", "Connect one with `engineer-brain login SERVICE`."])
