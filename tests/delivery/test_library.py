@@ -33,7 +33,7 @@ def test_every_kind_in_markdown_and_toml(read):
     library = read(
         {
             "rules/web/b.md": "\n---\nseverity: Must\nreason: Why: so\nglobs: *.{ts,js}, x\ntargets: Claude\n---\nB\n",
-            "rules/a.toml": "text = '''\nFor {{ target_name }}.'''",
+            "rules/a.toml": "text = '''\nFor {{\xa0target_name }}.'''",
             "skills/ship/SKILL.md": SKILL,
             "skills/ship/bin/go": b"\0{{ x }}\r\n",
             "skills/ship/.DS_Store": "",

@@ -21,8 +21,9 @@ _Setting = Literal["prose", "command", "example"]
 _SHELLS = {"sh", "bash", "zsh", "fish", "shell", "console", "powershell"}
 _TAG = re.compile(
     r"""(?<![${])(?P<escape>\\?)(?:
-        \{\{[ \t]*(?P<variable>[A-Za-z_][\w-]*)[ \t]*\}\}
-        | \{[{%][ \t]*include[ \t]+(?:["'“‘](?P<quoted>[^"'”’\n]*)["'”’]|(?P<bare>[^\s"'{}%]+))[ \t]*[%}]\}
+        \{\{[^\S\n]*(?P<variable>[A-Za-z_][\w-]*)[^\S\n]*\}\}
+        | \{[{%][^\S\n]*include[^\S\n]+
+          (?:["'“‘](?P<quoted>[^"'”’\n]*)["'”’]|(?P<bare>[^\s"'{}%]+))[^\S\n]*[%}]\}
     )""",
     re.VERBOSE,
 )
