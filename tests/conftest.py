@@ -11,20 +11,32 @@ FIXED = {
     "GIT_CONFIG_NOSYSTEM": "1",
     "PYTHON_KEYRING_BACKEND": "keyring.backends.fail.Keyring",  # secrets go to a file in the throwaway home
     "GH_PATH": os.devnull,  # never the machine's own `gh`
+    "BROWSER": "true",  # it succeeds, so `webbrowser` tries no real one
 }
+
+
+def _isolate(monkeypatch, home):
+    """Subprocesses inherit this, so no token or address of the machine's reaches them either."""
+    for name in list(os.environ):
+        if name not in ("PATH", "SYSTEMROOT", "CI") and not name.startswith("PYTEST_"):
+            monkeypatch.delenv(name)
+    for name, value in (FIXED | dict.fromkeys(("HOME", "USERPROFILE"), str(home))).items():
+        monkeypatch.setenv(name, value)
+    time.tzset()
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _outer_home(tmp_path_factory):
+    """For fixtures of a wider scope than `box`, which are set up before it."""
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        _isolate(monkeypatch, tmp_path_factory.mktemp("home"))
+        yield
 
 
 @pytest.fixture(autouse=True)
 def box(tmp_path, monkeypatch):
     """Every test runs in a throwaway home, with an empty workspace as its current folder."""
     sandbox = Sandbox(tmp_path.resolve())
-    for name in list(os.environ):
-        if name not in ("PATH", "SYSTEMROOT", "CI") and not name.startswith("PYTEST_"):
-            monkeypatch.delenv(name)
-    for name in ("HOME", "USERPROFILE"):
-        monkeypatch.setenv(name, str(sandbox.home))
-    for name, value in FIXED.items():
-        monkeypatch.setenv(name, value)
+    _isolate(monkeypatch, sandbox.home)
     monkeypatch.chdir(sandbox.work)
-    time.tzset()
     return sandbox

@@ -2,12 +2,23 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 PROJECT = Path(__file__).parent.parent
-MACHINE_ENV = dict(os.environ)  # for the few tests that need the machine's package index
+_PERSONAL = re.compile(
+    r"(GH|GITHUB|GITLAB|JIRA|LINEAR|GOOGLE|NOTION|CLAUDE|CODEX|AIDER|DBUS)_.*|.*(TOKEN|API_KEY|DISPLAY)"
+)
+
+
+def impersonal(variables):
+    """Without what leads to someone's accounts, transcripts, keyring or screen."""
+    return {name: value for name, value in variables.items() if not _PERSONAL.fullmatch(name)}
+
+
+MACHINE_ENV = impersonal(os.environ)  # for the few tests that need the machine's package index
 
 ME = "Sam Sample <sam@example.com>"
 OTHER = "Robin Example <robin@example.com>"
@@ -90,13 +101,14 @@ class Sandbox:
     def command(self, *args):
         return [sys.executable, "-m", "engineer_brain", *map(str, args)]
 
-    def run(self, *args, code=0, cwd=None, **env):
+    def run(self, *args, code=0, cwd=None, stdin=None, **env):
         """Run the real command, and require its exit code."""
         done = subprocess.run(
             self.command(*args),
             cwd=cwd or self.work,
             env=os.environ | env,
-            stdin=subprocess.DEVNULL,
+            stdin=subprocess.DEVNULL if stdin is None else None,
+            input=stdin,
             capture_output=True,
             encoding="utf-8",
             timeout=120,
