@@ -1,6 +1,8 @@
 """`install` and `uninstall`."""
 
-from typing import Annotated
+import sys
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -9,16 +11,21 @@ from engineer_brain.cli.output import present, progress_bar
 from engineer_brain.delivery.manifest import load_platforms
 from engineer_brain.operations.run import Run, begin
 
+if TYPE_CHECKING:
+    from engineer_brain.operations.install import WiderScope
+
 Platforms = Annotated[
     str,
-    typer.Argument(metavar="PLATFORM", help=f"{', '.join(load_platforms())}; several joined by commas; or all."),
+    typer.Argument(metavar="PLATFORM", help=f"{', '.join(load_platforms())}; several joined by commas; all; or auto."),
 ]
+_SCOPES = "workspace: its own folder. user: the assistant's personal files. repos: each repository, hidden from git."
 
 
 def install(
     platform: Platforms,
     folder: options.WorkspaceArgument = None,
     workspace: options.WorkspaceOption = None,
+    scope: Annotated[str, typer.Option("--scope", metavar="SCOPE", help=_SCOPES)] = "workspace",
     author: options.Authors = None,
     as_of: options.AsOf = None,
     dry_run: options.DryRun = False,
@@ -31,14 +38,22 @@ def install(
 
     with progress_bar(quiet) as progress:
         run = begin(options.one_workspace(folder, workspace), authors=author, as_of=as_of, progress=progress)
-        result = operation.install(run, platform, dry_run=dry_run)
-    present(result, lambda: _report(run, "install", result), as_json=as_json, quiet=quiet, strict=strict)
+        result = operation.install(run, platform, scope=scope, dry_run=dry_run)
+    asking = not (as_json or quiet or dry_run or strict) and bool(
+        sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()
+    )
+    present(result, lambda: report(run, "install", result, asking=asking), as_json=as_json, quiet=quiet, strict=strict)
+    for wider in result.wider if asking else ():
+        _offer(run, wider)
 
 
 def uninstall(
     platform: Platforms,
     folder: options.WorkspaceArgument = None,
     workspace: options.WorkspaceOption = None,
+    scope: Annotated[
+        str | None, typer.Option("--scope", metavar="SCOPE", help="workspace, user or repos. By default, all three.")
+    ] = None,
     dry_run: options.DryRun = False,
     as_json: options.Json = False,
     strict: options.Strict = False,
@@ -48,10 +63,21 @@ def uninstall(
     from engineer_brain.operations import install as operation
 
     run = begin(options.one_workspace(folder, workspace))
-    result = operation.uninstall(run, platform, dry_run=dry_run)
-    present(result, lambda: _report(run, "uninstall", result), as_json=as_json, quiet=quiet, strict=strict)
+    result = operation.uninstall(run, platform, scope=scope, dry_run=dry_run)
+    present(result, lambda: report(run, "uninstall", result), as_json=as_json, quiet=quiet, strict=strict)
 
 
-def _report(run: Run, verb: str, result: object) -> str:
-    text = run.templates.render(f"assistant/{verb}.txt.j2", result=result)
+def report(run: Run, name: str, result: object, **values: object) -> str:
+    text = run.templates.render(f"assistant/{name}.txt.j2", result=result, **values)
     return "".join(char if char.isprintable() or char in "\t\n" else " " for char in text)
+
+
+def _offer(run: Run, wider: "WiderScope") -> None:
+    from engineer_brain.operations import install as operation
+
+    if not typer.confirm("\n" + report(run, "offer", wider).strip()):
+        print(f"To do it later: {wider.command}")
+        return
+    with progress_bar(quiet=False) as progress:
+        result = operation.install(replace(run, progress=progress), ",".join(wider.platforms), scope=wider.scope)
+    present(result, lambda: report(run, "install", result, asking=True))

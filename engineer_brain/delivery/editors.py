@@ -1,14 +1,18 @@
 """The ways of holding part of a file. Each is a pure function of the file's bytes, and can be undone."""
 
+import hashlib
+import re
 from typing import Protocol
 
 from engineer_brain.core.errors import RefusedError
 from engineer_brain.core.files import TextFile, split_lines
 from engineer_brain.core.markers import find_blocks, replace_bodies, wrap
 from engineer_brain.delivery.records import Claim, Memo, Spot
+from engineer_brain.delivery.settings_entry import SettingsEntry
 from engineer_brain.delivery.yaml_list import YamlList
 
-SIGNATURE = "<!-- Written by engineer-brain, which replaces edits here. Edit BRAIN.md instead. -->"
+_SIGNED = "<!-- Written by engineer-brain, which replaces edits here."
+_BLOCK = re.compile(rb"<!-- engineer-brain:start.*?[\r\n]<!-- engineer-brain:end[^>]*>", re.DOTALL)
 
 
 class Editor(Protocol):
@@ -34,6 +38,17 @@ class WholeFile:
     def take(self, data: bytes, spot: Spot, memo: Memo) -> bytes:
         """A file in which nothing of ours remains is the user's, whatever the record says."""
         return b"" if b"engineer-brain" in data else data
+
+
+class CopiedFile(WholeFile):
+    """Any bytes, such as a skill's script. They bear no signature, so one that was edited is the user's to keep."""
+
+    def put(self, data: bytes, claim: Claim, memo: Memo) -> tuple[bytes, Memo]:
+        copy = claim.body.encode("utf-8", "surrogateescape")
+        return copy, {"sha256": hashlib.sha256(copy).hexdigest()}
+
+    def take(self, data: bytes, spot: Spot, memo: Memo) -> bytes:
+        return b"" if hashlib.sha256(data).hexdigest() == memo.get("sha256") else data
 
 
 class MarkedBlock:
@@ -87,16 +102,23 @@ class IgnoreLine:
 
 EDITORS: dict[str, Editor] = {
     "file": WholeFile(),
+    "copy": CopiedFile(),
     "block": MarkedBlock(),
     "yaml-list": YamlList(),
+    "json": SettingsEntry("json"),
+    "toml": SettingsEntry("toml"),
     "ignore": IgnoreLine(),
 }
 
 
+def signature(source: str) -> str:
+    """The line by which a whole file shows that it is ours."""
+    return f"{_SIGNED} Edit {source} instead. -->"
+
+
 def only_ours(data: bytes) -> bool:
-    """Whether a file shows by itself that it is ours alone: it bears our signature, or is one marked block."""
-    lines = data.strip().splitlines()
-    if lines and lines[0].startswith(b"<!-- engineer-brain:start"):
-        ends = [line for line in lines if line.startswith(b"<!-- engineer-brain:end")]
-        return ends == lines[-1:]
-    return SIGNATURE.encode() in lines
+    """Whether a file shows by itself that it is ours alone: it bears our signature, or has only marked blocks."""
+    outside, blocks = _BLOCK.subn(b"", data)
+    if blocks and not outside.strip():
+        return True
+    return any(line.removeprefix(b"# ").startswith(_SIGNED.encode()) for line in outside.splitlines())

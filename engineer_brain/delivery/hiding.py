@@ -15,17 +15,18 @@ _NOT_THE_TEAMS = {"node_modules", "vendor", "venv", "site-packages", "__pycache_
 
 def hidden_file(base: Path, hides: Hides) -> Path | None:
     folders = _in_reach(base, hides) if hides.nested else [base]
-    return next((folder / name for folder in folders for name in hides.files if _theirs(folder / name)), None)
+    return next((folder / name for folder in folders for name in hides.files if theirs(folder / name)), None)
 
 
-def _theirs(path: Path) -> bool:
+def theirs(path: Path) -> bool:
+    """Whether a file is there that holds more than our own text."""
     if not os.path.isfile(path):  # noqa: PTH113 - unlike Path.is_file, never raises
         return False
     return not (os.access(path, os.R_OK) and only_ours(read_bytes(path) or b""))
 
 
 def _already_hidden(folder: Path, hides: Hides) -> bool:
-    return any(_theirs(folder / name) for name in hides.unless)
+    return any(theirs(folder / name) for name in hides.unless)
 
 
 def _in_reach(base: Path, hides: Hides) -> Iterator[Path]:

@@ -35,6 +35,8 @@ class Ledger:
     """The files that we created."""
     folders: set[Path] = field(default_factory=set)
     """The folders that we created."""
+    moved: dict[str, dict[str, str]] = field(default_factory=dict)
+    """Platform -> its folder overrides at install. A refresh may run without the user's environment."""
 
     def spots_of(self, install: Install) -> set[Spot]:
         return {spot for spot, holding in self.spots.items() if install in holding.owners}
@@ -45,7 +47,8 @@ class Ledger:
         for spot, new in after.spots.items():
             old = spots.get(spot, new)
             spots[spot] = Holding(old.owners | new.owners, new.memo, old.fingerprints | new.fingerprints)
-        return Ledger(self.installs | after.installs, spots, self.files | after.files, self.folders | after.folders)
+        made = self.files | after.files, self.folders | after.folders
+        return Ledger(self.installs | after.installs, spots, *made, self.moved | after.moved)
 
 
 def read_ledger(workspace: Workspace) -> Ledger:
@@ -73,6 +76,7 @@ def save_ledger(workspace: Workspace, ledger: Ledger) -> None:
         "spots": spots,
         "files": sorted(workspace.name_of(path) for path in ledger.files),
         "folders": sorted(workspace.name_of(path) for path in ledger.folders),
+        "moved": ledger.moved,
     }
     save_state(workspace, _KEY, stored)
 
@@ -89,4 +93,6 @@ def _decode(stored: dict[str, Any], root: Path) -> Ledger:
             f"A newer engineer-brain made an edit of the kind '{min(unknown)}'.", "Upgrade engineer-brain."
         )
     installs = {Install(*install) for install in stored["installs"]}
-    return Ledger(installs, spots, {root / n for n in stored["files"]}, {root / n for n in stored["folders"]})
+    files, folders = ({root / name for name in stored[key]} for key in ("files", "folders"))
+    moved = {platform: dict(places) for platform, places in dict(stored.get("moved", {})).items()}
+    return Ledger(installs, spots, files, folders, moved)

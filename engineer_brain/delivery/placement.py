@@ -1,21 +1,24 @@
-"""Chooses, for each part of a platform, the first of its places that does no harm."""
+"""Chooses, for each piece, the first of a platform's places that does no harm."""
 
 import os
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from engineer_brain.core.errors import Notice
 from engineer_brain.core.files import TextFile, read_bytes
-from engineer_brain.core.markers import wrap
-from engineer_brain.core.text import one_line
+from engineer_brain.core.markers import find_blocks, wrap
+from engineer_brain.core.text import listing, shell_word
 from engineer_brain.core.workspace import Workspace
-from engineer_brain.delivery.editors import EDITORS, only_ours
-from engineer_brain.delivery.hiding import hidden_file
-from engineer_brain.delivery.ledger import Ledger
-from engineer_brain.delivery.manifest import Platform, Target
+from engineer_brain.delivery.editors import EDITORS
+from engineer_brain.delivery.hiding import theirs
+from engineer_brain.delivery.manifest import PROFILE, Target
+from engineer_brain.delivery.obstacles import Obstacles
+from engineer_brain.delivery.pieces import Piece
 from engineer_brain.delivery.records import Claim, Spot
-from engineer_brain.delivery.render import PROFILE, Renderer
-from engineer_brain.delivery.worktree import WorkTrees
+from engineer_brain.delivery.render import Renderer
+from engineer_brain.delivery.settings_entry import FORMATS
+from engineer_brain.delivery.sites import Site
 from engineer_brain.delivery.yaml_list import entries_in
 
 
@@ -23,100 +26,128 @@ from engineer_brain.delivery.yaml_list import entries_in
 class Placement:
     claims: list[Claim] = field(default_factory=list)
     placed: dict[str, Path] = field(default_factory=dict)
-    """Part -> the file that holds it."""
+    """Kind -> the file that holds the first piece of that kind."""
     notices: list[Notice] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Placer:
     workspace: Workspace
-    ledger: Ledger
+    pieces: Sequence[Piece]
     renderer: Renderer
-    trees: WorkTrees
+    obstacles: Obstacles
+    _taken: dict[tuple[Path, str], tuple[Piece, Site, str]] = field(default_factory=dict)
+    """Who first asked for each file, block or entry, and with which text."""
 
-    def place(self, platform: Platform, scope: str, base: Path) -> Placement:
-        """The claims of one platform, with its paths taken from `base`."""
-        placement = Placement()
-        for part, targets in platform.scopes[scope].items():
-            usable = [target for target in targets if not target.needs or (base / target.needs).exists()]
-            obstacles = []
-            for target in usable:
-                outcome = self._try(part, target, base, placement.placed)
-                if isinstance(outcome, Claim):
-                    placement.claims += [outcome, *self._exclusion(outcome.spot.path)]
-                    placement.placed[part] = base / target.path
-                    break
-                obstacles.append(f"{self.workspace.name_of(base / target.path)} {outcome}")
-            if obstacles:
-                placement.notices.append(self._notice(platform, part, usable[0], obstacles, placement.placed))
-            if PROFILE not in placement.placed and part == PROFILE:
-                break  # the other parts lead to the profile
+    def place(self, site: Site) -> Placement:
+        placement, lacking = Placement(), []
+        for piece in self.pieces:
+            if piece.targets and site.platform.name not in piece.targets:
+                continue
+            if targets := site.targets(piece.kind):
+                self._place(piece, site, targets, placement)
+            elif piece.source:
+                lacking.append(piece.label)
+            if PROFILE not in placement.placed:
+                break  # the other pieces lead to the profile
+        if lacking:
+            message = f"In the {site.scope} scope, {site.platform.title} has no place for {listing(lacking, 10)}."
+            fix = "Where that is expected, list the other platforms under `targets` in the library's file."
+            placement.notices.append(Notice(site.platform.name, message, fix))
         return placement
 
-    def _notice(
-        self, platform: Platform, part: str, target: Target, obstacles: list[str], placed: dict[str, Path]
-    ) -> Notice:
-        cause = ", and ".join(obstacles)
-        if part in placed:
-            message = f"{cause}, so {platform.title} gets the {part} from {self.workspace.name_of(placed[part])}."
-            return Notice(platform.name, message, f"None needed: {platform.title} loads that file too.")
-        fix = self.renderer.expand(target.by_hand, placed=placed) or "Change that, then run the command again."
-        return Notice(platform.name, f"{cause}, so the {part} for {platform.title} could not be written.", fix)
+    def _place(self, piece: Piece, site: Site, targets: list[Target], placement: Placement) -> None:
+        platform, causes = site.platform, []
+        for target in targets:
+            named = _path(piece, site, target, placement)
+            outcome = self._try(piece, site, target, named, placement)
+            if isinstance(outcome, str):
+                causes.append(f"{self.workspace.name_of(named)} {outcome}")
+                continue
+            for claim in outcome:
+                placement.claims += [claim, *self.obstacles.exclusion(claim.spot.path)]
+            placement.placed.setdefault(piece.kind, named)
+            if causes:
+                instead = f"{platform.title} gets {piece.label} from {self.workspace.name_of(named)}"
+                fix = f"None needed: {platform.title} loads that file too."
+                placement.notices.append(Notice(platform.name, f"{', and '.join(causes)}, so {instead}.", fix))
+            return
+        message = f"{', and '.join(dict.fromkeys(causes))}, so {piece.label} for {platform.title} could not be written."
+        fix = self.renderer.expand(targets[0].by_hand, placed=placement.placed) or self._way_out(piece, site)
+        placement.notices.append(Notice(platform.name, message, fix))
 
-    def _try(self, part: str, target: Target, base: Path, placed: dict[str, Path]) -> Claim | str:
-        """The claim, or the rest of a sentence that says why the file is unfit."""
-        path = Path(os.path.realpath(base / target.path))
-        spot = Spot(path, target.edit, target.key or part, self.renderer.expand(target.item, placed=placed))
-        data = read_bytes(path)
-        if obstacle := self._git_obstacle(part, base, target, path) or self._file_obstacle(base, target, spot, data):
+    def _way_out(self, piece: Piece, site: Site) -> str:
+        if site.scope == "user" or piece.kind not in site.platform.scopes.get("user", ()):
+            return "Change that, then run the command again."
+        command = f"engineer-brain install {site.platform.name} {shell_word(self.workspace.root)} --scope user"
+        return f"Change that, or use your personal files: {command}"
+
+    def _try(self, piece: Piece, site: Site, target: Target, named: Path, placement: Placement) -> list[Claim] | str:
+        """The claims, or the rest of a sentence that says why the file is unfit."""
+        spot = self._spot(piece, target, Path(os.path.realpath(named)), placement)
+        place = (spot.path, "" if spot.edit == "file" else spot.item or spot.key)
+        first, first_site, first_body = self._taken.get(place, (piece, site, None))
+        if first is not piece:
+            return f"already holds {first.label}"
+        if obstacle := self.obstacles.find(site, target, named, spot):
             return obstacle
-        body = self.renderer.body(part, target, _room(target, spot, data or b""))
+        body = self.renderer.content(piece, site, target, _size_check(target, spot, placement.claims))
         if body is None:
-            return f"would pass its limit of {target.max_characters:,} characters"
-        inherited = entries_in(Path(target.replaces).expanduser(), target.key) if target.replaces else ()
-        return Claim(spot, body, inherited, self.renderer.expand(target.by_hand, placed=placed))
+            limit = f"{target.max_bytes:,} bytes" if target.max_bytes else f"{target.max_characters:,} characters"
+            return f"would pass its limit of {limit}"
+        if obstacle := self.obstacles.rival_entry(spot, body):
+            return obstacle
+        extras = []
+        for name, data in piece.files.items():
+            copy = Spot(Path(os.path.realpath(named.parent / name)), "copy")
+            if obstacle := self.obstacles.find(site, Target(), named.parent / name, copy):
+                return f"needs {name}, which {obstacle}"
+            extras.append(Claim(copy, data.decode("utf-8", "surrogateescape")))
+        if first_body not in (None, body) and piece.kind not in (PROFILE, "mcp"):
+            placement.notices.append(self._sharing_notice(piece, site, first_site, named))
+            body = first_body or ""
+        self._taken.setdefault(place, (piece, site, body))
+        by_hand = self.renderer.expand(target.by_hand, placed=placement.placed)
+        return [Claim(spot, body, self._inherited(target), by_hand), *extras]
 
-    def _git_obstacle(self, part: str, base: Path, target: Target, path: Path) -> str | None:
-        if self.trees.tracks(path):
-            return "is tracked by git"
-        for step in (Path(target.path), *Path(target.path).parents[:-1]):
-            link = Path(os.path.realpath((base / step).parent), step.name)
-            if link.is_symlink() and not path.is_relative_to(base) and self.trees.tracks(link):
-                return "leads out of the folder through a link that git tracks"
-        standing = self.trees.standing(path)
-        if standing and part == PROFILE:
-            if standing.unignorable:
-                return "cannot be hidden from git, because a `!` rule names it"
-            if not standing.ignored and not self._made_by_us(path):
-                return "is your own file, and `git add` would commit it"
-        return None
+    def _spot(self, piece: Piece, target: Target, path: Path, placement: Placement) -> Spot:
+        if target.edit in FORMATS:
+            return Spot(path, target.edit, target.key, piece.name)
+        key = f"{piece.kind}-{piece.name}" if target.edit == "block" and piece.kind != PROFILE else piece.kind
+        return Spot(path, target.edit, target.key or key, self.renderer.expand(target.item, placed=placement.placed))
 
-    def _file_obstacle(self, base: Path, target: Target, spot: Spot, data: bytes | None) -> str | None:
-        if target.edit == "file" and not self._made_by_us(spot.path):
-            return "is somebody else's file"
-        if data is None or only_ours(data):
-            for rule in target.hides:
-                if hidden := hidden_file(base, rule):
-                    return f"would stop {rule.reader} from reading {self.workspace.name_of(hidden)}"
-        return None
+    def _inherited(self, target: Target) -> tuple[str, ...]:
+        """The user's entries in the list that ours replaces, without those that we put there."""
+        entries = entries_in(Path(target.replaces).expanduser(), target.key) if target.replaces else ()
+        return tuple(entry for entry in entries if all(entry != spot.item for spot in self.obstacles.ledger.spots))
 
-    def _made_by_us(self, path: Path) -> bool:
-        """True also of a file that we are about to make."""
-        data = read_bytes(path)
-        return data is None or path in self.ledger.files or only_ours(data)
-
-    def _exclusion(self, path: Path) -> list[Claim]:
-        """Hides a file of ours from git. The user's own files stay as visible as they were."""
-        standing = self.trees.standing(path)
-        if not standing or not self._made_by_us(path):
-            return []
-        comment = one_line(f"engineer-brain in {self.workspace.root}")  # work trees share one exclude file
-        return [Claim(Spot(standing.exclude_file, "ignore", standing.pattern, comment))]
+    def _sharing_notice(self, piece: Piece, site: Site, first: Site, named: Path) -> Notice:
+        message = (
+            f"{site.platform.title} shares {self.workspace.name_of(named)} with {first.platform.title}, "
+            f"so it gets {piece.label} as written for {first.platform.title}."
+        )
+        return Notice(site.platform.name, message, "Leave the variables that differ by target out of it.")
 
 
-def _room(target: Target, spot: Spot, data: bytes) -> int | None:
-    """The characters that the platform's limit leaves us, beside the user's own text."""
-    if target.max_characters is None or target.edit != "block":
-        return target.max_characters
-    theirs = TextFile.decode(EDITORS[target.edit].take(data, spot, {}), spot.path).text
-    return target.max_characters - len(theirs.replace("\r\n", "\n")) - len("\n\n" + wrap(spot.key, ""))
+def _path(piece: Piece, site: Site, target: Target, placement: Placement) -> Path:
+    if not target.path:
+        return placement.placed[PROFILE]
+    existing = (path for path in map(site.path, target.first_of) if theirs(path))
+    return next(existing, site.path(target.path.replace("{name}", piece.name)))
+
+
+def _size_check(target: Target, spot: Spot, earlier: Sequence[Claim]) -> Callable[[str], bool]:
+    """Whether a text stays within the platform's limit, beside the user's own and our earlier blocks."""
+    limit = target.max_bytes or target.max_characters
+    if limit is None:
+        return lambda text: True
+    beside = ""
+    if spot.edit == "block":
+        data = read_bytes(spot.path) or b""
+        for name in reversed(find_blocks(TextFile.decode(data, spot.path).text, spot.path)):
+            data = EDITORS["block"].take(data, Spot(spot.path, "block", name), {})
+        beside = TextFile.decode(data, spot.path).text.replace("\r\n", "\n") + "\n\n" + wrap(spot.key, "")
+        beside += "".join("\n" + wrap(each.spot.key, each.body) for each in earlier if each.spot.path == spot.path)
+    if target.max_bytes:
+        return lambda text: len((beside + text).encode("utf-8", "replace")) <= limit
+    return lambda text: len(beside + text) <= limit

@@ -1,6 +1,7 @@
 """Works out every write in memory, so that a refusal changes nothing."""
 
 import hashlib
+import json
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -10,9 +11,9 @@ from engineer_brain.core.errors import Notice, RefusedError
 from engineer_brain.core.files import read_bytes
 from engineer_brain.delivery.editors import EDITORS, only_ours
 from engineer_brain.delivery.ledger import Holding, Install, Ledger
-from engineer_brain.delivery.records import Claim, Spot
+from engineer_brain.delivery.records import Claim, Memo, Spot, UneditableError
+from engineer_brain.delivery.settings_entry import FORMATS, SHARED
 from engineer_brain.delivery.worktree import WorkTrees
-from engineer_brain.delivery.yaml_list import UneditableError
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,8 @@ class Step:
     overwrites_edit: bool = False
     first_touch: bool = False
     """The file is the user's, and we have not changed it before."""
+    mode: int = 0o666
+    """For a new file."""
 
 
 @dataclass
@@ -41,12 +44,13 @@ def make_plan(ledger: Ledger, wanted: Mapping[Install, Sequence[Claim] | None], 
     owners = {spot: holding.owners.difference(wanted) for spot, holding in ledger.spots.items()}
     for install, its_claims in wanted.items():
         for claim in its_claims or ():
-            # Platforms that share a file get the text that fits them all.
-            claims[claim.spot] = min(claims.get(claim.spot, claim), claim, key=lambda each: len(each.body))
+            claims[claim.spot] = _for_both(claims.get(claim.spot, claim), claim)
             owners[claim.spot] = owners.get(claim.spot, frozenset()) | {install}
     spots = {spot: replace(ledger.spots.get(spot, Holding()), owners=held) for spot, held in owners.items() if held}
     installs = ledger.installs.difference(wanted) | {each for each in wanted if wanted[each] is not None}
-    planner = _Planner(Plan(ledger, Ledger(installs, spots, set(ledger.files), set(ledger.folders))), trees)
+    moved = {name: places for name, places in ledger.moved.items() if Install(name, "user") in installs}
+    after = Ledger(installs, spots, set(ledger.files), set(ledger.folders), moved)
+    planner = _Planner(Plan(ledger, after), trees, {spot.path for spot in ledger.spots})
 
     # A file is hidden from git before it exists and until it is gone, wherever the run is cut short.
     leaving = [spot for spot in reversed(ledger.spots) if spot not in spots]
@@ -62,10 +66,19 @@ def make_plan(ledger: Ledger, wanted: Mapping[Install, Sequence[Claim] | None], 
     return planner.plan
 
 
+def _for_both(one: Claim, other: Claim) -> Claim:
+    """Platforms that share a spot get the keys that either needs, or the text that fits both."""
+    if one.spot.edit in FORMATS:
+        return replace(one, body=json.dumps(json.loads(other.body) | json.loads(one.body)))
+    return min(one, other, key=lambda claim: len(claim.body))
+
+
 @dataclass
 class _Planner:
     plan: Plan
     trees: WorkTrees
+    touched: set[Path]
+    """The files that hold something of ours, or did when the plan began."""
     contents: dict[Path, bytes | None] = field(default_factory=dict)
     """Each file as the steps so far leave it."""
 
@@ -73,17 +86,25 @@ class _Planner:
         spot, ledger, editor = claim.spot, self.plan.after, EDITORS[claim.spot.edit]
         before, holding = self._current(spot.path), ledger.spots[spot]
         try:
-            after, memo = editor.put(before or b"", claim, holding.memo)
+            after, memo = editor.put(before or b"", claim, holding.memo or self._shared_memo(spot))
         except UneditableError as error:
             self._warn(f"{error.message} It was left as it is.", f"{error.fix} {claim.by_hand}".strip())
             return
-        if before is None or (
-            only_ours(before) and spot not in self.plan.before.spots
-        ):  # the record may have been lost
+        # An entry may keep keys that are not ours, and those must go on counting as the user's edit.
+        alone = editor.put(b"", claim, {})[0] if spot.edit in FORMATS else None
+        record_lost = before and spot.path not in self.touched and (only_ours(before) or before == alone)
+        if before is None or record_lost:
             ledger.files.add(spot.path)
             ledger.folders.update(folder for folder in spot.path.parents if not os.path.lexists(folder))
         self._step(spot, before, after)
-        ledger.spots[spot] = Holding(holding.owners, memo, _fingerprints(editor.read(after, spot)))
+        ledger.spots[spot] = Holding(holding.owners, memo, _fingerprints(editor.read(alone or after, spot)))
+
+    def _shared_memo(self, spot: Spot) -> Memo:
+        """What our other entries in this table know of the file as it was."""
+        if spot.edit not in FORMATS:
+            return {}
+        memos = (each.memo for other, each in self.plan.after.spots.items() if replace(other, item=spot.item) == spot)
+        return next(({SHARED: memo[SHARED]} for memo in memos if SHARED in memo), {})
 
     def take(self, spot: Spot) -> None:
         before, holding = self._current(spot.path), self.plan.before.spots[spot]
@@ -114,8 +135,12 @@ class _Planner:
         holding = self.plan.before.spots.get(spot)
         found = _fingerprints(EDITORS[spot.edit].read(before or b"", spot))
         edited = not found <= (holding or Holding()).fingerprints
-        first_touch = bool(before) and not holding and spot.edit != "ignore"
-        self.plan.steps.append(Step(spot.path, before, after, edited, first_touch))
+        # Settings hold tokens: history gets no copy of them unasked, and a new file is for its owner alone.
+        first_touch = bool(before) and spot.path not in self.touched and spot.edit not in ("ignore", *FORMATS)
+        script = spot.edit == "copy" and (after or b"").startswith(b"#!")
+        mode = 0o600 if spot.edit in FORMATS else 0o777 if script else 0o666
+        self.plan.steps.append(Step(spot.path, before, after, edited, first_touch, mode))
+        self.touched.add(spot.path)
         self.contents[spot.path] = after
 
     def _warn(self, message: str, fix: str) -> None:

@@ -4,10 +4,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from engineer_brain.core.errors import Notice
+from engineer_brain.core.errors import Notice, RefusedError
 
 Memo = dict[str, Any]
 """What an editor must remember to undo its edit. It is stored as JSON."""
+
+
+class UneditableError(RefusedError):
+    """A settings file that we cannot edit safely. The other files are still written."""
 
 
 @dataclass(frozen=True)

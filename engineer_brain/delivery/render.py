@@ -1,68 +1,92 @@
-"""The text of an assistant's file: the wording from templates/assistant/, in a wrapper from adapters/."""
+"""The text of an assistant's file: a piece's wording, in a wrapper from adapters/."""
 
 import json
-import os
-import shutil
-import sys
-import sysconfig
+import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby
 
 from engineer_brain.core.digest import Digest, DigestLine
+from engineer_brain.core.errors import InputError, RefusedError
+from engineer_brain.core.markers import find_blocks, wrap
 from engineer_brain.core.templates import Templates, data_folder, sandbox
 from engineer_brain.core.text import shell_word, shorten
 from engineer_brain.core.workspace import Workspace
-from engineer_brain.delivery.editors import SIGNATURE
+from engineer_brain.delivery.editors import signature
 from engineer_brain.delivery.inert import code_span, inert
+from engineer_brain.delivery.manifest import PROFILE as PROFILE
 from engineer_brain.delivery.manifest import Target
+from engineer_brain.delivery.pieces import NAME, Piece, launcher, locations
+from engineer_brain.delivery.settings_entry import FORMATS
+from engineer_brain.delivery.sites import Site
 
-PROFILE = "profile"
 BYTES_PER_TOKEN = 4
 _LONGEST_LINE = 400
 
 
-def launcher() -> list[str]:
-    """How to start this installation from anywhere, whatever the PATH."""
-    script = os.path.join(sysconfig.get_path("scripts"), "engineer-brain")  # noqa: PTH118
-    # -P keeps the assistant's current folder, which may be anyone's clone, off the import path.
-    return [script] if shutil.which(script) else [sys.executable, "-P", "-m", "engineer_brain"]
-
-
 class Renderer:
     def __init__(self, workspace: Workspace, templates: Templates, digest: Digest) -> None:
-        self._templates, self._digest = templates, digest
+        self._workspace, self._templates, self._digest = workspace, templates, digest
         self._adapters = sandbox(data_folder("adapters"))
-        self._adapters.filters.update(quoted=json.dumps, shell=shell_word)
-        command = " ".join(map(shell_word, [*launcher(), "VERB", "--workspace", workspace.root]))
-        self._locations = {"brain": code_span(str(workspace.brain)), "command": code_span(command)}
+        self._adapters.filters.update(quoted=quoted, yaml_name=_yaml_name, shell=shell_word)
+        self._locations = locations(workspace)
+        self._command = " ".join(map(shell_word, launcher()))
+        self._texts: dict[tuple[str, int], str] = {}
 
     def expand(self, source: str, **values: object) -> str:
         """A value from a manifest."""
-        return self._adapters.from_string(source).render(values) if source else ""
+        return self._adapters.from_string(source).render(values) if "{{" in source else source
 
-    def body(self, part: str, target: Target, room: int | None = None) -> str | None:
-        """The part's text in at most `room` characters, or None where even its essentials need more."""
+    def content(self, piece: Piece, site: Site, target: Target, fits: Callable[[str], bool]) -> str | None:
+        """What the spot should hold, or None where even its essentials do not fit."""
+        if target.edit in FORMATS:
+            return _server_entry(piece, target)
         if not target.adapter:
             return ""
-        text = self._profile(target, room) if part == PROFILE else self._wrapped(part, target)
-        return text if room is None or len(text) <= room else None
+        if piece.kind == PROFILE:
+            body = self.body(PROFILE, target, fits)
+        else:
+            body = self._wrapped(piece, target, self._text(piece, site))
+            if target.edit == "block":
+                _require_enclosable(piece, body)
+        return body if fits(body) else None
 
-    def _profile(self, target: Target, room: int | None) -> str:
-        """Drops the least useful lines until it fits. Those of rank 0 always stay."""
-        lines = self._digest.lines
-        by_use = sorted(range(len(lines)), key=lambda index: lines[index].rank)
+    def _text(self, piece: Piece, site: Site) -> str:
+        text = piece.text(
+            {
+                "target": site.platform.name,
+                "target_name": site.platform.title,
+                "workspace": str(self._workspace.root),
+                "brain_path": str(self._workspace.brain),
+                "command": self._command,
+                "arguments": site.platform.arguments,
+                **{f"{kind}s_folder": site.folder(kind) for kind in ("rule", "skill", "command", "agent")},
+            }
+        )
+        if piece.kind != "rule" or not piece.source:
+            return text
+        globs = [code_span(glob) for glob in piece.globs]
+        return self._templates.render("assistant/rule.md.j2", rule=piece, text=text.strip("\n"), globs=globs)
 
-        def keeping(count: int) -> str:
-            return self._wrapped(PROFILE, target, **self._facts([lines[index] for index in sorted(by_use[:count])]))
+    def body(self, part: str, target: Target, fits: Callable[[str], bool] = lambda text: True) -> str:
+        """The digest in the part's template, without the least useful lines that do not fit. Rank 0 always stays."""
+        piece = Piece(part, NAME, self._templates.phrase("assistant/descriptions.j2", part))
 
         def too_long(count: int) -> bool:
-            text = keeping(count)
-            over_budget = len(text.encode("utf-8", "replace")) > target.max_tokens * BYTES_PER_TOKEN
-            return over_budget or (room is not None and len(text) > room)
+            text = self._wrapped(piece, target, self._keeping(part, count))
+            return len(text.encode("utf-8", "replace")) > target.max_tokens * BYTES_PER_TOKEN or not fits(text)
 
-        essential = sum(line.rank == 0 for line in lines)
-        return keeping(essential + bisect_left(range(essential + 1, len(lines) + 1), True, key=too_long))
+        essential = sum(line.rank == 0 for line in self._digest.lines)
+        more = bisect_left(range(essential + 1, len(self._digest.lines) + 1), True, key=too_long)
+        return self._wrapped(piece, target, self._keeping(part, essential + more))
+
+    def _keeping(self, part: str, count: int) -> str:
+        if (part, count) not in self._texts:
+            lines = self._digest.lines
+            by_use = sorted(range(len(lines)), key=lambda index: lines[index].rank)
+            facts = self._facts([lines[index] for index in sorted(by_use[:count])])
+            self._texts[part, count] = self._templates.render(f"assistant/{part}.md.j2", **self._locations, **facts)
+        return self._texts[part, count]
 
     def _facts(self, lines: Sequence[DigestLine]) -> dict[str, object]:
         sections = [
@@ -71,14 +95,42 @@ class Renderer:
         ]
         return {"name": _safe(self._digest.name), "updated": _safe(self._digest.updated), "sections": sections}
 
-    def _wrapped(self, part: str, target: Target, **facts: object) -> str:
+    def _wrapped(self, piece: Piece, target: Target, text: str) -> str:
         return self._adapters.get_template(target.adapter).render(
-            name="engineer-brain",
-            description=self._templates.phrase("assistant/descriptions.j2", part),
-            text=self._templates.render(f"assistant/{part}.md.j2", **self._locations, **facts).strip("\n"),
-            signature=SIGNATURE,
+            name=piece.name,
+            description=piece.description or piece.name,
+            globs=piece.globs,
+            text=text.strip("\n"),
+            signature=signature(inert(self._workspace.name_of(piece.source)) if piece.source else "BRAIN.md"),
         )
+
+
+def quoted(text: str) -> str:
+    """A string that means the same in YAML and in TOML."""
+    plain = json.dumps(text, ensure_ascii=False)
+    return "".join(char if char.isprintable() else f"\\U{ord(char):08x}" for char in plain)
+
+
+def _yaml_name(name: str) -> str:
+    """Bare, as simple readers of front matter expect, unless YAML would take it for a number or a truth value."""
+    word = re.fullmatch("[a-z][a-z0-9-]*", name) and not re.fullmatch("y|n|yes|no|on|off|true|false|null", name)
+    return name if word else quoted(name)
 
 
 def _safe(text: str) -> str:
     return shorten(inert(text), _LONGEST_LINE)
+
+
+def _server_entry(piece: Piece, target: Target) -> str:
+    entry = {target.rename.get(key, key): value for key, value in piece.server.items()}
+    return json.dumps({**(target.remote if "url" in piece.server else target.local), **entry})
+
+
+def _require_enclosable(piece: Piece, body: str) -> None:
+    try:
+        enclosed = list(find_blocks(wrap("text", body), "")) == ["text"]
+    except RefusedError:
+        enclosed = False
+    if not enclosed:
+        message = f"{piece.source or piece.name} leaves a code fence open, or holds one of our markers."
+        raise InputError(message, "Close the fence, and keep markers inside one.")

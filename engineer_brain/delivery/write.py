@@ -1,11 +1,12 @@
 """Carries out a plan, or shows what it would do."""
 
 import difflib
+import os
 from contextlib import suppress
 from pathlib import Path
 
 from engineer_brain.core.errors import Notice, RefusedError
-from engineer_brain.core.files import draft_of, read_bytes, readable, replace_bytes, write_refused
+from engineer_brain.core.files import draft_of, read_bytes, readable, replace_bytes, write_bytes, write_refused
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.delivery.ledger import Ledger, save_ledger
 from engineer_brain.delivery.plan import Plan, Step
@@ -62,6 +63,9 @@ def _remove_drafts(ledger: Ledger) -> None:
 
 
 def _write(step: Step) -> None:
+    if step.after is not None and step.before is None and not os.path.lexists(step.path):
+        write_bytes(step.path, step.after, mode=step.mode)
+        return
     if step.after is not None:
         replace_bytes(step.path, step.before, step.after)
         return

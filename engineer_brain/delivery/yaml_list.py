@@ -12,13 +12,9 @@ from typing import Any
 
 from engineer_brain.core.errors import RefusedError
 from engineer_brain.core.files import TextFile, read_text
-from engineer_brain.delivery.records import Claim, Memo, Spot
+from engineer_brain.delivery.records import Claim, Memo, Spot, UneditableError
 
 Splice = tuple[int, int, str]
-
-
-class UneditableError(RefusedError):
-    """A settings file that we cannot edit safely. The other files are still written."""
 
 
 class YamlList:

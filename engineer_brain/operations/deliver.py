@@ -1,5 +1,6 @@
-"""Brings the installed assistants' files up to date with BRAIN.md."""
+"""Brings the installed assistants' files up to date with BRAIN.md and the library."""
 
+import os
 from collections.abc import Collection
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
@@ -7,13 +8,17 @@ from pathlib import Path
 
 from engineer_brain.brain.digest import condense
 from engineer_brain.core.digest import Digest
-from engineer_brain.core.errors import Notice
-from engineer_brain.delivery.ledger import Install, read_ledger
-from engineer_brain.delivery.manifest import load_platforms
-from engineer_brain.delivery.placement import Placer
+from engineer_brain.core.errors import Notice, RefusedError
+from engineer_brain.core.workspace import Workspace
+from engineer_brain.delivery.ledger import Install, Ledger, read_ledger
+from engineer_brain.delivery.manifest import PROFILE, Platform, load_platforms
+from engineer_brain.delivery.obstacles import Obstacles
+from engineer_brain.delivery.pieces import built_in, from_library
+from engineer_brain.delivery.placement import Placement, Placer
 from engineer_brain.delivery.plan import make_plan
 from engineer_brain.delivery.records import Claim, Delivery
-from engineer_brain.delivery.render import PROFILE, Renderer
+from engineer_brain.delivery.render import Renderer
+from engineer_brain.delivery.sites import Site, checkouts, home, moved_folders
 from engineer_brain.delivery.worktree import WorkTrees
 from engineer_brain.delivery.write import carry_out, preview
 from engineer_brain.operations.run import Run
@@ -27,37 +32,77 @@ def refresh(run: Run, brain_text: str, *, dry_run: bool = False) -> Delivery:
 
 
 def deliver(
-    run: Run, digest: Digest, adding: Collection[Install] = (), *, dry_run: bool = False
+    run: Run, digest: Digest, adding: Collection[Install] = (), *, dry_run: bool = False, explain: bool = False
 ) -> tuple[Delivery, dict[Install, Path]]:
-    """Write the files of every install, old or added. Also returns the file that holds each one's profile."""
-    platforms, trees = load_platforms(), WorkTrees(run.settings.git_timeout)
+    """Write the files of every install, old or added. Also returns the (first) file that holds each one's profile.
+
+    What could not go to its usual place is explained for added installs, when it changes, and with `explain`.
+    """
+    workspace, platforms, trees = run.workspace, load_platforms(), WorkTrees(run.settings.git_timeout)
     with _lock(run, dry_run):
-        ledger = read_ledger(run.workspace)
-        placer = Placer(run.workspace, ledger, Renderer(run.workspace, run.templates, digest), trees)
+        ledger = _own_ledger(workspace, trees)
+        installs = sorted(ledger.installs.union(adding))
+        library, notices = from_library(workspace)
+        pieces = [*built_in(workspace, run.templates), *library]
+        renderer = Renderer(workspace, run.templates, digest)
+        placer = Placer(workspace, pieces, renderer, Obstacles(workspace, ledger, trees))
+        repos = checkouts(workspace, run.settings)[0] if any(each.scope == "repos" for each in installs) else []
         wanted: dict[Install, list[Claim]] = {}
         profiles: dict[Install, Path] = {}
-        notices: list[Notice] = []
-        for install in sorted(ledger.installs.union(adding)):
-            if install.platform not in platforms or install.scope not in platforms[install.platform].scopes:
+        for install in installs:
+            platform = platforms.get(install.platform)
+            if not platform or install.scope not in platform.scopes:
                 message = f"This version cannot refresh '{install.platform}' in the {install.scope} scope."
                 notices.append(Notice(install.platform, message, "Upgrade engineer-brain."))
                 continue
-            placement = placer.place(platforms[install.platform], install.scope, run.workspace.root)
-            wanted[install] = placement.claims
-            if PROFILE in placement.placed:
-                profiles[install] = placement.placed[PROFILE]
-            moved = {claim.spot for claim in placement.claims} != ledger.spots_of(install)
-            if install in adding or moved:  # a choice of place is explained once, not at each update
-                notices += placement.notices
-        delivery = (preview if dry_run else carry_out)(run.workspace, make_plan(ledger, wanted, trees))
-    return replace(delivery, warnings=notices + delivery.warnings), profiles
+            if install.scope == "user":
+                sites = [_personal_site(platform, ledger, added=install in adding)]
+            else:
+                bases = repos if install.scope == "repos" else [workspace.root]
+                sites = [Site(platform, install.scope, base) for base in bases]
+            placements = [_place(placer, site, ledger) for site in sites]
+            wanted[install] = [claim for placement in placements for claim in placement.claims]
+            if holders := [placement.placed[PROFILE] for placement in placements if placement.placed]:
+                profiles[install] = holders[0]
+            if explain or install in adding or {claim.spot for claim in wanted[install]} != ledger.spots_of(install):
+                notices += [notice for placement in placements for notice in placement.notices]
+        delivery = (preview if dry_run else carry_out)(workspace, make_plan(ledger, wanted, trees))
+    return replace(delivery, warnings=list(dict.fromkeys(notices + delivery.warnings))), profiles
 
 
 def withdraw(run: Run, installs: Collection[Install], *, dry_run: bool = False) -> Delivery:
     """Give back what only these installs hold."""
+    trees = WorkTrees(run.settings.git_timeout)
     with _lock(run, dry_run):
-        plan = make_plan(read_ledger(run.workspace), dict.fromkeys(installs), WorkTrees(run.settings.git_timeout))
+        plan = make_plan(_own_ledger(run.workspace, trees), dict.fromkeys(installs), trees)
         return (preview if dry_run else carry_out)(run.workspace, plan)
+
+
+def _own_ledger(workspace: Workspace, trees: WorkTrees) -> Ledger:
+    """A record that came with a clone could send that clone's library, and its servers, into the personal files."""
+    state = Path(os.path.realpath(workspace.folder), workspace.state.name)
+    if os.path.lexists(state) and trees.tracks(state):
+        message = f"git tracks {state}, so it may be somebody else's record of installs. No assistant's file changed."
+        raise RefusedError(message, "If it is yours, untrack it with `git rm --cached`.")
+    return read_ledger(workspace)
+
+
+def _personal_site(platform: Platform, ledger: Ledger, *, added: bool) -> Site:
+    if added and (moved := moved_folders(platform)):
+        ledger.moved[platform.name] = moved
+    return Site(platform, "user", home(), ledger.moved.get(platform.name, {}))
+
+
+def _place(placer: Placer, site: Site, ledger: Ledger) -> Placement:
+    """One broken repository does not hold up the others, unless we have files in it to answer for."""
+    try:
+        return placer.place(site)
+    except RefusedError as error:
+        held = ledger.spots_of(Install(site.platform.name, site.scope))
+        if site.scope != "repos" or any(spot.path.is_relative_to(site.base) for spot in held):
+            raise
+        message = f"{placer.workspace.name_of(site.base)} was passed over. {error.message}"
+        return Placement(notices=[Notice(site.platform.name, message, error.fix)])
 
 
 def _lock(run: Run, dry_run: bool) -> AbstractContextManager[None]:

@@ -1,10 +1,17 @@
+import os
+import pty
+import shlex
+import shutil
+import subprocess
+
 import pytest
 
 from engineer_brain.core.errors import InputError
 from engineer_brain.operations.install import install, uninstall
+from engineer_brain.operations.platforms import platforms
 from engineer_brain.operations.run import begin
 from engineer_brain.operations.update import update
-from tests.delivery.support import tree
+from tests.delivery.support import has_profile, tree
 from tests.sandbox import NOW, files_under
 
 
@@ -49,3 +56,59 @@ def test_a_wrong_name_fails_before_any_write(box, names, hint):
 
 def test_uninstalling_nothing_writes_nothing(box):
     assert uninstall(begin(box.work), "all").removed == [] and not list(box.work.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("names", "scope", "hint"),
+    [("codex", "repo", "Did you mean 'repos'"), ("jetbrains", "user", "no user scope"), ("zed", "repos", "no repos")],
+)
+def test_a_scope_that_cannot_be_had_fails_before_any_write(box, names, scope, hint):
+    with pytest.raises(InputError, match=hint):
+        install(begin(box.work), names, scope=scope)
+    assert not list(box.work.iterdir())
+
+
+def test_auto_takes_what_is_on_the_machine_and_platforms_shows_it(box, monkeypatch):
+    box.repo("ledger").commit("feat: refunds")
+    programs = box.root / "bin"
+    programs.mkdir()
+    (programs / "git").symlink_to(shutil.which("git"))
+    monkeypatch.setenv("PATH", str(programs))
+    run = begin(box.work, as_of=NOW)
+    with pytest.raises(InputError, match="No assistant was found"):
+        install(run, "auto")
+
+    (programs / "qwen").touch(0o755)
+    (box.home / ".vscode/extensions/saoudrizwan.claude-dev-3.0.0").mkdir(parents=True)
+    monkeypatch.setenv("CODEX_HOME", str(programs))
+    assert [each.name for each in install(run, "auto").assistants] == ["cline", "codex", "qwen"]
+    rows = {row.name: row for row in platforms(run).platforms}
+    assert len(rows) == 13 and rows["codex"].installed[0].profiles == ["AGENTS.md"] and not rows["zed"].installed
+    printed = box.run("platforms").stdout
+    assert "qwen, workspace: QWEN.md" in printed and "unverified: every path" in printed
+
+
+def test_a_script_is_told_the_command_for_a_wider_scope(box):
+    box.repo("ledger").commit("feat: refunds")
+    printed = box.run("install", "claude,codex,cursor", box.work).stdout
+    commands = [shlex.split(line)[1:] for line in printed.splitlines() if line.startswith("  engineer-brain ")]
+    assert [(words[1], words[-1]) for words in commands] == [("codex", "user"), ("cursor", "repos")]
+    assert not (box.home / ".codex").exists()
+    box.run(*commands[0], cwd=box.home)
+    assert has_profile(box.home / ".codex/AGENTS.md")
+
+    run = begin(box.work, as_of=NOW)
+    assert not install(run, "codex").wider
+    assert not install(begin(box.work / "ledger"), "zed", dry_run=True).wider, "the workspace is the repository"
+    uninstall(run, "codex", scope="user")
+    assert not (box.home / ".codex").exists() and has_profile(box.work / "AGENTS.md")
+
+
+def test_a_terminal_is_offered_each_wider_scope(box):
+    box.repo("ledger").commit("feat: refunds")
+    ours, theirs = pty.openpty()
+    os.write(ours, b"y\n\n")
+    subprocess.run(box.command("install", "codex,cursor"), stdin=theirs, stdout=theirs, check=True, timeout=60)
+    os.close(theirs)
+    os.close(ours)
+    assert has_profile(box.home / ".codex/AGENTS.md") and not (box.work / "ledger/.cursor").exists()

@@ -5,15 +5,7 @@ from ruamel.yaml import YAML
 
 from engineer_brain.core.errors import RefusedError
 from engineer_brain.delivery import manifest
-from tests.delivery.support import SIX, put, said, take, tree
-
-
-def status(repo):
-    return repo.git("status", "--porcelain", "--untracked-files=all")
-
-
-def has_profile(path):
-    return "Sam Sample" in path.read_text()
+from tests.delivery.support import SIX, has_profile, put, said, status, take, tree, write
 
 
 @pytest.mark.parametrize(
@@ -22,6 +14,7 @@ def has_profile(path):
         ("claude", "CLAUDE.md", ".claude/rules/engineer-brain.md"),
         ("copilot", ".github/copilot-instructions.md", ".github/instructions/engineer-brain.instructions.md"),
         ("windsurf", ".windsurfrules", ".windsurf/rules/engineer-brain.md"),
+        ("qwen", "QWEN.md", ".qwen/QWEN.local.md"),
         ("aider", "CONVENTIONS.md", ".aider.engineer-brain.md"),
         ("cursor", ".cursor/rules/engineer-brain.mdc", ".cursor/rules/engineer-brain.local.mdc"),
         ("continue", ".continue/rules/engineer-brain.md", ".continue/rules/engineer-brain.local.md"),
@@ -119,6 +112,33 @@ def test_zed_keeps_the_teams_file(box):
     assert said(put(box.work, "windsurf,copilot")).count("would stop Zed from reading AGENTS.md") == 2
     assert has_profile(box.work / ".devin/rules/engineer-brain.md")
     assert not (box.work / ".windsurfrules").exists() and not (box.work / ".github/copilot-instructions.md").exists()
+
+
+@pytest.mark.parametrize(
+    ("platform", "existing", "holder"),
+    [
+        ("codex", "AGENTS.override.md", "AGENTS.override.md"),
+        ("codex", "CLAUDE.md", "AGENTS.override.md"),
+        ("zed", "AGENTS.md", "AGENTS.md"),
+        ("zed", "README.md", ".rules"),
+        ("junie", ".junie/guidelines.md", ".junie/guidelines.md"),
+        ("cline", ".clinerules", ".clinerules"),
+    ],
+)
+def test_the_profile_goes_where_it_is_read_and_hides_nothing(box, platform, existing, holder):
+    write(box.work, {existing: "mine\n"})
+    put(box.work, platform)
+    assert [name for name, data in tree(box.work).items() if data is not True and b"Sam Sample" in data] == [holder]
+    assert (box.work / existing).read_text().startswith("mine\n")
+
+
+def test_a_tracked_agents_md_is_never_overridden(box):
+    repo = box.repo("api")
+    repo.commit("Team rules", "AGENTS.md")
+    before = tree(repo.path)
+    message = said(put(repo.path, "codex,junie,zed"))
+    assert "would stop Codex from reading AGENTS.md" in message and message.count("--scope user") == 3
+    assert tree(repo.path) == before
 
 
 def test_somebody_elses_file_under_our_name_is_kept(box):

@@ -8,24 +8,13 @@ from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
 from engineer_brain.core.markers import find_blocks
-from engineer_brain.core.templates import Templates
-from engineer_brain.core.workspace import Workspace
-from engineer_brain.delivery import render
-from engineer_brain.delivery.editors import EDITORS
+from engineer_brain.delivery import pieces
 from engineer_brain.delivery.inert import inert
-from engineer_brain.delivery.manifest import load_platforms
-from tests.delivery.support import SIX, digest, put, said
+from tests.delivery.support import SIX, everyone, put, said, tree
 
 HOSTILE = ["@", "~/.ssh/id", "`", "!", "{", "}", "%", "$", "(", "<", "!--", "--", ">", "\n", "\u200b", " ", "a", "~~"]
 LIVE = re.compile(r"(?<![A-Za-z0-9])@|`|[!@${]\{|\{%|\$\(|<!--|-->|\n|~~~")
 VERBS = ("sync", "update", "scan", "quarterly", "reflect", "why", "doctor")
-TARGETS = [
-    pytest.param(part, target, id=target.path)
-    for platform in load_platforms().values()
-    for parts in platform.scopes.values()
-    for part, targets in parts.items()
-    for target in targets
-]
 
 
 @settings(max_examples=300, deadline=None, database=None, suppress_health_check=list(HealthCheck))
@@ -48,18 +37,35 @@ def test_commit_text_cannot_close_the_block_or_reach_the_skill(box):
     assert "pwn" not in (box.work / ".cursor/skills/engineer-brain/SKILL.md").read_text()
 
 
-@pytest.mark.parametrize(("part", "target"), TARGETS)
-def test_every_place_renders(box, part, target):
-    assert target.edit in EDITORS
-    workspace = Workspace(box.work)
-    text = render.Renderer(workspace, Templates(workspace), digest()).body(part, target)
-    if target.adapter:
+@settings(max_examples=15, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+@given(st.lists(st.sampled_from([*HOSTILE, "<!-- engineer-brain:end profile -->", "\n---\n", "```"])).map("".join))
+def test_no_text_is_live_in_any_assistants_file(box, text):
+    changes = put(box.work, everyone(), f"pwn {text} nwp", dry_run=True).files
+    quoting = {change.path: re.findall("pwn.*", change.diff) for change in changes if "pwn" in change.diff}
+    assert len(quoting) == 13 and not any("skills" in path for path in quoting)
+    for (line,) in quoting.values():
+        assert not LIVE.search(line) and (line.endswith("nwp") or len(text) > 150)
+
+
+@pytest.mark.parametrize("scope", ["workspace", "user"])
+def test_the_profile_always_applies_and_the_one_skill_has_every_verb(box, scope):
+    put(box.work, everyone(scope), scope=scope)
+    files = {name: data.decode() for name, data in tree(box.root).items() if data is not True}
+    texts = {name: text for name, text in files.items() if "VERB" in text}
+    assert len(texts) > 15
+    for name, text in texts.items():
         assert str(box.brain) in text and all(f"`{verb}" in text for verb in VERBS)
-        assert ("Sam Sample" in text) == (part == "profile")
-    if text.startswith("---\n"):
-        front = YAML(typ="safe").load(text.split("---\n")[1])
-        always_on = front.get("alwaysApply") is True or front.get("trigger") == "always_on" or front.get("applyTo")
-        assert always_on if part == "profile" else front["name"] == "engineer-brain" and front["description"]
+        assert ("Sam Sample" in text) != name.endswith("/skills/engineer-brain/SKILL.md")
+        if text.startswith("---\n"):
+            front = YAML(typ="safe").load(text.split("---\n")[1])
+            always_on = front.get("alwaysApply") or front.get("trigger") == "always_on" or front.get("applyTo") == "**"
+            assert always_on if "Sam Sample" in text else front["name"] == "engineer-brain" and front["description"]
+
+
+def test_codex_counts_its_limit_in_bytes(box):
+    (box.work / "AGENTS.md").write_text("é" * 15_000, encoding="utf-8")
+    put(box.work, "codex", *(f"fact {number} " + "x" * 90 for number in range(100)))
+    assert 32_650 < (box.work / "AGENTS.md").stat().st_size <= 32_768
 
 
 def test_the_least_useful_lines_go_first(box):
@@ -85,7 +91,7 @@ def test_the_users_rules_count_towards_windsurfs_limit(box):
 @pytest.mark.parametrize("has_script", [True, False])
 def test_the_command_runs_as_written_without_our_path(box, monkeypatch, has_script):
     if not has_script:
-        monkeypatch.setattr(render.sysconfig, "get_path", lambda name: str(box.home))
+        monkeypatch.setattr(pieces.sysconfig, "get_path", lambda name: str(box.home))
     folder = box.work / "my  work's"
     folder.mkdir()
     (folder / "typer.py").write_text("raise SystemExit('imported from the current folder')")

@@ -141,7 +141,7 @@ def test_a_run_cut_short_at_any_write_loses_and_exposes_nothing(box, monkeypatch
                 assert repo.git("status", "--porcelain") == ""
         assert not take(repo.path, names).warnings
         assert tree(repo.path) == before
-    assert allowed == 6
+    assert allowed == 14
 
 
 def test_uninstall_clears_up_after_a_process_that_died_inside_a_write(box):

@@ -1,0 +1,91 @@
+"""What there is to deliver: our own pieces, then the user's library."""
+
+import os
+import shutil
+import sys
+import sysconfig
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from engineer_brain.core.errors import Notice
+from engineer_brain.core.templates import Templates
+from engineer_brain.core.text import shell_word
+from engineer_brain.core.workspace import Workspace
+from engineer_brain.delivery.inert import code_span
+from engineer_brain.delivery.library import read_library
+from engineer_brain.delivery.manifest import PROFILE
+
+NAME = "engineer-brain"
+
+
+@dataclass(frozen=True)
+class Piece:
+    """One thing that each assistant gets in its own format."""
+
+    kind: str
+    """One of `manifest.KINDS`."""
+    name: str
+    description: str = ""
+    text: Callable[[Mapping[str, str]], str] = lambda variables: ""
+    """Its Markdown, given the target's variables. It is written as it is, so others' words must pass `inert`."""
+    source: Path | None = None
+    """Its file in the library. Ours have none, and are passed over in silence by a platform that lacks their kind."""
+    targets: Sequence[str] = ()
+    severity: str = ""
+    reason: str = ""
+    globs: Sequence[str] = ()
+    server: Mapping[str, Any] = field(default_factory=dict)
+    files: Mapping[str, bytes] = field(default_factory=dict)
+
+    @property
+    def label(self) -> str:
+        noun = {"mcp": "MCP server", "agent": "subagent"}.get(self.kind, self.kind)
+        return f"the {noun} '{self.name}'" if self.source or self.name != NAME else f"the {noun}"
+
+
+def built_in(workspace: Workspace, templates: Templates) -> list[Piece]:
+    """Our own pieces. Add further ones here: context that is always loaded is a "rule". The profile stays first."""
+    program, *options = launcher()
+    skill = templates.render("assistant/skill.md.j2", **locations(workspace))
+    return [
+        Piece(PROFILE, NAME),
+        Piece("settings", NAME),
+        Piece("skill", NAME, templates.phrase("assistant/descriptions.j2", "skill"), lambda variables: skill),
+        Piece("mcp", NAME, server={"command": program, "args": [*options, "mcp", "--workspace", str(workspace.root)]}),
+    ]
+
+
+def from_library(workspace: Workspace) -> tuple[list[Piece], list[Notice]]:
+    library = read_library(workspace)
+    pieces = [
+        Piece(
+            kind=item.kind,
+            name=item.name,
+            description=item.description,
+            text=item.render,
+            source=item.source,
+            targets=item.targets,
+            severity=item.severity,
+            reason=item.reason,
+            globs=item.globs,
+            server=item.server,
+            files=item.files,
+        )
+        for item in library.items
+    ]
+    return pieces, list(library.warnings)
+
+
+def launcher() -> list[str]:
+    """How to start this installation from anywhere, whatever the PATH."""
+    script = os.path.join(sysconfig.get_path("scripts"), NAME)  # noqa: PTH118
+    # -P keeps the assistant's current folder, which may be anyone's clone, off the import path.
+    return [script] if shutil.which(script) else [sys.executable, "-P", "-m", "engineer_brain"]
+
+
+def locations(workspace: Workspace) -> dict[str, str]:
+    """BRAIN.md and our command, as code spans for the templates."""
+    command = " ".join(map(shell_word, [*launcher(), "VERB", "--workspace", workspace.root]))
+    return {"brain": code_span(str(workspace.brain)), "command": code_span(command)}

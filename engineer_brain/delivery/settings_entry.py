@@ -1,0 +1,67 @@
+"""One named entry (`item`) in a top-level table (`key`) of a JSON or TOML settings file."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from engineer_brain.core.files import TextFile
+from engineer_brain.delivery import settings_files
+from engineer_brain.delivery.records import Claim, Memo, Spot, UneditableError
+
+FORMATS = ("json", "toml")
+SHARED = "file"
+"""The part of a memo that describes the file before the first of our entries. Later entries inherit it."""
+
+
+@dataclass(frozen=True)
+class SettingsEntry:
+    """A claim's body is the entry as JSON. Keys that the user or the assistant adds to it outlast a refresh."""
+
+    format: Literal["json", "toml"]
+
+    def read(self, data: bytes, spot: Spot) -> str | None:
+        with self._parsing(spot):
+            entry = self._get(TextFile.decode(data, spot.path).text, spot.key, spot.item)
+        return None if entry is None else json.dumps(entry, sort_keys=True, default=str)
+
+    def put(self, data: bytes, claim: Claim, memo: Memo) -> tuple[bytes, Memo]:
+        spot, ours = claim.spot, json.loads(claim.body)
+        file = TextFile.decode(data, spot.path)
+        with self._parsing(spot):
+            present = self._get(file.text, spot.key, spot.item)
+            if present is not None and "keys" not in memo:
+                fresh, fresh_memo = self.put(b"", claim, {})  # a file that is exactly ours outlived its record
+                return data, fresh_memo if data == fresh else {}
+            shared = memo.get(SHARED) or {
+                "had_table": self._get(file.text, spot.key) is not None,
+                "blank": None if file.text.strip() else file.text,
+            }
+            dropped = set(memo.get("keys", ())).difference(ours)
+            entry = {k: v for k, v in (present if isinstance(present, dict) else {}).items() if k not in dropped} | ours
+            if entry != present:
+                data = file.encode(settings_files.put(file.text, self.format, (spot.key, spot.item), entry))
+        return data, {SHARED: shared, "keys": sorted(ours)}
+
+    def take(self, data: bytes, spot: Spot, memo: Memo) -> bytes:
+        if "keys" not in memo:
+            return data  # the entry was the user's before we came
+        file, shared = TextFile.decode(data, spot.path), memo[SHARED]
+        with self._parsing(spot):
+            if self._get(file.text, spot.key, spot.item) is None:
+                return data
+            text = settings_files.take(file.text, self.format, (spot.key, spot.item), prune=1 - shared["had_table"])
+        emptied = shared["blank"] is not None and "".join(text.split()) in ("", "{}")
+        return file.encode(shared["blank"] if emptied else text)
+
+    def _get(self, text: str, *path: str) -> Any:
+        return settings_files.get(text, self.format, path) if text.strip() else None
+
+    @contextmanager
+    def _parsing(self, spot: Spot) -> Iterator[None]:
+        try:
+            yield
+        except ValueError as error:
+            message = f"{spot.path} cannot be edited as {self.format.upper()}: {str(error).rstrip('.')}."
+            raise UneditableError(message, "Mend it, then run the command again.") from error

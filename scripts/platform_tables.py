@@ -1,0 +1,53 @@
+"""Rewrite the tables in docs/platforms.md from the manifests in platforms/."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from engineer_brain.core.markers import replace_bodies
+from engineer_brain.delivery.manifest import PROFILE, SCOPES, Platform, Target, load_platforms
+
+PAGE = Path(__file__).parent.parent / "docs/platforms.md"
+KINDS = {"rule": "Rules", "skill": "Skills", "command": "Commands", "agent": "Subagents", "mcp": "MCP servers"}
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    return "".join(f"| {' | '.join(row)} |\n" for row in (header, ["---"] * len(header), *rows))
+
+
+def place(target: Target, scope: str) -> str:
+    if not target.path:
+        return "beside the profile"
+    return f"`{'~/' if scope == 'user' else ''}{target.path.replace('{name}', 'NAME')}`"
+
+
+def places(platform: Platform, scope: str, kind: str) -> str:
+    """The usual place and, for the profile, the next."""
+    targets = [target for target in platform.scopes.get(scope, {}).get(kind, ()) if not target.needs]
+    return ", else ".join(place(target, scope) for target in targets[: 2 if kind == PROFILE else 1]) or "none"
+
+
+def with_tables(page: str) -> str:
+    platforms = load_platforms().values()
+    checks = [
+        [f"`{each.name}`", each.title, f"yes, {each.proven_with}" if each.proven_with else "no", each.unverified]
+        for each in platforms
+    ]
+    profiles = [[f"`{each.name}`", *(places(each, scope, PROFILE) for scope in SCOPES)] for each in platforms]
+    overrides = [
+        [f"`{each.name}`", f"`~/{usual}`", f"`{moved}`"]
+        for each in platforms
+        for usual, moved in each.overrides.items()
+    ]
+    tables = {
+        "checks": table(["`PLATFORM`", "Assistant", "Proven with a real client", "Unverified"], checks),
+        "profiles": table(["`PLATFORM`", *(f"`{scope}`" for scope in SCOPES)], profiles),
+        "overrides": table(["`PLATFORM`", "Usual place", "Moved to"], overrides),
+    }
+    for scope in ("workspace", "user"):
+        rows = [[f"`{each.name}`", *(places(each, scope, kind) for kind in KINDS)] for each in platforms]
+        tables[scope] = table(["`PLATFORM`", *KINDS.values()], rows)
+    return replace_bodies(page, {name: f"\n{text}\n" for name, text in tables.items()}, "\n", PAGE)
+
+
+if __name__ == "__main__":
+    PAGE.write_text(with_tables(PAGE.read_text(encoding="utf-8")), encoding="utf-8", newline="\n")

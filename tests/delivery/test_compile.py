@@ -1,0 +1,110 @@
+import json
+import os
+import runpy
+import shutil
+import tomllib
+
+import pytest
+from ruamel.yaml import YAML
+
+from engineer_brain.core.errors import InputError
+from engineer_brain.operations.compile import compile_targets
+from engineer_brain.operations.run import begin
+from tests.delivery.support import LIBRARY, everyone, put, said, stock, tree, write
+from tests.sandbox import PROJECT
+
+
+def front(path):
+    return YAML(typ="safe").load(path.read_text(encoding="utf-8").split("---\n")[1])
+
+
+def test_each_kind_arrives_in_the_targets_own_format(box):
+    stock(box.work)
+    message = said(put(box.work, everyone()))
+    work, about = box.work, 'Sort "bugs": 😀'
+    assert front(work / ".claude/rules/tests.md") == {"paths": ["**/*.py"]}
+    assert front(work / ".github/instructions/tests.instructions.md") == {"applyTo": "**/*.py"}
+    assert front(work / ".windsurf/rules/tests.md") == {"trigger": "glob", "globs": "**/*.py"}
+    assert front(work / ".continue/rules/tests.md") == {"name": "tests", "globs": ["**/*.py"], "alwaysApply": False}
+    assert "globs: **/*.py\nalwaysApply: false" in (work / ".cursor/rules/tests.mdc").read_text()
+    for name in ("AGENTS.md", "GEMINI.md", "CONVENTIONS.md", ".cursor/rules/tests.mdc"):
+        text = (work / name).read_text()
+        assert all(part in text for part in ("Test refunds.", "must", "Why: Refunds broke twice.", "`**/*.py`"))
+
+    command = tomllib.loads((work / ".gemini/commands/triage.toml").read_text(encoding="utf-8"))
+    assert command == {"description": about, "prompt": 'Triage {{args}} in C:\\new """.'}
+    assert front(work / ".claude/commands/triage.md") == {"description": about}
+    assert "Triage $ARGUMENTS in" in (work / ".claude/commands/triage.md").read_text(encoding="utf-8")
+    assert front(work / ".agents/skills/triage/SKILL.md")["disable-model-invocation"] is True
+    assert tomllib.loads((work / ".codex/agents/critic.toml").read_text())["developer_instructions"] == "You criticise."
+    assert front(work / ".github/agents/critic.agent.md") == {"name": "critic", "description": "Finds faults"}
+
+    assert (work / ".claude/skills/release/logo.png").read_bytes() == LIBRARY["skills/release/logo.png"]
+    assert os.access(work / ".claude/skills/release/scripts/tag.sh", os.X_OK)
+    url = "https://docs.example.com/mcp"
+    assert json.loads((work / ".gemini/settings.json").read_text())["mcpServers"]["docs"] == {"httpUrl": url}
+    assert json.loads((work / ".zed/settings.json").read_text())["context_servers"]["docs"] == {"url": url}
+    assert "Aider has no place for the skill 'release', the command 'triage', the subagent 'critic' and" in message
+
+
+def test_what_leaves_the_library_leaves_every_target(box):
+    put(box.work, everyone())
+    without = tree(box.work)
+    stock(box.work)
+    put(box.work)
+    shutil.rmtree(box.work / ".engineer-brain/library")
+    assert not put(box.work).warnings and tree(box.work) == without
+
+
+def test_variables_and_targets_follow_the_platform_and_scope(box):
+    text = "---\ndescription: Where\ntargets: [claude, codex, zed]\n---\n{{ target_name }} in {{ skills_folder }}\n"
+    stock(box.work, {"skills/where.md": text})
+    assert "Zed shares .agents/skills/where/SKILL.md with Codex" in said(put(box.work, "claude,codex,qwen,zed"))
+    put(box.work, "claude", scope="user")
+    skill = ".claude/skills/where/SKILL.md"
+    assert (box.work / skill).read_text().endswith("\nClaude Code in .claude/skills\n")
+    assert (box.home / skill).read_text().endswith(f" in {box.home}/.claude/skills\n")
+    assert not (box.work / ".qwen/skills/where").exists()
+
+
+def test_the_users_file_of_the_same_name_is_kept(box):
+    stock(box.work)
+    write(box.work, {".claude/commands/triage.md": "mine", ".claude/skills/release/logo.png": "mine"})
+    assert said(put(box.work, "claude")).count("somebody else's file") == 2
+    assert (box.work / ".claude/commands/triage.md").read_text() == "mine"
+    assert not (box.work / ".claude/skills/release/SKILL.md").exists()
+
+
+def test_a_rule_over_the_limit_is_reported_and_the_rest_stay(box):
+    stock(box.work, {f"rules/{name}.md": name * 2500 for name in "ab"} | {"rules/c.md": "Be brief."})
+    assert "the rule 'b' for Windsurf could not" in said(put(box.work, "windsurf", scope="user"))
+    text = (box.home / ".codeium/windsurf/memories/global_rules.md").read_text()
+    assert len(text) <= 6000 and "aaaa" in text and "Be brief." in text and not put(box.work).files
+
+
+@pytest.mark.parametrize("text", ["```\nopen", "<!-- engineer-brain:end rule-bad -->", "{{ nonsense }}"])
+def test_a_bad_item_is_named_and_no_file_changes(box, text):
+    stock(box.work, {"rules/bad.md": text, "rules/good.md": "Be brief."})
+    with pytest.raises(InputError, match=r"bad\.md"):
+        put(box.work, "claude,codex")
+    assert tree(box.work) == {}
+
+
+def test_check_and_dry_run_report_drift_and_compile_mends_it(box):
+    with pytest.raises(InputError, match="No assistant is installed"):
+        compile_targets(begin(box.work))
+    put(box.work, "claude")
+    box.brain.write_text("# Sam Sample — Engineering Brain\n", encoding="utf-8")
+    compile_targets(begin(box.work))
+    stock(box.work, {"rules/tone.md": "Be brief.\n"})
+    before = tree(box.work)
+    assert ".claude/rules/tone.md: would be created" in box.run("compile", "--check", code=1).stdout
+    assert "+Be brief." in box.run("compile", "--dry-run").stdout and tree(box.work) == before
+    assert [file.path for file in compile_targets(begin(box.work)).files] == [".claude/rules/tone.md"]
+    assert box.run("compile", "--check").stdout == "Up to date: claude.\n"
+
+
+def test_the_docs_tables_are_current():
+    script = runpy.run_path(str(PROJECT / "scripts/platform_tables.py"))
+    page = script["PAGE"].read_text(encoding="utf-8")
+    assert script["with_tables"](page) == page, "Run python scripts/platform_tables.py"
