@@ -6,8 +6,8 @@ import os
 import sys
 
 from engineer_brain.cli.quick import plain_sync, print_standup
+from engineer_brain.core.crash import log_crash
 from engineer_brain.core.errors import BrainError
-from engineer_brain.core.version import __version__
 
 
 def _dispatch(words: list[str]) -> None:
@@ -38,21 +38,5 @@ def main() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(0)
     except Exception as error:
-        print(f"error: engineer-brain hit a bug ({type(error).__name__}).\n{_log_crash()}", file=sys.stderr)
+        print(f"error: engineer-brain hit a bug ({type(error).__name__}).\n{log_crash()}", file=sys.stderr)
         sys.exit(10)
-
-
-def _log_crash() -> str:
-    import platform
-    import traceback
-
-    from platformdirs import user_log_path
-
-    log = user_log_path("engineer-brain", appauthor=False) / "crash.log"
-    versions = f"engineer-brain {__version__}, Python {platform.python_version()}, {platform.platform()}"
-    try:
-        log.parent.mkdir(parents=True, exist_ok=True)
-        log.write_text(f"{versions}\n\n{traceback.format_exc()}", encoding="utf-8", errors="replace")
-    except OSError as error:
-        return f"The log {log} could not be written: {error.strerror}."
-    return f"Please report it, with the log in {log}."

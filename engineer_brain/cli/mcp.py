@@ -4,6 +4,7 @@ import sys
 
 from engineer_brain.cli import options
 from engineer_brain.core.clock import parse_moment
+from engineer_brain.core.crash import log_crash
 from engineer_brain.core.workspace import find_workspace
 
 
@@ -12,7 +13,6 @@ def mcp(workspace: options.WorkspaceOption = None, author: options.Authors = Non
     found = find_workspace(workspace)
     parse_moment(as_of)  # a wrong date stops the start, not every call
 
-    from engineer_brain.cli.main import _log_crash
     from engineer_brain.mcp.scope import Scope
     from engineer_brain.mcp.stdio import serve_stdio
     from engineer_brain.mcp.table import personal_server
@@ -21,4 +21,4 @@ def mcp(workspace: options.WorkspaceOption = None, author: options.Authors = Non
         print(
             f"Serving {found.root} on stdio. An assistant starts this command itself; Ctrl-D ends it.", file=sys.stderr
         )
-    serve_stdio(personal_server(Scope(found, tuple(author or ()), as_of), _log_crash))
+    serve_stdio(personal_server(Scope(found, tuple(author or ()), as_of), log_crash))

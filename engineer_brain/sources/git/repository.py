@@ -1,23 +1,25 @@
 """Reads one repository."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cache
 
 from engineer_brain.core.activity import Branch, Commit, Merge, Repo, Tag
-from engineer_brain.core.clock import DAY, Window, local_day
+from engineer_brain.core.clock import DAY, Window
 from engineer_brain.core.messages import read_merge, read_version
 from engineer_brain.core.settings import Settings, matches
+from engineer_brain.sources.git.branches import Unmerged
 from engineer_brain.sources.git.config import Config, remote_addresses, web_url
 from engineer_brain.sources.git.diffs import add_paths
 from engineer_brain.sources.git.discovery import Location
-from engineer_brain.sources.git.graph import Place, Placement, ancestors, first_holders
+from engineer_brain.sources.git.graph import Place, Placement, first_holders
 from engineer_brain.sources.git.identity import Identity, Person
 from engineer_brain.sources.git.log import Log
 from engineer_brain.sources.git.refs import Ref, read_refs
 from engineer_brain.sources.git.runner import Git
+from engineer_brain.sources.git.shipping import mark_first_releases
 
 _ANCHORS = 50
 
@@ -105,8 +107,15 @@ class Reader:
         humans = (count for person, count in reading.others.items() if "[bot]" not in person.name)
         reading.repo = reading.repo._replace(most_by_another=max(humans, default=0))
         self._add_diffs(reading, oldest)
-        self._add_tags(reading)
-        reading.branches = dict(filter(None, map(self._branch, filter(self._is_live, self._refs.branches))))
+        releases = [ref for ref in self._refs.tags if ref.time <= self._end and read_version(ref.name)]
+        reading.tags = [
+            Tag(name, ref.name, ref.commit.decode(), ref.time, log.is_user(ref.tagger))
+            for ref in releases
+            if ref.time >= self._start
+        ]
+        mark_first_releases(reading.commits, releases, log)
+        unmerged = Unmerged(self._git, name, self._refs, log, self._placement, self._end, self._recent)
+        reading.branches = dict(filter(None, map(unmerged.branch, filter(self._is_live, self._refs.branches))))
         return reading
 
     def _has_mailmap(self) -> bool:
@@ -188,65 +197,3 @@ class Reader:
         ]
         add_paths(self._git, wanted, blobs=bool(reading.unlanded), step=lambda done: self._step(0.6 + 0.4 * done))
         reading.unknown_paths = sum(commit.paths is None for commit in wanted)
-
-    def _add_tags(self, reading: Reading) -> None:
-        """In a repository of several packages, a commit ships with a package that its paths name."""
-        by_package: dict[str, list[Ref]] = defaultdict(list)
-        for ref in self._refs.tags:
-            if ref.time <= self._end and (version := read_version(ref.name)):
-                by_package[version.package.rpartition("/")[2]].append(ref)
-                if ref.time >= self._start:
-                    mine = self._log.is_user(ref.tagger)
-                    reading.tags.append(Tag(reading.repo.name, ref.name, ref.commit.decode(), ref.time, mine))
-        shipping: dict[str, list[Commit]] = defaultdict(list)
-        whole = next(iter(by_package)) if len(by_package) == 1 else ""
-        for commit in reading.commits if by_package else ():
-            folders = Counter(
-                part for path in commit.paths or () for part in path.split("/")[:-1] if part in by_package
-            )
-            package, count = next(iter(folders.most_common(1)), (whole, 0))
-            shipping[package if 2 * count > len(commit.paths or ()) else whole].append(commit)
-        for package, commits in shipping.items():
-            first = first_holders(self._log.nodes, by_package.get(package, []))
-            for commit in commits:
-                commit.tag = first.get(commit.hash.encode()) if commit.landed else None
-
-    def _branch(self, ref: Ref) -> tuple[Branch, set[str]] | None:
-        if ref.kind != "local" or not self._refs.default:
-            return None
-        nodes, placement = self._log.nodes, self._placement
-
-        def on_default(hash: bytes) -> bool:
-            return placement.landed_at(hash, self._end) is not None and placement.places[hash].branch is None
-
-        def on_main_line(hash: bytes) -> bool:
-            return on_default(hash) or placement.places.get(hash, Place(None, True)) == Place(None, True)
-
-        ahead = [hash for hash in ancestors(nodes, ref.commit, on_main_line) if nodes[hash].authored <= self._end]
-        work = {hash.decode() for hash in ahead if len(nodes[hash].parents) < 2}
-        if not work:
-            return None
-        behind = self._git.run(
-            "rev-list",
-            "--count",
-            f"--min-age={self._end}",
-            self._refs.default[0].commit.decode(),
-            f"^{ref.commit.decode()}",
-        )
-        last = max(nodes[hash].authored for hash in ahead)
-        branch = Branch(
-            self._location.name,
-            ref.name,
-            len(ahead),
-            int(behind),
-            local_day(last),
-            ref.current,
-            "long_lived"
-            if self._refs.is_long_lived(ref.name)
-            else "upstream_gone"
-            if ref.upstream_gone
-            else "active"
-            if last >= self._recent
-            else "stale",
-        )
-        return branch, work
