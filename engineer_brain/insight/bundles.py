@@ -8,6 +8,7 @@ from functools import cached_property
 from engineer_brain.insight.change import Change
 
 _HOUSEKEEPING = ("dependencies", "typos", "generated")
+_TICKETS = ("tracked", "ticket")
 _TOPIC_TYPES = {"docs": "docs", "test": "tests", "ci": "CI"}
 
 
@@ -16,7 +17,7 @@ class Bundle:
     """The changes of one line, weightiest first."""
 
     kind: str
-    """A kind of change, or why several share the line: ticket, topic, housekeeping, rest, also or elsewhere."""
+    """A kind of change, or why several share the line: tracked, ticket, topic, housekeeping, rest, also or elsewhere."""
     changes: tuple[Change, ...]
     label: str | None = None
 
@@ -36,7 +37,7 @@ class Bundle:
     def topic(self) -> str | None:
         if self.kind in _HOUSEKEEPING:
             return "housekeeping"
-        return topic_of(self.changes[0]) if self.kind == "work" else None if self.kind == "ticket" else self.label
+        return topic_of(self.changes[0]) if self.kind == "work" else None if self.kind in _TICKETS else self.label
 
 
 def topic_of(change: Change) -> str | None:
@@ -48,7 +49,7 @@ def topic_of(change: Change) -> str | None:
 def bundle(changes: list[Change], limit: int) -> list[Bundle]:
     """At most `limit` lines, weightiest first. The lightest give up their own line first, and only when they must."""
     lines = sorted(_grouped(changes), key=lambda line: -line.weight)
-    headlines = [line for line in lines if line.kind in ("work", "ticket")][: limit // 2]
+    headlines = [line for line in lines if line.kind in ("work", *_TICKETS)][: limit // 2]
     by_repo: dict[str | None, list[Bundle]] = defaultdict(list)
     for line in lines:
         if line.kind != "release":
@@ -71,12 +72,19 @@ def bundle(changes: list[Change], limit: int) -> list[Bundle]:
 
 
 def _grouped(changes: list[Change]) -> list[Bundle]:
-    """Each kind but the user's own work takes one line in a repository, and so does each ticket."""
+    """Each kind but the user's own work takes one line in a repository, and so does each ticket.
+
+    A ticket that a tracker knows takes one line for all repositories.
+    """
+    tracked: dict[str, list[Change]] = defaultdict(list)
     groups: dict[tuple[str, str, Hashable], list[Change]] = defaultdict(list)
     for change in sorted(changes, key=lambda change: -change.weight):
+        if change.ticket and change.kind == "work":
+            tracked[change.ticket.key].append(change)
+            continue
         ticket = next((ticket for ticket in change.tickets if ticket[0] != "#"), None)
         groups[change.repo, change.kind, (ticket or change) if change.kind == "work" else None].append(change)
-    return [
+    return [Bundle("tracked", tuple(group), key) for key, group in tracked.items()] + [
         Bundle("ticket", tuple(group), key) if isinstance(key, str) and len(group) > 1 else Bundle(kind, tuple(group))
         for (_, kind, key), group in groups.items()
     ]

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from engineer_brain.core.activity import Commit
+from engineer_brain.core.findings import PullRequest, Ticket
+from engineer_brain.core.outside import reference, seconds
 from engineer_brain.core.text import Link
 
 ChangeKind = Literal["work", "release", "dependencies", "typos", "generated", "co_authored", "backport", "merged"]
@@ -16,7 +18,7 @@ class Change:
     title: str
     """One line from the history, less its prefix and pull request number. For a release, the version."""
     commits: tuple[Commit, ...]
-    """Oldest first. A release that is only a tag has none."""
+    """Oldest first. A release that is only a tag has none, nor has a pull request that no clone shows."""
     type: str | None = None
     declared: bool = False
     """The author gave the type, so the title may not say it."""
@@ -39,6 +41,17 @@ class Change:
     """The version that first shipped it."""
     weight: float = 0
     """How much it matters beside the other changes of one report. It orders them, and is never shown."""
+    pull: PullRequest | None = None
+    """What its host says of it."""
+    ticket: Ticket | None = None
+    """The first of `tickets` that a tracker knows."""
+    opened: bool = False
+    """Its pull request was opened in the period of the report."""
+
+    @property
+    def reference(self) -> str | None:
+        """Of its pull request, such as `#12`."""
+        return reference(self.pull) if self.pull else f"#{self.number}" if self.number else None
 
     @property
     def sort(self) -> str | None:
@@ -51,4 +64,5 @@ class Change:
 
     @property
     def last_touched(self) -> int:
-        return max([self.landed_at or 0, *(commit.authored for commit in self.commits)])
+        updated = seconds(self.pull.updated) if self.pull and self.pull.state == "open" else 0
+        return max([self.landed_at or updated, *(commit.authored for commit in self.commits)])

@@ -8,10 +8,12 @@ from math import log2
 from engineer_brain.core.activity import Activity, Commit
 from engineer_brain.core.clock import DAY, Window, local_day
 from engineer_brain.core.messages import split_number
+from engineer_brain.core.outside import PullKey, merged_at, reference, seconds
 from engineer_brain.core.text import Link, one_line
 from engineer_brain.insight.change import Change, ChangeKind
 from engineer_brain.insight.chores import chore_of, says_nothing, without_reverted
 from engineer_brain.insight.links import link
+from engineer_brain.insight.matching import number_in_git
 from engineer_brain.insight.paths import area_of, is_written, kind_of
 from engineer_brain.insight.releases import released_version, with_releases
 from engineer_brain.insight.tickets import Tickets, without_references
@@ -28,27 +30,49 @@ def group_changes(activity: Activity, window: Window) -> list[Change]:
     grouper = _Grouper(activity, window)
     start, end = window.start, window.end
 
+    pulls = activity.outside.pulls
+    opened = {key for key, pull in pulls.items() if pull.state == "open" and start <= seconds(pull.created) <= end}
+
+    def is_within(commit: Commit) -> bool:
+        if start <= commit.authored <= end or start <= (commit.landed_at or -1) <= end:
+            return True
+        return bool(opened and commit.merge and (commit.repo, commit.merge.number) in opened)
+
     def within(commits: list[Commit]) -> list[Commit]:
-        return [c for c in activity.team(commits) if start <= c.authored <= end or start <= (c.landed_at or -1) <= end]
+        return list(filter(is_within, activity.team(commits)))
 
     own = without_reverted(within(activity.commits))
     changes = list(grouper.changes(own, "work"))
     own_merges = {commit.merge.hash for commit in own if commit.merge}
     shared = [c for c in within(activity.co_authored) if not (c.merge and c.merge.hash in own_merges)]
-    changes += grouper.changes(shared, "co_authored")
+    changes += grouper.changes([c for c in shared if (c.repo, number_in_git(c)) not in pulls], "co_authored")
+    for key in activity.outside.without_commits:
+        if key in opened or start <= (merged_at(pulls[key]) or -1) <= end:
+            changes.append(grouper.without_commits(key))
     changes += grouper.changes(within(activity.backports), "backport")
     changes += grouper.changes(within(activity.merged), "merged")
     return sorted(with_releases(changes, activity, window), key=lambda change: (-change.weight, change.started))
 
 
 def in_flight(activity: Activity, days: int) -> list[Change]:
-    """Unmerged work that was touched in the last `days`, the latest first. A branch whose upstream is gone is over."""
+    """Unmerged work that was touched in the last `days`, the latest first.
+
+    A branch is over when its pull request was closed or, without one, when its upstream is gone.
+    """
+    horizon, pulls = activity.window.end - days * DAY, activity.outside.pulls
     gone = {(branch.repo, branch.branch) for branch in activity.branches if branch.status == "upstream_gone"}
-    commits = [c for c in activity.team(activity.commits) if not c.landed and (c.repo, c.branch) not in gone]
-    recent = {(c.repo, c.branch) for c in commits if c.authored >= activity.window.end - days * DAY}
+
+    def is_open(commit: Commit) -> bool:
+        pull = pulls.get((commit.repo, commit.merge.number or 0)) if commit.merge else None
+        return pull.state == "open" if pull else (commit.repo, commit.branch) not in gone
+
+    commits = [c for c in activity.team(activity.commits) if not c.landed and is_open(c)]
+    recent = {(c.repo, c.branch) for c in commits if c.authored >= horizon or (c.merge and c.merge.number)}
     live = without_reverted([commit for commit in commits if (commit.repo, commit.branch) in recent])
-    changes = _Grouper(activity, activity.window, live).changes(live, "work")
-    touched = (change for change in changes if change.last_touched >= activity.window.end - days * DAY)
+    grouper = _Grouper(activity, activity.window, live)
+    changes = list(grouper.changes(live, "work"))
+    changes += [grouper.without_commits(key) for key in activity.outside.without_commits if pulls[key].state == "open"]
+    touched = (change for change in changes if change.last_touched >= horizon)
     return sorted(touched, key=lambda change: -change.last_touched)
 
 
@@ -57,7 +81,7 @@ class _Grouper:
         self._activity, self._window = activity, window
         start = window.start
         current = (commit for commit in activity.commits if (commit.landed_at or start) >= start)
-        self._tickets = Tickets(current if commits is None else commits)
+        self._tickets = Tickets(current if commits is None else commits, activity.outside.ticket_keys)
         self._branch_began: dict[tuple[str, str | None], int] = {}
         for commit in activity.commits:  # newest first
             if commit.branch and not commit.landed:
@@ -69,11 +93,49 @@ class _Grouper:
             groups[commit.repo, commit.landed, commit.landed and commit.branch, self._key(commit)].append(commit)
         return (self._change(group, kind) for group in groups.values())
 
+    def without_commits(self, key: PullKey) -> Change:
+        pull = self._activity.outside.pulls[key]
+        typed, started, landed_at = classify(pull.title, ()), seconds(pull.created), merged_at(pull)
+        chore = "generated" if released_version(pull.title) else chore_of(pull.title, ())
+        kind: ChangeKind = chore if chore and landed_at else "work"
+        lines = (pull.additions or 0) + (pull.deletions or 0) / 4
+        change = Change(
+            key[0],
+            kind,
+            without_references(one_line(typed.text)),
+            (),
+            type=typed.type,
+            declared=typed.source == "prefix",
+            scope=typed.scope,
+            breaking=typed.breaking,
+            number=pull.number,
+            tickets=self._tickets.named(pull.title, pull.branch or ""),
+            branch=None if landed_at else pull.branch,
+            started=started,
+            landed_at=landed_at,
+            days_in_flight=0 if landed_at else (self._window.until.date() - local_day(started)).days,
+            weight=_KIND_WEIGHTS.get(kind, _CHORES) * _weight(typed.type, pull.files or 1, 1, lines),
+        )
+        return self._with_outside(change)
+
+    def _with_outside(self, change: Change) -> Change:
+        """With what the services know of its pull request and tickets."""
+        outside = self._activity.outside
+        pull = outside.pulls.get((change.repo, change.number or 0))
+        known = [outside.tickets[key] for key in change.tickets if key in outside.tickets]
+        if not pull and not known:
+            return change
+        links = [Link(reference(pull), pull.url)] if pull else []
+        links += [link for link in change.links if not pull or link.label != f"#{pull.number}"]
+        links += [Link(ticket.key, ticket.url) for ticket in known]
+        opened = bool(pull and seconds(pull.created) in self._window)
+        return replace(change, pull=pull, ticket=next(iter(known), None), links=tuple(links), opened=opened)
+
     def _key(self, commit: Commit) -> Hashable:
         subject, number = split_number(commit.subject)
         if commit.landed and released_version(subject):
             return commit.hash
-        if commit.branch and not commit.landed:
+        if commit.branch and not commit.landed and not (commit.merge and commit.merge.number):
             return "branch", commit.branch
         if commit.merge:
             return commit.merge.number or commit.merge.hash
@@ -121,7 +183,7 @@ class _Grouper:
             * _size(typed.type, commits, paths)
             * (1.5 if typed.breaking else 1),
         )
-        return replace(change, links=tuple(self._links(change, lead)))
+        return self._with_outside(replace(change, links=tuple(self._links(change, lead))))
 
     def _links(self, change: Change, lead: Commit) -> Iterator[Link]:
         page = self._activity.repos[change.repo].web_url
@@ -150,7 +212,6 @@ def _worth_as_title(commit: Commit) -> float:
 
 
 def _size(type: str | None, commits: list[Commit], paths: Iterable[str]) -> float:
-    """Each measure is damped and capped: a sweep through a thousand files is not a thousand times the work."""
     files = sum(1 if kind_of(path) == "source" else 0.4 for path in paths if is_written(path))
     lines = sum(
         added + deleted / 4
@@ -158,7 +219,12 @@ def _size(type: str | None, commits: list[Commit], paths: Iterable[str]) -> floa
         for path, (added, deleted) in zip(commit.paths or (), commit.lines or (), strict=False)
         if is_written(path) and kind_of(path) != "data"
     )
-    extent = log2(1 + min(files, 30)) + log2(min(len(commits), 30)) + log2(1 + min(lines, 5000) / 50)
+    return _weight(type, files, len(commits), lines)
+
+
+def _weight(type: str | None, files: float, commits: int, lines: float) -> float:
+    """Each measure is damped and capped: a sweep through a thousand files is not a thousand times the work."""
+    extent = log2(1 + min(files, 30)) + log2(min(commits, 30)) + log2(1 + min(lines, 5000) / 50)
     return _TYPE_WEIGHTS.get(type, _OTHER_TYPES) * (1 + extent / 2)
 
 

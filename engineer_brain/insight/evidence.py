@@ -64,8 +64,8 @@ def routine_of(subject: str, paths: tuple[str, ...] = ()) -> Routine | None:
 
 
 def pull_request(commit: Commit) -> int | None:
-    """The number of the pull request that git shows for it."""
-    return _number_in(commit.subject) or (commit.merge.number if commit.merge else None)
+    """The number of the pull request that brought it in."""
+    return (commit.merge.number if commit.merge and commit.landed else None) or _number_in(commit.subject)
 
 
 @lru_cache(maxsize=1 << 16)  # asked once for each topic that a commit proves

@@ -31,7 +31,11 @@ def landed_changes(activity: Activity, window: Window, fiscal_start: int) -> lis
     """Weightiest first. No change spans two quarters, so a half year holds exactly what its quarters hold."""
     releasing = [commit for commit in activity.commits if commit.landed and released_version(commit.subject)]
     # Matched over the whole history, or a release whose tag follows in the next period would count in both.
+    outside = activity.outside
+    merged = [key for key in outside.without_commits if outside.pulls[key].state == "merged"]
+    releasing_pulls = [key for key in merged if released_version(outside.pulls[key].title)]
     releases = replace(activity, commits=releasing, co_authored=[], backports=[], merged=[])
+    releases.outside = replace(outside, without_commits=releasing_pulls)
     changes = [change for change in group_changes(releases, activity.window) if (change.landed_at or 0) in window]
     taken = set(releasing)
     own = [commit for commit in landed_in(activity.commits, window) if commit not in taken]
@@ -43,6 +47,9 @@ def landed_changes(activity: Activity, window: Window, fiscal_start: int) -> lis
             backports=landed_in(activity.backports, part),
             merged=landed_in(activity.merged, part),
             tags=[],
+            outside=replace(
+                outside, releases=[], without_commits=[key for key in merged if key not in releasing_pulls]
+            ),
         )
         changes += group_changes(landed, part)
     originals = {_subject(commit) for commit in activity.commits if commit.on_default}
@@ -69,7 +76,7 @@ def _as_backport(change: Change, originals: set[tuple[str, str]]) -> Change:
     if change.kind not in ("work", "backport") or any(commit.on_default for commit in change.commits):
         return change
     said = _BACKPORT.match(change.title)
-    if said or all(_subject(commit) in originals for commit in change.commits):
+    if said or (change.commits and all(_subject(commit) in originals for commit in change.commits)):
         return replace(change, kind="backport", title=change.title[said.end() if said else 0 :] or change.title)
     return change
 

@@ -1,4 +1,4 @@
-"""The releases that the user made: they wrote the release commit, or the tag."""
+"""The releases that the user made: they wrote the release commit or the tag, or published it on the code host."""
 
 import re
 from dataclasses import replace
@@ -7,6 +7,7 @@ from typing import NamedTuple
 from engineer_brain.core.activity import Activity, Tag
 from engineer_brain.core.clock import DAY, Window
 from engineer_brain.core.messages import read_version, split_number
+from engineer_brain.core.outside import seconds
 from engineer_brain.core.text import Link
 from engineer_brain.insight.change import Change
 from engineer_brain.insight.links import link
@@ -41,7 +42,8 @@ def with_releases(changes: list[Change], activity: Activity, window: Window) -> 
     releases: dict[tuple[str, str], Change] = {}
     rest = []
     for change in changes:
-        said = released_version(change.commits[-1].subject) if change.kind == "generated" else None
+        subject = change.commits[-1].subject if change.commits else change.title
+        said = released_version(subject) if change.kind == "generated" else None
         tag = _tag_of(change, said, tags) if said else None
         if said and (tag or said.is_release):
             key = change.repo, tag.name if tag else said.version
@@ -52,7 +54,22 @@ def with_releases(changes: list[Change], activity: Activity, window: Window) -> 
     for tag in tags:
         if tag.mine and tag.created in window and (tag.repo, tag.name) not in releases:
             releases[tag.repo, tag.name] = _release(activity, tag.repo, tag.name, tag.created, is_tagged=True)
+    _add_published(releases, activity, window)
     return [*releases.values(), *rest]
+
+
+def _add_published(releases: dict[tuple[str, str], Change], activity: Activity, window: Window) -> None:
+    """One that git shows too is one release, even where the clone lacks its tag."""
+    for repo, published in activity.outside.releases:
+        version = read_version(published.tag)
+        untagged = (k for k, c in releases.items() if k[0] == repo and version and read_version(c.title) == version)
+        key = (repo, published.tag) if (repo, published.tag) in releases else next(untagged, (repo, published.tag))
+        links, moment = (Link(published.tag, published.url),), seconds(published.published)
+        if key in releases:
+            releases[key] = replace(releases[key], title=published.tag, links=links)
+        elif moment in window:
+            made = Change(repo, "release", published.tag, (), "chore", started=moment, landed_at=moment)
+            releases[key] = replace(made, links=links, weight=_WEIGHT)
 
 
 def _tag_of(change: Change, said: Said, tags: list[Tag]) -> Tag | None:

@@ -37,10 +37,12 @@ class Tickets:
 
     def of(self, commit: Commit) -> tuple[str, ...]:
         """From its subject, then its branch, then its body. An issue of the code host reads `#12`."""
-        subject, body = f"{_title(commit)}\n{commit.subject}", commit.body[:_BODY_READ]
-        pairs = [*_ANYWHERE.findall(subject), *_IN_BRANCH.findall(_branch(commit)), *_ANYWHERE.findall(body)]
+        return self.named(_title(commit), _branch(commit), commit.subject, commit.body[:_BODY_READ])
+
+    def named(self, title: str, branch: str, subject: str = "", body: str = "") -> tuple[str, ...]:
+        pairs = [*_ANYWHERE.findall(f"{title}\n{subject}"), *_IN_BRANCH.findall(branch), *_ANYWHERE.findall(body)]
         keyed = [f"{key.upper()}-{number}" for key, number in pairs if key.upper() in self._keys]
-        cited = " ".join([split_number(_title(commit))[0], split_number(commit.subject)[0], *_ISSUE.findall(body)])
+        cited = " ".join([split_number(title)[0], split_number(subject)[0], *_ISSUE.findall(body)])
         issues = re.findall(r"(?<![\w/&])#[1-9]\d{0,5}\b", cited)
         return tuple(dict.fromkeys([*keyed, *issues]))
 
