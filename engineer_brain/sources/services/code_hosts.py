@@ -1,0 +1,91 @@
+"""What the GitHub and GitLab sources share."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from queue import Empty, SimpleQueue
+from typing import Literal
+
+from engineer_brain.core.background import in_background
+from engineer_brain.core.clock import Window
+from engineer_brain.core.findings import Findings, Review
+from engineer_brain.sources.services.protocol import ServiceError
+
+ReviewState = Literal["approved", "changes_requested", "awaited"]
+UNNAMED_TEAM = "a team"
+_AT_ONCE = 8
+
+
+def is_team(reviewer: str) -> bool:
+    return "/" in reviewer or reviewer == UNNAMED_TEAM
+
+
+def moment(text: str) -> datetime:
+    return datetime.fromisoformat(text).astimezone()
+
+
+def start_of(window: Window) -> datetime:
+    return datetime.fromtimestamp(window.start, UTC)
+
+
+def stamp(when: datetime) -> str:
+    """In UTC, since the `+` of an offset is easily lost on the way."""
+    return f"{when.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
+
+
+def add_gap(found: Findings, sentence: str) -> None:
+    if sentence not in found.gaps:
+        found.gaps.append(sentence)
+
+
+def review_state(
+    objectors: Collection[str], awaited: Mapping[str, datetime], *, approved: bool, draft: bool
+) -> tuple[ReviewState | None, datetime | None, tuple[str, ...]]:
+    """An open pull request's `review`, `review_requested` and `reviewers`."""
+    if objectors:
+        return "changes_requested", None, tuple(objectors)
+    if approved:
+        return "approved", None, ()
+    if awaited and not draft:
+        return "awaited", min(awaited.values()), tuple(awaited)
+    return None, None, ()
+
+
+def one_a_day(reviews: Iterable[Review], window: Window) -> list[Review]:
+    """Both hosts record each reply in a thread. A day's last verdict, else its last comment, stands for them all."""
+    inside = (review for review in reviews if int(review.submitted.timestamp()) in window)
+    ranked = sorted(inside, key=lambda review: (review.verdict != "commented", review.submitted))
+    days = {(review.pull_request.url, review.submitted.date()): review for review in ranked}
+    return sorted(days.values(), key=lambda review: review.submitted)
+
+
+def together(jobs: Iterable[Callable[[], object]]) -> None:
+    """Run every job, a few at once, and then raise the first failure. Each must keep to the deadline itself."""
+    waiting: SimpleQueue[Callable[[], object]] = SimpleQueue()
+    failures: list[Exception] = []
+    for job in jobs:
+        waiting.put(job)
+
+    def work() -> None:
+        while True:
+            try:
+                waiting.get_nowait()()
+            except Empty:
+                return
+            except Exception as error:
+                failures.append(error)
+
+    for worker in [in_background(work) for _ in range(min(_AT_ONCE, waiting.qsize()))]:
+        worker.result()
+    if failures:
+        raise failures[0]
+
+
+@contextmanager
+def expecting(title: str) -> Iterator[None]:
+    """JSON of the wrong shape is the server's failure."""
+    try:
+        yield
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        message = f"{title} sent an answer of an unexpected shape ({type(error).__name__})."
+        raise ServiceError(message, f"Check that the address is that of a current {title} server.") from error

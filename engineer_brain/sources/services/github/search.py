@@ -1,0 +1,30 @@
+"""A search to its end, although GitHub stops each at 1,000 results."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from engineer_brain.core.text import plural
+from engineer_brain.sources.services.code_hosts import stamp
+from engineer_brain.sources.services.github.client import Client, Node, nodes
+
+
+def search(client: Client, query: str, terms: str, until: datetime, **variables: str) -> Iterator[Node]:
+    """Newest first. At the cap, a new search goes on from the last date of creation, which no edit can move."""
+    seen: set[str] = set()
+    newest = stamp(until)
+    while True:
+        oldest, given, total = newest, 0, 0
+        bounded = f"{terms} created:<={newest} sort:created-desc"
+        for page in client.pages(query, ("search",), search=bounded, **variables):
+            given, total = given + len(page["nodes"] or ()), page["issueCount"]
+            for node in nodes(page):
+                oldest = node["createdAt"]
+                if node["id"] not in seen:
+                    seen.add(node["id"])
+                    yield node
+        if given >= total:
+            return
+        if oldest >= newest:
+            client.gap(f"GitHub's search counted {plural(total - given, 'pull request')} that it did not list.")
+            return
+        newest = oldest

@@ -1,0 +1,27 @@
+"""GitLab.com and self-hosted GitLab."""
+
+from functools import partial
+
+from engineer_brain.core.findings import Findings
+from engineer_brain.sources.services.code_hosts import expecting, together
+from engineer_brain.sources.services.gitlab import events, merge_requests
+from engineer_brain.sources.services.gitlab.client import TITLE, connect
+from engineer_brain.sources.services.protocol import Connection, Deadline, Query
+
+_READERS = {
+    "pull_requests": merge_requests.authored,
+    "review_requests": merge_requests.review_requests,
+    "reviews": events.reviews,
+    "releases": events.releases,
+}
+
+
+def whoami(connection: Connection, deadline: Deadline) -> str:
+    with expecting(TITLE), connect(connection, deadline) as client:
+        return client.user
+
+
+def fetch(connection: Connection, query: Query, found: Findings) -> None:
+    with expecting(TITLE), connect(connection, query.deadline) as client:
+        wanted = (read for subject, read in _READERS.items() if subject in query.subjects)
+        together(partial(read, client, query.window, found) for read in wanted)
