@@ -28,11 +28,17 @@ RESOURCES: list[Resource[Scope]] = [
 
 # Verb -> why it is no tool. Every verb of the command line is either here or in TOOLS.
 NOT_OFFERED = {
+    "compile": "`update` builds the same files.",
+    "context": "The profile resource holds the same summary.",
     "demo": "It creates a folder outside the workspace.",
     "history": "Old versions hold text that the user has since removed.",
     "init": "`update` creates the profile too.",
     "install": "The user chooses which assistants get the profile.",
+    "library": "The user writes the rules that assistants follow.",
+    "login": "No token may pass through an assistant.",
+    "logout": "The user chooses which services are connected.",
     "mcp": "It is this server.",
+    "platforms": "It tells what is on the machine, outside the workspace.",
     "restore": "It replaces the user's own text.",
     "uninstall": "The user chooses which assistants get the profile.",
 }

@@ -49,7 +49,8 @@ def test_repos_get_only_our_own_hidden_files_and_follow_the_workspace(box):
     before = tree(api.path)
     message = said(put(box.work, "claude,codex,gemini", scope="repos"))
     assert "api/AGENTS.md is tracked" in message and "the repos scope edits none" in message
-    assert has_profile(api.path / ".claude/rules/engineer-brain.md") and has_profile(web.path / "AGENTS.md")
+    assert has_profile(api.path / ".claude/rules/engineer-brain.md")
+    assert has_profile(web.path / "AGENTS.override.md"), "AGENTS.md would hide GEMINI.md from Zed"
     assert status(api) == status(web) == "" and (web.path / "GEMINI.md").read_text() == "mine\n"
 
     shutil.rmtree(web.path)
