@@ -32,6 +32,12 @@ def read_date(text: str, today: date) -> set[date]:
     return set()
 
 
+def read_day(text: str) -> date | None:
+    """The one day that `text` means, whenever it is read: with its year, and not open to two readings."""
+    days = read_date(text, date(2000, 1, 1)) & read_date(text, date(2100, 1, 1))
+    return days.pop() if len(days) == 1 else None
+
+
 def _month_number(month: str) -> int | None:
     if month.isdigit():
         return int(month)

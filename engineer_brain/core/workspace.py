@@ -41,6 +41,14 @@ class Workspace:
     def templates(self) -> Path:
         return self.folder / "templates"
 
+    @property
+    def notes(self) -> Path:
+        return self.folder / "notes"
+
+    @property
+    def cache(self) -> Path:
+        return self.folder / "cache"
+
     def name_of(self, path: Path) -> str:
         """From the workspace where possible, so that a record of it survives a move."""
         return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()

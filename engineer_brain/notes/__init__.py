@@ -1,0 +1,1 @@
+"""Markdown notes: what git never records."""

@@ -1,0 +1,55 @@
+"""A note's facts: the rows of its table with the columns Fact and Value, and perhaps Date, Status and Source."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal, get_args
+
+from engineer_brain.brain.dates import read_day
+from engineer_brain.core.markdown import block_tokens, plain_text
+
+FactStatus = Literal["accepted", "provisional", "contested", "superseded"]
+
+_HEADER = re.compile(r"^[^\n]*\bfact\b[^\n]*\|", re.IGNORECASE | re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Fact:
+    """One step of a timeline. The rows that share a name are its history."""
+
+    name: str
+    value: str
+    status: FactStatus
+    date: date | None
+    source: str | None
+    line: int
+
+
+def read_facts(body: str, first_line: int) -> list[Fact]:
+    """In the order written. A row with no status is accepted, and one with an unknown status is provisional."""
+    if "|" not in body or not _HEADER.search(body):
+        return []
+    facts: list[Fact] = []
+    columns: list[str] = []
+    cells: list[str] = []
+    line = 0
+    for token in block_tokens(body):
+        if token.type == "table_open":
+            columns = []
+        elif token.type == "tr_open" and token.map:
+            cells, line = [], first_line + token.map[0]
+        elif token.type == "inline":
+            cells.append(token.content)
+        elif token.type == "tr_close" and not columns:
+            columns = [plain_text(cell).casefold() for cell in cells]
+        elif token.type == "tr_close":
+            row = dict(zip(columns, map(plain_text, cells), strict=False))
+            if row.get("fact") and "value" in row:
+                status, day = _status(row.get("status", "")), read_day(row.get("date", ""))
+                facts.append(Fact(row["fact"], row["value"], status, day, row.get("source") or None, line))
+    return facts
+
+
+def _status(word: str) -> FactStatus:
+    known: tuple[FactStatus, ...] = get_args(FactStatus)
+    return next((each for each in known if each == word.casefold()), "provisional" if word else "accepted")

@@ -1,0 +1,115 @@
+"""The notes folder: which files are notes, and reading them."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from engineer_brain.core.errors import Notice, RefusedError
+from engineer_brain.core.files import read_bytes, readable
+from engineer_brain.core.workspace import Workspace
+from engineer_brain.notes.links import SUFFIXES, name_key
+from engineer_brain.notes.note import Note, parse_note
+
+INBOX = "inbox.md"
+GENERATED = ("index.md", "llms.txt", "llms-full.txt")
+GENERATED_MARK = b"engineer-brain:generated"
+"""In the first line of what `notes index` writes. A file of such a name without it is the user's note."""
+LARGEST_NOTE = 5_000_000
+
+
+class NoteFile(NamedTuple):
+    path: str
+    """From the notes folder, with forward slashes."""
+    size: int
+    modified_ns: int
+    changed_ns: int
+
+
+def note_files(workspace: Workspace, warnings: list[Notice]) -> Iterator[NoteFile]:
+    """In no order; the inbox too. Names that start with a dot are skipped, and a linked folder is read once."""
+    pending, seen = [(os.fspath(workspace.notes), "")], set()
+    while pending:
+        folder, prefix = pending.pop()
+        if (real := os.path.realpath(folder)) in seen:
+            continue
+        seen.add(real)
+        for entry in _entries(folder, warnings):
+            try:
+                if entry.name[0] == ".":
+                    continue
+                if entry.is_dir():  # links last, so that a folder is known by its own name
+                    pending.insert(0 if entry.is_symlink() else len(pending), (entry.path, f"{prefix}{entry.name}/"))
+                elif entry.name.lower().endswith(SUFFIXES) and (prefix or not is_generated(Path(entry.path))):
+                    info = entry.stat()
+                    yield NoteFile(prefix + entry.name, info.st_size, info.st_mtime_ns, info.st_ctime_ns)
+            except OSError as error:
+                warnings.append(_unreadable(entry.path, error))
+
+
+def is_generated(path: Path) -> bool:
+    if path.name not in GENERATED or not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return GENERATED_MARK in file.readline(500)
+
+
+def read_note(workspace: Workspace, file: NoteFile, warnings: list[Notice]) -> Note | None:
+    """None, with a warning, where it cannot be read. The note's own problems join `warnings` too."""
+    try:
+        if file.size > LARGEST_NOTE:
+            raise RefusedError(f"notes/{file.path} is over {LARGEST_NOTE // 10**6} MB, and was skipped.", "Split it.")
+        data = read_bytes(workspace.notes / file.path)
+    except RefusedError as error:
+        warnings.append(Notice("notes", error.message, error.fix))
+        return None
+    if data is None:
+        return None
+    note = parse_note(file.path, readable(data))
+    warnings += note.problems
+    return note
+
+
+@dataclass
+class Notebook:
+    """Every note but the inbox, by path, retired ones included."""
+
+    notes: list[Note]
+    warnings: list[Notice] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self._named: dict[str, list[Note]] = {}
+        for note in self.notes:
+            for name in note.names:
+                self._named.setdefault(name, []).append(note)
+
+    @classmethod
+    def read(cls, workspace: Workspace) -> "Notebook":
+        warnings: list[Notice] = []
+        files = sorted(file for file in note_files(workspace, warnings) if file.path != INBOX)
+        return cls([note for file in files if (note := read_note(workspace, file, warnings))], warnings)
+
+    def named(self, name: str) -> list[Note]:
+        """The notes that a path, file name, id, title or alias can mean. The surest comes first."""
+        key = name_key(name)
+
+        def doubt(note: Note) -> tuple[bool, ...]:
+            return note.path != name, note.status == "retired", name_key(note.path) != key, name_key(note.id) != key
+
+        return sorted(self._named.get(key, ()), key=doubt)
+
+
+def _entries(folder: str, warnings: list[Notice]) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as entries:
+            return list(entries)
+    except FileNotFoundError:
+        return []
+    except OSError as error:
+        warnings.append(_unreadable(folder, error))
+        return []
+
+
+def _unreadable(path: str, error: OSError) -> Notice:
+    return Notice("notes", f"Cannot read {path}: {error.strerror}.", "Check its permissions, and where a link leads.")
