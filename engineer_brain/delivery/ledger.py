@@ -1,5 +1,6 @@
 """The record of installs, in `state.json`: who is installed, which spots are ours, and what we created."""
 
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,8 +10,11 @@ from engineer_brain.core.state import read_state, save_state
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.delivery.editors import EDITORS
 from engineer_brain.delivery.records import Memo, Spot
+from engineer_brain.delivery.shapes import require_shape
 
 _KEY = "delivery"
+_SPOT = {"path": str, "edit": str, "key": str, "item": str, "owners": [[str]], "memo": dict, "fingerprints": [str]}
+_SHAPE = {"installs": [[str]], "spots": [_SPOT], "files": [str], "folders": [str]}
 
 
 class Install(NamedTuple):
@@ -54,7 +58,7 @@ class Ledger:
 def read_ledger(workspace: Workspace) -> Ledger:
     stored = read_state(workspace).get(_KEY)
     try:
-        return _decode(stored, workspace.root) if stored else Ledger()
+        return Ledger() if stored is None else _decode(stored, workspace.root)
     except (KeyError, TypeError, ValueError) as error:
         fix = f"Delete its '{_KEY}' entry, then run `engineer-brain install` again."
         raise RefusedError(f"The record of installs in {workspace.state} is damaged.", fix) from error
@@ -81,18 +85,26 @@ def save_ledger(workspace: Workspace, ledger: Ledger) -> None:
     save_state(workspace, _KEY, stored)
 
 
-def _decode(stored: dict[str, Any], root: Path) -> Ledger:
-    spots = {
-        Spot(root / row["path"], row["edit"], row["key"], row["item"]): Holding(
-            frozenset(Install(*owner) for owner in row["owners"]), dict(row["memo"]), frozenset(row["fingerprints"])
-        )
-        for row in stored["spots"]
-    }
-    if unknown := {spot.edit for spot in spots}.difference(EDITORS):
-        raise RefusedError(
-            f"A newer engineer-brain made an edit of the kind '{min(unknown)}'.", "Upgrade engineer-brain."
-        )
-    installs = {Install(*install) for install in stored["installs"]}
-    files, folders = ({root / name for name in stored[key]} for key in ("files", "folders"))
-    moved = {platform: dict(places) for platform, places in dict(stored.get("moved", {})).items()}
-    return Ledger(installs, spots, files, folders, moved)
+def _decode(stored: Any, root: Path) -> Ledger:
+    """Checks all of it first, since a wrong memo would otherwise show only in the middle of an uninstall."""
+    require_shape(stored, _SHAPE)
+    moved = stored.get("moved", {})
+    require_shape(moved, {str: {str: str}})
+    spots = {}
+    for row in stored["spots"]:
+        if row["edit"] not in EDITORS:
+            message = f"A newer engineer-brain made an edit of the kind '{row['edit']}'."
+            raise RefusedError(message, "Upgrade engineer-brain.")
+        if row["memo"]:
+            require_shape(row["memo"], EDITORS[row["edit"]].memo_shape)
+        spot = Spot(_path(root, row["path"]), row["edit"], row["key"], row["item"])
+        spots[spot] = Holding(frozenset(map(Install._make, row["owners"])), row["memo"], frozenset(row["fingerprints"]))
+    files, folders = ({_path(root, name) for name in stored[key]} for key in ("files", "folders"))
+    moved = {name: {usual: str(_path(root, to)) for usual, to in places.items()} for name, places in moved.items()}
+    return Ledger(set(map(Install._make, stored["installs"])), spots, files, folders, moved)
+
+
+def _path(root: Path, name: str) -> Path:
+    if not name or b"\0" in os.fsencode(name):
+        raise ValueError(f"{name!r} is no path")
+    return root / name

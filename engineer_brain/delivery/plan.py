@@ -11,6 +11,7 @@ from engineer_brain.core.errors import Notice, RefusedError
 from engineer_brain.core.files import read_bytes
 from engineer_brain.delivery.editors import EDITORS, only_ours
 from engineer_brain.delivery.ledger import Holding, Install, Ledger
+from engineer_brain.delivery.manifest import PROFILE
 from engineer_brain.delivery.records import Claim, Memo, Spot, UneditableError
 from engineer_brain.delivery.settings_entry import FORMATS, SHARED
 from engineer_brain.delivery.worktree import WorkTrees
@@ -117,11 +118,23 @@ class _Planner:
             self.plan.after.spots[spot] = holding
             return
         remove = not after and spot.path in self.plan.before.files
-        if remove and spot.edit != "ignore" and self.trees.tracks(spot.path):
+        if spot.edit != "ignore" and (remove or spot.key == PROFILE) and self.trees.tracks(spot.path):
+            self._take_from_tracked(spot, before, after)
+        else:
+            self._step(spot, before, None if remove else after)
+
+    def _take_from_tracked(self, spot: Spot, before: bytes, after: bytes) -> None:
+        """The file is the team's now. It stays, but the profile must not go out with the next commit."""
+        if before == after:
+            return
+        if spot.edit != "block" and not (spot.key == PROFILE and only_ours(before)):
             fix = "If it was added by mistake, remove it with `git rm`."
             self._warn(f"{spot.path} is now tracked by git, so it is neither refreshed nor deleted.", fix)
             return
-        self._step(spot, before, None if remove else after)
+        self._step(spot, before, after)
+        if spot.key == PROFILE:
+            fix = "Stage that change, or `git rm` the file. Any commit that has the profile keeps it until rewritten."
+            self._warn(f"{spot.path} is now tracked by git, so your profile is taken out of it.", fix)
 
     def _current(self, path: Path) -> bytes | None:
         if path not in self.contents:

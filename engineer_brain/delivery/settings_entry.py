@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from engineer_brain.core.files import TextFile
 from engineer_brain.delivery import settings_files
-from engineer_brain.delivery.records import Claim, Memo, Spot, UneditableError
+from engineer_brain.delivery.records import Claim, Memo, Shape, Spot, UneditableError
 
 FORMATS = ("json", "toml")
 SHARED = "file"
@@ -20,6 +20,7 @@ class SettingsEntry:
     """A claim's body is the entry as JSON. Keys that the user or the assistant adds to it outlast a refresh."""
 
     format: Literal["json", "toml"]
+    memo_shape: ClassVar[Shape] = {SHARED: {"had_table": bool, "blank": str | None}, "keys": [str]}
 
     def read(self, data: bytes, spot: Spot) -> str | None:
         with self._parsing(spot):

@@ -8,16 +8,18 @@ import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from engineer_brain.core.errors import RefusedError
 from engineer_brain.core.files import TextFile, read_text
-from engineer_brain.delivery.records import Claim, Memo, Spot, UneditableError
+from engineer_brain.delivery.records import Claim, Memo, Shape, Spot, UneditableError
 
 Splice = tuple[int, int, str]
 
 
 class YamlList:
+    memo_shape: ClassVar[Shape] = {"added": [str], "old": str, "new": str}
+
     def read(self, data: bytes, spot: Spot) -> None:
         return None
 

@@ -5,7 +5,7 @@ from ruamel.yaml import YAML
 
 from engineer_brain.core.errors import RefusedError
 from engineer_brain.delivery import manifest
-from tests.delivery.support import SIX, has_profile, put, said, status, take, tree, write
+from tests.delivery.support import SIX, has_profile, put, said, status, stock, take, tree, write
 
 
 @pytest.mark.parametrize(
@@ -64,15 +64,30 @@ def test_a_file_that_git_cannot_be_made_to_ignore_is_avoided(box):
     assert has_profile(repo.path / ".claude/rules/engineer-brain.md") and status(repo) == ""
 
 
-def test_the_profile_leaves_a_file_that_becomes_tracked(box):
-    repo = box.repo("api")
-    put(repo.path, "claude,continue")
+@pytest.mark.parametrize("then", [put, take])
+def test_the_profile_leaves_a_file_that_becomes_tracked(box, then):
+    repo, names = box.repo("api"), "claude,continue,gemini"
+    stock(repo.path, {"rules/tone.md": "Be brief.\n"})
+    put(repo.path, names)
     repo.write("CLAUDE.md", "# Team\n" + (repo.path / "CLAUDE.md").read_text())
-    repo.git("add", "--force", "CLAUDE.md", ".continue")
-    assert "neither refreshed nor deleted" in said(put(repo.path))
-    assert (repo.path / "CLAUDE.md").read_text() == "# Team\n"
-    take(repo.path, "claude,continue")
-    assert (repo.path / ".continue/rules/engineer-brain.md").exists()
+    repo.git("add", "--force", "CLAUDE.md", "GEMINI.md", ".continue/rules")
+    message = said(then(repo.path, names))
+    assert message.count("your profile is taken out") == 3 and "tone.md is now tracked" in message
+    left = {"CLAUDE.md": b"# Team\n", "GEMINI.md": b"", ".continue/rules/engineer-brain.md": b""}
+    assert not put(repo.path).warnings
+    take(repo.path, names)
+    assert left.items() <= tree(repo.path).items()
+    assert "Be brief." in (repo.path / ".continue/rules/tone.md").read_text(), "a rule may be shared on purpose"
+
+
+def test_a_teams_file_that_replaces_ours_is_left_alone(box):
+    repo, name = box.repo("api"), ".continue/rules/engineer-brain.md"
+    put(repo.path, "continue")
+    repo.write(name, "We all use engineer-brain.\n")
+    repo.git("add", "--force", name)
+    put(repo.path)
+    assert (repo.path / name).read_text() == "We all use engineer-brain.\n"
+    assert has_profile(repo.path / ".continue/rules/engineer-brain.local.md")
 
 
 def test_tracked_aider_settings_are_left_alone(box):

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from engineer_brain.core.activity import Activity
 from engineer_brain.core.clock import Window, parse_moment
-from engineer_brain.core.errors import BrainError, InputError, RefusedError
+from engineer_brain.core.errors import BrainError, InputError
 from engineer_brain.core.files import read_text
 from engineer_brain.core.progress import Progress
 from engineer_brain.core.settings import Settings, load_settings
@@ -112,10 +112,7 @@ class Exam:
 
     def installs(self) -> set[Install]:
         """Raises `RefusedError` if state.json cannot be used."""
-        installs = read_ledger(self.workspace).installs
-        if not all(isinstance(word, str) for install in installs for word in install):
-            raise RefusedError(f"{self.workspace.state} is damaged.", "Set it aside.") from TypeError(installs)
-        return installs
+        return read_ledger(self.workspace).installs
 
     def command(self, *words: str) -> str:
         """One of our commands, with the options that make it see what this run sees."""
