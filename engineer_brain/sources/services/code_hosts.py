@@ -9,6 +9,7 @@ from typing import Literal
 from engineer_brain.core.background import in_background
 from engineer_brain.core.clock import Window
 from engineer_brain.core.findings import Findings, Review
+from engineer_brain.sources.services.failures import StatusError
 from engineer_brain.sources.services.protocol import ServiceError
 
 ReviewState = Literal["approved", "changes_requested", "awaited"]
@@ -60,14 +61,17 @@ def one_a_day(reviews: Iterable[Review], window: Window) -> list[Review]:
 
 
 def together(jobs: Iterable[Callable[[], object]]) -> None:
-    """Run every job, a few at once, and then raise the first failure. Each must keep to the deadline itself."""
+    """Run the jobs, a few at once, and then raise the first failure. Each must keep to the deadline itself.
+
+    One refused request spares the other jobs. After a rate limit, an outage or the deadline, no further job starts.
+    """
     waiting: SimpleQueue[Callable[[], object]] = SimpleQueue()
     failures: list[Exception] = []
     for job in jobs:
         waiting.put(job)
 
     def work() -> None:
-        while True:
+        while all(isinstance(failure, StatusError) and failure.status != 401 for failure in failures):
             try:
                 waiting.get_nowait()()
             except Empty:

@@ -1,6 +1,6 @@
 """GitHub, Enterprise Server and ghe.com, through GraphQL."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import timedelta
 from functools import partial
 
@@ -10,7 +10,7 @@ from engineer_brain.sources.services.code_hosts import expecting, moment, one_a_
 from engineer_brain.sources.services.github import queries, records
 from engineer_brain.sources.services.github.client import TITLE, Client, Node, connect, nodes
 from engineer_brain.sources.services.github.search import search
-from engineer_brain.sources.services.protocol import Connection, Deadline, Query
+from engineer_brain.sources.services.protocol import Connection, Deadline, Query, Subject
 
 _TAG_AGE = timedelta(days=30)  # a release may be published this long after its repository's last push
 
@@ -24,7 +24,7 @@ def fetch(connection: Connection, query: Query, found: Findings) -> None:
     with expecting(TITLE), connect(connection, query.deadline, found) as client:
         reader = _Reader(client, client.login(), query.window, found)
         since = f"updated:>={stamp(start_of(query.window))}"
-        jobs = [
+        jobs: list[tuple[Subject, Callable[[], None]]] = [
             ("pull_requests", partial(reader.authored, "is:open archived:false")),
             ("pull_requests", partial(reader.authored, since)),
             ("reviews", partial(reader.reviews, since)),

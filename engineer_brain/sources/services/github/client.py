@@ -42,13 +42,17 @@ class Client:
         self._may_name_teams = True
 
     def login(self) -> str:
-        return str(self._ask(queries.VIEWER, ("viewer",), {})["login"])
+        name = str(self._ask(queries.VIEWER, ("viewer",), {})["login"])
+        if name.endswith("[bot]"):  # as in Actions: its searches would succeed, and find none of the user's work
+            message = f"The token for GitHub belongs to {one_line(name)}, not to a person."
+            raise ServiceError(message, "Put a personal access token in its place, or unset it.")
+        return name
 
     def gap(self, sentence: str) -> None:
         add_gap(self._found, sentence)
 
     def pages(
-        self, query: str, path: tuple[str, ...], *, size: int = _PAGE, after: str | None = None, **variables: str
+        self, query: str, path: tuple[str, ...], *, size: int = _PAGE, after: str | None = None, **variables: Any
     ) -> Iterator[Node]:
         """Each page of the connection at `path`. One that GitHub cannot build in time is asked for again, smaller."""
         cursors = {after}

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from typing import Any
 
 from engineer_brain.core.text import plural
 from engineer_brain.sources.services.code_hosts import stamp
 from engineer_brain.sources.services.github.client import Client, Node, nodes
 
 
-def search(client: Client, query: str, terms: str, until: datetime, **variables: str) -> Iterator[Node]:
+def search(client: Client, query: str, terms: str, until: datetime, **variables: Any) -> Iterator[Node]:
     """Newest first. At the cap, a new search goes on from the last date of creation, which no edit can move."""
     seen: set[str] = set()
     newest = stamp(until)

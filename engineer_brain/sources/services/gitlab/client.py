@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from engineer_brain.sources.services.code_hosts import moment
 from engineer_brain.sources.services.http import Api
 from engineer_brain.sources.services.protocol import Connection, Deadline
 
@@ -16,7 +17,8 @@ HIDDEN = (403, 404)
 class Client:
     def __init__(self, api: Api) -> None:
         self._api = api
-        self.user = str(self.get("user")["username"])
+        account = self.get("user")
+        self.user, self.joined = str(account["username"]), moment(account["created_at"])
 
     def get(self, path: str) -> Item:
         return dict(self._api.json(self._api.get(f"v4/{path}")))

@@ -22,8 +22,7 @@ _TAG_AGE = timedelta(days=7)  # a release may be published this long after the u
 
 
 def reviews(client: Client, window: Window, found: Findings) -> None:
-    if start_of(window) < window.until.astimezone(UTC) - _KEPT:
-        add_gap(found, "GitLab keeps events for three years, so older reviews and releases are missing.")
+    _note_retention(client, window, found)
     projects: dict[int, _Acts] = defaultdict(lambda: defaultdict(list))
     for event in _events(client, "approved", start_of(window), window.until):
         projects[event["project_id"]][event["target_iid"]].append((moment(event["created_at"]), "approved"))
@@ -36,9 +35,15 @@ def reviews(client: Client, window: Window, found: Findings) -> None:
 
 def releases(client: Client, window: Window, found: Findings) -> None:
     """GitLab cannot list one person's releases, so those of the projects that they pushed to are read."""
+    _note_retention(client, window, found)
     pushes = _events(client, "pushed", start_of(window) - _TAG_AGE, window.until)
     projects = dict.fromkeys(event["project_id"] for event in pushes)
     together(partial(_releases_in, client, project, window, found) for project in projects)
+
+
+def _note_retention(client: Client, window: Window, found: Findings) -> None:
+    if max(start_of(window), client.joined) < datetime.now(UTC) - _KEPT:
+        add_gap(found, "GitLab keeps events for three years, so older reviews and releases are missing.")
 
 
 def _events(client: Client, action: str, start: datetime, end: datetime) -> Iterator[Item]:

@@ -1,10 +1,12 @@
 """The user's merge requests, and those that await their review. A list omits most of what we need of each."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
+from itertools import islice
 from typing import Literal
 
 from engineer_brain.core.clock import Window
@@ -15,13 +17,16 @@ from engineer_brain.sources.services.gitlab.client import HIDDEN, Client, Item
 
 _MERGED_IN_FULL = 50  # each costs a request; older ones are known by their last commit and the one that merged them
 _STATES: dict[str, Literal["open", "merged", "closed"]] = {"merged": "merged", "closed": "closed"}
-_CHECKS: dict[str, Literal["passing", "failing"] | None] = {
+_CHECKS: dict[str, Literal["passing", "failing", "pending"] | None] = {
     "success": "passing",
     "failed": "failing",
     "canceled": None,
     "skipped": None,
 }
 _ANSWERED = ("reviewed", "approved", "requested_changes")
+_READY = "marked this merge request as **ready**"
+_ASKED = re.compile(r"requested review from (.*?)(?: and removed review request .*)?")
+_NOTES_READ = 100
 # REST counts no lines, short of sending the diff itself.
 _LINES = """query Lines($project: ID!, $iid: String!) {
     project(fullPath: $project) { mergeRequest(iid: $iid) { diffStatsSummary { additions deletions } } }
@@ -54,7 +59,7 @@ def authored(client: Client, window: Window, found: Findings) -> None:
     listed: dict[int, Item] = {}
     mine = found.pull_requests
     places: dict[int, int] = {}
-    for wanted in ({"state": "opened"}, {"updated_after": stamp(start_of(window))}):
+    for wanted in ({"state": "opened", "non_archived": "true"}, {"updated_after": stamp(start_of(window))}):
         for item in client.items("merge_requests", scope="created_by_me", created_before=stamp(window.until), **wanted):
             if listed.setdefault(item["id"], item) is item:
                 places[item["id"]] = len(mine)
@@ -81,7 +86,8 @@ def review_requests(client: Client, window: Window, found: Findings) -> None:
     def check(item: Item) -> None:
         with _noting_refusal(item, found):
             awaited = _awaited(_reviewers(client, item), _approvers(client.get(f"{_path(item)}/approvals")))
-            if since := awaited.get(client.user):
+            if client.user in awaited:
+                since = _renewed(client, item, awaited)[client.user]
                 asked = replace(pull_request(item), review="awaited", review_requested=since, reviewers=(client.user,))
                 try:
                     asked = _with_size_and_checks(client, item, asked)
@@ -121,12 +127,26 @@ def _awaited(reviewers: list[Item], approvers: set[str]) -> dict[str, datetime]:
     return {name: moment(each["created_at"]) for name, each in asked.items() if name not in approvers}
 
 
+def _renewed(client: Client, item: Item, awaited: dict[str, datetime]) -> dict[str, datetime]:
+    """A reviewer's record dates the first request. Only notes show a later one, or the end of the draft."""
+    since = dict(awaited)
+    notes = client.items(f"{_path(item)}/notes", order_by="created_at", sort="desc")
+    for note in (note for note in islice(notes, _NOTES_READ) if note["system"]):
+        request = _ASKED.fullmatch(note["body"])
+        named = re.findall(r"@([\w.-]+)", request[1]) if request else list(since) if note["body"] == _READY else []
+        since |= {name: max(since[name], moment(note["created_at"])) for name in named if name in since}
+    return since
+
+
 def _with_review(client: Client, item: Item, made: PullRequest) -> PullRequest:
     reviewers, approvals = _reviewers(client, item), client.get(f"{_path(item)}/approvals")
     objectors = [each["user"]["username"] for each in reviewers if each["state"] == "requested_changes"]
     approvers = _approvers(approvals)  # its `approved` is also true where no approval is required
     approved = bool(approvers) and not approvals.get("approvals_left")
-    review, since, names = review_state(objectors, _awaited(reviewers, approvers), approved=approved, draft=made.draft)
+    awaited = _awaited(reviewers, approvers)
+    review, since, names = review_state(objectors, awaited, approved=approved, draft=made.draft)
+    if review == "awaited":
+        since = min(_renewed(client, item, awaited).values())
     return replace(made, review=review, review_requested=since, reviewers=names)
 
 
