@@ -17,7 +17,7 @@ from engineer_brain.sources.services.connections import (
     needs_email,
     service_address,
 )
-from engineer_brain.sources.services.failures import explained, too_slow
+from engineer_brain.sources.services.failures import explained, redact, secrets_of
 from engineer_brain.sources.services.protocol import Connection, Deadline
 from engineer_brain.sources.services.table import SERVICES, Entry
 
@@ -149,10 +149,12 @@ def _store(entry: Entry, connection: Connection) -> Login:
 def _account(entry: Entry, connection: Connection) -> str:
     answer = in_background(lambda: entry.load().whoami(connection, Deadline.after(_SECONDS)))
     try:
-        return one_line(answer.result(_SECONDS + 1))
+        return one_line(redact(answer.result(_SECONDS + 1), secrets_of(connection)))
     except Exception as raised:
-        error = explained(entry.title, raised if answer.done() else too_slow(entry.title), connection)
-    raise type(error)(error.message, "Nothing was stored. Check the token, its scopes and the address, and try again.")
+        error = explained(entry.title, raised, connection)
+    circular = "engineer-brain login" in error.fix or "--offline" in error.fix
+    fix = "Check the token, its scopes and the address, and try again." if circular else error.fix
+    raise type(error)(error.message, f"Nothing was stored. {fix}")
 
 
 def _origin(entry: Entry) -> str | None:

@@ -1,6 +1,9 @@
 """Failures as the user reads them: cause, fix and no secret."""
 
+import json
+from base64 import b64encode
 from collections.abc import Iterable
+from contextlib import suppress
 
 from engineer_brain.core.errors import BrainError, InputError
 from engineer_brain.sources.services.protocol import Connection, ServiceError
@@ -23,8 +26,23 @@ def redact(text: str, secrets: Iterable[str]) -> str:
     return text
 
 
+def secrets_of(connection: Connection | None) -> list[str]:
+    """Each form in which its secret travels, and so may come back."""
+    if not connection:
+        return []
+    forms = [connection.secret]
+    if email := connection.options.get("email"):
+        forms.append(b64encode(f"{email}:{connection.secret}".encode(errors="replace")).decode())
+    with suppress(ValueError, AttributeError):  # OAuth's is a JSON object
+        parts = json.loads(connection.secret).items()
+        forms += [str(value) for key, value in parts if value and key.endswith(("token", "secret"))]
+    return forms
+
+
 def explained(title: str, error: BaseException, connection: Connection | None) -> BrainError:
     """Any exception as one that may be shown and logged. A library's own words may quote a request, so they go."""
+    if isinstance(error, TimeoutError):
+        return too_slow(title)
     if not isinstance(error, BrainError):
         from traceback import extract_tb
 
@@ -32,6 +50,6 @@ def explained(title: str, error: BaseException, connection: Connection | None) -
         place = "".join(f" in {frame.name}, line {frame.lineno}" for frame in last)
         message = f"{title}'s answer could not be read ({type(error).__name__}{place})."
         return ServiceError(message, "Check its address. If that is right, please report this as a bug.")
-    hidden = [connection.secret] if connection else []
+    hidden = secrets_of(connection)
     message, fix = redact(error.message, hidden), redact(error.fix, hidden)
     return InputError(message, fix) if isinstance(error, InputError) else ServiceError(message, fix)

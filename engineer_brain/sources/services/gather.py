@@ -15,7 +15,7 @@ from engineer_brain.core.settings import Settings
 from engineer_brain.core.text import plural
 from engineer_brain.sources.services import narrow
 from engineer_brain.sources.services.connections import Lookup, look_up
-from engineer_brain.sources.services.failures import StatusError, explained, redact, too_slow
+from engineer_brain.sources.services.failures import StatusError, explained, secrets_of, too_slow
 from engineer_brain.sources.services.protocol import EVERYTHING, Connection, Deadline, Query, ServiceError, Subject
 from engineer_brain.sources.services.table import SERVICES, Entry
 
@@ -47,11 +47,11 @@ class _Errand:
         self._past = query.window.end < time.time() - _CLOCK_SKEW
         self._lookup, self._found = Lookup(), Findings()
         self._stale: Notice | None = None
-        self._whole = True
+        self._whole, self._looked = True, False
         self._future = in_background(lambda: self._run(offline, remember))
 
     def _run(self, offline: bool, remember: bool) -> None:
-        self._lookup = look_up(self.entry.name)
+        self._lookup, self._looked = look_up(self.entry.name), True
         if not (connection := self._lookup.connection):
             return
         from engineer_brain.sources.services import last_answers
@@ -60,9 +60,12 @@ class _Errand:
             self._recall(connection)
             return
         self.entry.load().fetch(connection, self._query, self._found)
-        self._found.gaps[:] = [redact(gap, [connection.secret]) for gap in self._found.gaps]
         if remember:
-            last_answers.keep(self.entry.name, connection, self._query, self._found)
+            last_answers.keep(self.entry.name, connection, self._query, self._so_far())
+
+    def _so_far(self) -> Findings:
+        found = narrow.only(self._found, self._query.subjects)
+        return narrow.without_secrets(found, secrets_of(self._lookup.connection))
 
     def _recall(self, connection: Connection) -> None:
         from engineer_brain.sources.services import last_answers
@@ -78,23 +81,35 @@ class _Errand:
             lacks.append(f"the days after {answer.until.date()}")
         rest = f", which lacks {' and '.join(lacks)}" if lacks else ""
         message = f"Offline: using {title}'s answer from {_age(answer.fetched)} ago{rest}."
-        self._stale, self._found = Notice(self.entry.name, message, fix), answer.findings
+        self._stale = Notice(self.entry.name, message, fix)
+        self._found = narrow.since_start(answer.findings, self._query.window)
+
+    def _renewal(self) -> str | None:
+        """`login` alone does not help where a variable outranks it."""
+        origin, login = self._lookup.origin, f"`engineer-brain login {self.entry.name}`"
+        if origin == "gh":
+            return f"Run `gh auth login`, or {login}."
+        return None if origin == "login" else f"Put a new token in {origin}, or unset it and run {login}."
 
     def outcome(self, owners: tuple[str, ...]) -> _Outcome:
         name, title = self.entry.name, self.entry.title
         try:
             raised = self._future.exception(max(0, self._query.deadline.at + _GRACE - time.monotonic()))
         except TimeoutError:
-            raised = too_slow(title)
+            locked = ServiceError(
+                f"The token for {title} was not found in time.", "Unlock your keyring, and try again."
+            )
+            raised = too_slow(title) if self._looked else locked
         connection, warnings = self._lookup.connection, list(self._lookup.warnings)
         if not raised and not connection:
             return _Outcome("off", warnings=warnings)
-        found = narrow.only(self._found, self._query.subjects)
-        found.gaps = [redact(gap, [connection.secret] if connection else []) for gap in dict.fromkeys(found.gaps)]
+        found = self._so_far()
         warnings += [Notice(name, gap, f"Look in {title} itself for what is missing.") for gap in found.gaps]
         if raised:
             error = explained(title, raised, connection)
             expired = isinstance(raised, StatusError) and raised.status == 401
+            if expired:
+                error = ServiceError(error.message, self._renewal() or error.fix)
             if expired or not any(getattr(found, subject) for subject in self._query.subjects):
                 return _Outcome("failed", warnings=[*warnings, Notice(name, error.message, error.fix)], error=error)
             found.gaps.append(f"{error.message} Only part of its answer is shown.")

@@ -17,6 +17,7 @@ from engineer_brain.sources.services.protocol import Deadline, ServiceError
 
 MAX_BYTES = 32_000_000
 _MAX_REDIRECTS = 5
+_BACK_OFF = 0.25  # seconds more each time, for a service that keeps saying "at once"
 _SECRET_HEADERS = ("auth", "token", "key")
 
 
@@ -25,6 +26,7 @@ class Api:
 
     def __init__(self, title: str, base_url: str, headers: dict[str, str], deadline: Deadline, *, login: str) -> None:
         self._title, self._deadline = title, deadline
+        self._waits = 0
         self._login = f"Run `engineer-brain login {login}`"
         self._secrets = [
             value.rpartition(" ")[2]
@@ -81,7 +83,8 @@ class Api:
 
     def wait_for_limit(self, response: httpx.Response) -> None:
         """Sleep until the request may be repeated, or raise if the deadline comes first."""
-        seconds = seconds_to_wait(response.headers)
+        seconds = max(seconds_to_wait(response.headers), min(self._waits * _BACK_OFF, 2))
+        self._waits += 1
         if seconds >= self._deadline.left:
             wait = plural(int(seconds) + 1, "second") if seconds < 90 else plural(round(seconds / 60), "minute")
             raise ServiceError(f"{self._title}'s rate limit was reached.", f"Try again in {wait}, or use --offline.")

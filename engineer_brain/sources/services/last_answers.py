@@ -30,11 +30,11 @@ class Answer:
 
 
 def keep(name: str, connection: Connection, query: Query, found: Findings) -> None:
-    """One for each kind of question, so that today's standup does not replace the quarter's answer."""
+    """One for each kind of question, so that a standup's does not replace the quarter's, nor a part the whole."""
     now = datetime.now().astimezone()
     answer = Answer(now, query.window.since, min(query.window.until, now), sorted(query.subjects), found)
     days = (answer.until.date() - answer.since).days
-    kind = _digest(answer.subjects, days > 14, days > 120, answer.until.date() < now.date())
+    kind = _digest(answer.subjects, days > 14, days > 120, answer.until.date() < now.date(), bool(found.gaps))
     text = json.dumps(asdict(answer), default=lambda moment: moment.isoformat())
     with suppress(BrainError, OSError):
         write_private(_folder() / f"{_account(name, connection)}-{kind}.json", text.encode())
@@ -44,19 +44,18 @@ def keep(name: str, connection: Connection, query: Query, found: Findings) -> No
 
 
 def best(name: str, connection: Connection, query: Query) -> Answer | None:
-    """The newest of those that hold the most of what is asked."""
+    """Of those that hold the most of what is asked, one without gaps, and the newest."""
     from pydantic import TypeAdapter
 
     answers = []
     for file in _folder().glob(f"{_account(name, connection)}-*.json"):
-        with suppress(ValueError, OSError):
+        with suppress(ValueError, OSError, RecursionError):
             answers.append(TypeAdapter(Answer).validate_python(json.loads(file.read_bytes())))
 
-    def worth(answer: Answer) -> tuple[int, float, datetime]:
-        shared = min(answer.until.timestamp(), query.window.end) - max(
-            Window(answer.since, answer.until).start, query.window.start
-        )
-        return len(query.subjects.intersection(answer.subjects)), shared, answer.fetched
+    def worth(answer: Answer) -> tuple[int, int, bool, float]:
+        days = (min(answer.until.date(), query.window.until.date()) - max(answer.since, query.window.since)).days
+        subjects = query.subjects.intersection(answer.subjects)
+        return len(subjects), days, not answer.findings.gaps, answer.fetched.timestamp()
 
     return max((answer for answer in answers if worth(answer)[0]), key=worth, default=None)
 

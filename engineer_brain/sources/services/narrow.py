@@ -1,17 +1,54 @@
-"""Findings as they stood at a moment, and only for the user's owners."""
+"""Findings as they stood at a moment, only for the user's owners, and without a secret."""
 
 from collections.abc import Collection
-from dataclasses import replace
+from dataclasses import is_dataclass, replace
 from datetime import datetime
 from fnmatch import fnmatchcase
+from typing import Any
 
+from engineer_brain.core.clock import Window
 from engineer_brain.core.findings import Findings, PullRequest, Ticket
+from engineer_brain.sources.services.failures import redact
 from engineer_brain.sources.services.protocol import Subject
+
+_SHORTEST_IN_TITLES = 16  # a shorter secret is a password, and may be a word
 
 
 def only(found: Findings, subjects: Collection[Subject]) -> Findings:
     """A copy, which a thread that is still fetching cannot change."""
     return Findings(**{name: list(getattr(found, name)) for name in (*subjects, "gaps")})
+
+
+def without_secrets(found: Findings, secrets: list[str]) -> Findings:
+    """A token may have been pasted into a title, or be echoed by a service."""
+    long = [secret for secret in secrets if len(secret) >= _SHORTEST_IN_TITLES]
+
+    def cleaned(value: Any) -> Any:
+        if isinstance(value, str):
+            return redact(value, long)
+        if isinstance(value, list | tuple):
+            return type(value)(map(cleaned, value))
+        if is_dataclass(value) and not isinstance(value, type):
+            return replace(value, **{name: cleaned(part) for name, part in vars(value).items()})
+        return value
+
+    return replace(cleaned(found), gaps=[redact(gap, secrets) for gap in dict.fromkeys(found.gaps)])
+
+
+def since_start(found: Findings, window: Window) -> Findings:
+    """Without what was over before the window, which the answer to a wider question holds."""
+
+    def recent(moment: datetime) -> bool:
+        return moment.timestamp() >= window.start
+
+    return replace(
+        found,
+        pull_requests=[pull for pull in found.pull_requests if pull.state == "open" or recent(pull.updated)],
+        reviews=[review for review in found.reviews if recent(review.submitted)],
+        releases=[release for release in found.releases if recent(release.published)],
+        tickets=[t for t in found.tickets if t.state not in ("done", "cancelled") or t.in_sprint or recent(t.updated)],
+        events=[event for event in found.events if event.last_day >= window.since],
+    )
 
 
 def of_owners(found: Findings, owners: tuple[str, ...]) -> Findings:
