@@ -39,6 +39,8 @@ class Target:
     item: str = ""
     replaces: str = ""
     """A settings file whose list under `key` stops applying once this file has that key."""
+    also: bool = False
+    """Written as well as the best of the other places, not in its stead."""
     needs: str = ""
     unless: str = ""
     first_of: Sequence[str] = ()
@@ -75,6 +77,7 @@ class Platform:
     """A path under the home folder -> where an environment variable moves it, such as `$CODEX_HOME`."""
     proven_with: str = ""
     """The version of the real client that scripts/prove_clients.py saw sending the profile."""
+    proven_scopes: Sequence[str] = ()
     unverified: str = ""
     """What the vendor's own documents and source do not confirm."""
 
@@ -120,6 +123,8 @@ def _load(path: Path) -> Platform:
 def _kinds(table: dict[str, Any]) -> dict[str, list[Target]]:
     if unknown := set(table).difference(KINDS):
         raise ValueError(f"'{min(unknown)}' is not one of {', '.join(KINDS)}")
+    if alone := [kind for kind, places in table.items() if all("also" in place for place in places)]:
+        raise ValueError(f"'{alone[0]}' needs a place without `also`")
     return {kind: [_target(**place) for place in places] for kind, places in table.items()}
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from engineer_brain.core.digest import Digest
 from engineer_brain.core.errors import Notice
 from engineer_brain.core.templates import Templates
 from engineer_brain.core.text import shell_word
@@ -21,6 +22,16 @@ NAME = "engineer-brain"
 
 
 @dataclass(frozen=True)
+class Summary:
+    """Text from others' words. Its lines are made inert, and the least useful are dropped to fit each target."""
+
+    digest: Digest
+    template: str
+    """It gets `name`, `updated`, `sections` and the `values`."""
+    values: Mapping[str, str] = field(default_factory=dict, hash=False)
+
+
+@dataclass(frozen=True)
 class Piece:
     """One thing that each assistant gets in its own format."""
 
@@ -29,7 +40,11 @@ class Piece:
     name: str
     description: str = ""
     text: Callable[[Mapping[str, str]], str] = lambda variables: ""
-    """Its Markdown, given the target's variables. It is written as it is, so others' words must pass `inert`."""
+    """Its Markdown, given the target's variables. It is written as it is, so it must be ours or the user's own."""
+    summary: Summary | None = None
+    """In place of `text`."""
+    origin: str = "BRAIN.md"
+    """The file to edit in place of ours."""
     source: Path | None = None
     """Its file in the library. Ours have none, and are passed over in silence by a platform that lacks their kind."""
     targets: Sequence[str] = ()
@@ -45,19 +60,29 @@ class Piece:
         return f"the {noun} '{self.name}'" if self.source or self.name != NAME else f"the {noun}"
 
 
-def built_in(workspace: Workspace, templates: Templates) -> list[Piece]:
-    """Our own pieces. Add further ones here: context that is always loaded is a "rule". The profile stays first."""
+def gather(workspace: Workspace, templates: Templates, digest: Digest) -> tuple[list[Piece], list[Notice]]:
+    """The pieces of every source. The profile stays first, and an earlier piece wins a contested name or limit."""
+    library, warnings = _from_library(workspace)
+    return [*_personal(workspace, templates, digest), *library], warnings
+
+
+def profile_piece(workspace: Workspace, templates: Templates, digest: Digest) -> Piece:
+    summary = Summary(digest, "assistant/profile.md.j2", _locations(workspace))
+    return Piece(PROFILE, NAME, templates.phrase("assistant/descriptions.j2", PROFILE), summary=summary)
+
+
+def _personal(workspace: Workspace, templates: Templates, digest: Digest) -> list[Piece]:
     program, *options = launcher()
-    skill = templates.render("assistant/skill.md.j2", **locations(workspace))
+    skill = templates.render("assistant/skill.md.j2", **_locations(workspace))
     return [
-        Piece(PROFILE, NAME),
+        profile_piece(workspace, templates, digest),
         Piece("settings", NAME),
         Piece("skill", NAME, templates.phrase("assistant/descriptions.j2", "skill"), lambda variables: skill),
         Piece("mcp", NAME, server={"command": program, "args": [*options, "mcp", "--workspace", str(workspace.root)]}),
     ]
 
 
-def from_library(workspace: Workspace) -> tuple[list[Piece], list[Notice]]:
+def _from_library(workspace: Workspace) -> tuple[list[Piece], list[Notice]]:
     library = read_library(workspace)
     pieces = [
         Piece(
@@ -65,6 +90,7 @@ def from_library(workspace: Workspace) -> tuple[list[Piece], list[Notice]]:
             name=item.name,
             description=item.description,
             text=item.render,
+            origin=workspace.name_of(item.source),
             source=item.source,
             targets=item.targets,
             severity=item.severity,
@@ -85,7 +111,7 @@ def launcher() -> list[str]:
     return [script] if shutil.which(script) else [sys.executable, "-P", "-m", "engineer_brain"]
 
 
-def locations(workspace: Workspace) -> dict[str, str]:
+def _locations(workspace: Workspace) -> dict[str, str]:
     """BRAIN.md and our command, as code spans for the templates."""
     command = " ".join(map(shell_word, [*launcher(), "VERB", "--workspace", workspace.root]))
     return {"brain": code_span(str(workspace.brain)), "command": code_span(command)}

@@ -45,7 +45,9 @@ class Placer:
             if piece.targets and site.platform.name not in piece.targets:
                 continue
             if targets := site.targets(piece.kind):
-                self._place(piece, site, targets, placement)
+                self._place(piece, site, [target for target in targets if not target.also], placement)
+                for further in (target for target in targets if target.also):
+                    self._place(piece, site, [further], placement)
             elif piece.source:
                 lacking.append(piece.label)
             if PROFILE not in placement.placed:
@@ -103,7 +105,7 @@ class Placer:
             if obstacle := self.obstacles.find(site, Target(), named.parent / name, copy):
                 return f"needs {name}, which {obstacle}"
             extras.append(Claim(copy, data.decode("utf-8", "surrogateescape")))
-        if first_body not in (None, body) and piece.kind not in (PROFILE, "mcp"):
+        if first_body not in (None, body) and not (piece.summary or piece.server):
             placement.notices.append(self._sharing_notice(piece, site, first_site, named))
             body = first_body or ""
         self._taken.setdefault(place, (piece, site, body))

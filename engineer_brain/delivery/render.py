@@ -3,10 +3,10 @@
 import json
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from itertools import groupby
 
-from engineer_brain.core.digest import Digest, DigestLine
+from engineer_brain.core.digest import Digest
 from engineer_brain.core.errors import InputError, RefusedError
 from engineer_brain.core.markers import find_blocks, wrap
 from engineer_brain.core.templates import Templates, data_folder, sandbox
@@ -14,9 +14,8 @@ from engineer_brain.core.text import shell_word, shorten
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.delivery.editors import signature
 from engineer_brain.delivery.inert import code_span, inert
-from engineer_brain.delivery.manifest import PROFILE as PROFILE
 from engineer_brain.delivery.manifest import Target
-from engineer_brain.delivery.pieces import NAME, Piece, launcher, locations
+from engineer_brain.delivery.pieces import Piece, Summary, launcher
 from engineer_brain.delivery.settings_entry import FORMATS
 from engineer_brain.delivery.sites import Site
 
@@ -25,17 +24,21 @@ _LONGEST_LINE = 400
 
 
 class Renderer:
-    def __init__(self, workspace: Workspace, templates: Templates, digest: Digest) -> None:
-        self._workspace, self._templates, self._digest = workspace, templates, digest
+    def __init__(self, workspace: Workspace, templates: Templates) -> None:
+        self._workspace, self._templates = workspace, templates
         self._adapters = sandbox(data_folder("adapters"))
         self._adapters.filters.update(quoted=quoted, yaml_name=_yaml_name, shell=shell_word)
-        self._locations = locations(workspace)
         self._command = " ".join(map(shell_word, launcher()))
-        self._texts: dict[tuple[str, int], str] = {}
+        self._texts: dict[tuple[Summary, int], str] = {}
 
     def expand(self, source: str, **values: object) -> str:
         """A value from a manifest."""
         return self._adapters.from_string(source).render(values) if "{{" in source else source
+
+    def plain(self, piece: Piece) -> str:
+        """A summary as Markdown, for no assistant in particular."""
+        target = Target(adapter="section.j2")
+        return self._fitted(piece, piece.summary, target, lambda text: True) if piece.summary else ""
 
     def content(self, piece: Piece, site: Site, target: Target, fits: Callable[[str], bool]) -> str | None:
         """What the spot should hold, or None where even its essentials do not fit."""
@@ -43,8 +46,8 @@ class Renderer:
             return _server_entry(piece, target)
         if not target.adapter:
             return ""
-        if piece.kind == PROFILE:
-            body = self.body(PROFILE, target, fits)
+        if piece.summary:
+            body = self._fitted(piece, piece.summary, target, fits)
         else:
             body = self._wrapped(piece, target, self._text(piece, site))
             if target.edit == "block":
@@ -68,32 +71,25 @@ class Renderer:
         globs = [code_span(glob) for glob in piece.globs]
         return self._templates.render("assistant/rule.md.j2", rule=piece, text=text.strip("\n"), globs=globs)
 
-    def body(self, part: str, target: Target, fits: Callable[[str], bool] = lambda text: True) -> str:
-        """The digest in the part's template, without the least useful lines that do not fit. Rank 0 always stays."""
-        piece = Piece(part, NAME, self._templates.phrase("assistant/descriptions.j2", part))
+    def _fitted(self, piece: Piece, summary: Summary, target: Target, fits: Callable[[str], bool]) -> str:
+        """Without the least useful lines that do not fit. Rank 0 always stays."""
+
+        def keeping(count: int) -> str:
+            return self._wrapped(piece, target, self._keeping(summary, count))
 
         def too_long(count: int) -> bool:
-            text = self._wrapped(piece, target, self._keeping(part, count))
+            text = keeping(count)
             return len(text.encode("utf-8", "replace")) > target.max_tokens * BYTES_PER_TOKEN or not fits(text)
 
-        essential = sum(line.rank == 0 for line in self._digest.lines)
-        more = bisect_left(range(essential + 1, len(self._digest.lines) + 1), True, key=too_long)
-        return self._wrapped(piece, target, self._keeping(part, essential + more))
+        lines = summary.digest.lines
+        essential = sum(line.rank == 0 for line in lines)
+        return keeping(essential + bisect_left(range(essential + 1, len(lines) + 1), True, key=too_long))
 
-    def _keeping(self, part: str, count: int) -> str:
-        if (part, count) not in self._texts:
-            lines = self._digest.lines
-            by_use = sorted(range(len(lines)), key=lambda index: lines[index].rank)
-            facts = self._facts([lines[index] for index in sorted(by_use[:count])])
-            self._texts[part, count] = self._templates.render(f"assistant/{part}.md.j2", **self._locations, **facts)
-        return self._texts[part, count]
-
-    def _facts(self, lines: Sequence[DigestLine]) -> dict[str, object]:
-        sections = [
-            (_safe(heading), [_safe(line.text) for line in group])
-            for heading, group in groupby(lines, key=lambda line: line.section)
-        ]
-        return {"name": _safe(self._digest.name), "updated": _safe(self._digest.updated), "sections": sections}
+    def _keeping(self, summary: Summary, count: int) -> str:
+        if (summary, count) not in self._texts:
+            facts = _facts(summary.digest, count)
+            self._texts[summary, count] = self._templates.render(summary.template, **summary.values, **facts)
+        return self._texts[summary, count]
 
     def _wrapped(self, piece: Piece, target: Target, text: str) -> str:
         return self._adapters.get_template(target.adapter).render(
@@ -101,7 +97,7 @@ class Renderer:
             description=piece.description or piece.name,
             globs=piece.globs,
             text=text.strip("\n"),
-            signature=signature(inert(self._workspace.name_of(piece.source)) if piece.source else "BRAIN.md"),
+            signature=signature(inert(piece.origin)),
         )
 
 
@@ -115,6 +111,14 @@ def _yaml_name(name: str) -> str:
     """Bare, as simple readers of front matter expect, unless YAML would take it for a number or a truth value."""
     word = re.fullmatch("[a-z][a-z0-9-]*", name) and not re.fullmatch("y|n|yes|no|on|off|true|false|null", name)
     return name if word else quoted(name)
+
+
+def _facts(digest: Digest, count: int) -> dict[str, object]:
+    """The `count` most useful lines, in their own order."""
+    by_use = sorted(range(len(digest.lines)), key=lambda index: digest.lines[index].rank)
+    kept = groupby((digest.lines[index] for index in sorted(by_use[:count])), key=lambda line: line.section)
+    sections = [(_safe(heading), [_safe(line.text) for line in group]) for heading, group in kept]
+    return {"name": _safe(digest.name), "updated": _safe(digest.updated), "sections": sections}
 
 
 def _safe(text: str) -> str:

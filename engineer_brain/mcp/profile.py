@@ -3,14 +3,12 @@
 from engineer_brain.brain.digest import condense
 from engineer_brain.core.files import read_text
 from engineer_brain.core.templates import Templates
-from engineer_brain.delivery.manifest import Target
-from engineer_brain.delivery.render import PROFILE, Renderer
+from engineer_brain.delivery.pieces import profile_piece
+from engineer_brain.delivery.render import Renderer
 from engineer_brain.mcp.scope import Scope
 
 PROFILE_URI = "engineer-brain://profile"
 BRAIN_URI = "engineer-brain://BRAIN.md"
-
-_PLAIN_MARKDOWN = Target(path="", adapter="section.j2")
 
 
 def profile(scope: Scope) -> str:
@@ -18,8 +16,8 @@ def profile(scope: Scope) -> str:
     text = read_text(scope.workspace.brain) or ""
     if not text.strip():
         return _none_yet(scope)
-    renderer = Renderer(scope.workspace, Templates(scope.workspace), condense(text))
-    return renderer.body(PROFILE, _PLAIN_MARKDOWN) or ""
+    templates = Templates(scope.workspace)
+    return Renderer(scope.workspace, templates).plain(profile_piece(scope.workspace, templates, condense(text)))
 
 
 def brain(scope: Scope) -> str:

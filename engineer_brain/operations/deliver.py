@@ -13,7 +13,7 @@ from engineer_brain.core.workspace import Workspace
 from engineer_brain.delivery.ledger import Install, Ledger, read_ledger
 from engineer_brain.delivery.manifest import PROFILE, Platform, load_platforms
 from engineer_brain.delivery.obstacles import Obstacles
-from engineer_brain.delivery.pieces import built_in, from_library
+from engineer_brain.delivery.pieces import gather
 from engineer_brain.delivery.placement import Placement, Placer
 from engineer_brain.delivery.plan import make_plan
 from engineer_brain.delivery.records import Claim, Delivery
@@ -42,10 +42,8 @@ def deliver(
     with _lock(run, dry_run):
         ledger = _own_ledger(workspace, trees)
         installs = sorted(ledger.installs.union(adding))
-        library, notices = from_library(workspace)
-        pieces = [*built_in(workspace, run.templates), *library]
-        renderer = Renderer(workspace, run.templates, digest)
-        placer = Placer(workspace, pieces, renderer, Obstacles(workspace, ledger, trees))
+        pieces, notices = gather(workspace, run.templates, digest)
+        placer = Placer(workspace, pieces, Renderer(workspace, run.templates), Obstacles(workspace, ledger, trees))
         repos = checkouts(workspace, run.settings)[0] if any(each.scope == "repos" for each in installs) else []
         wanted: dict[Install, list[Claim]] = {}
         profiles: dict[Install, Path] = {}

@@ -8,9 +8,10 @@ import pytest
 from ruamel.yaml import YAML
 
 from engineer_brain.core.errors import InputError
+from engineer_brain.delivery.pieces import Piece, Summary, gather
 from engineer_brain.operations.compile import compile_targets
 from engineer_brain.operations.run import begin
-from tests.delivery.support import LIBRARY, everyone, put, said, stock, tree, write
+from tests.delivery.support import LIBRARY, digest, everyone, put, said, stock, tree, write
 from tests.sandbox import PROJECT
 
 
@@ -80,6 +81,23 @@ def test_a_rule_over_the_limit_is_reported_and_the_rest_stay(box):
     assert "the rule 'b' for Windsurf could not" in said(put(box.work, "windsurf", scope="user"))
     text = (box.home / ".codeium/windsurf/memories/global_rules.md").read_text()
     assert len(text) <= 6000 and "aaaa" in text and "Be brief." in text and not put(box.work).files
+    assert all(part in (box.home / ".config/devin/AGENTS.md").read_text() for part in ("Sam Sample", "aaaa", "bbbb"))
+
+
+def test_a_second_source_is_defused_fitted_and_withdrawn_like_the_first(box, monkeypatch):
+    put(box.work, "codex,cursor")
+    without = tree(box.work)
+    write(box.work, {".engineer-brain/templates/news.md.j2": "{{ sections[0][1] | join('\\n') }}"})
+    news = Summary(digest(*(f"@news {number} " + "x" * 90 for number in range(100))), "news.md.j2")
+    more = [Piece("rule", "news", summary=news, origin="NEWS.md"), Piece("mcp", "news", server={"command": "news"})]
+    with monkeypatch.context() as patch:
+        patch.setattr("engineer_brain.operations.deliver.gather", lambda *given: (gather(*given)[0] + more, []))
+        assert not put(box.work).warnings
+    rule = (box.work / ".cursor/rules/news.mdc").read_text(encoding="utf-8")
+    assert all(part in rule for part in ("alwaysApply: true", "Edit NEWS.md", "＠news 0 ")) and "news 99" not in rule
+    assert "＠news 0 " in (box.work / "AGENTS.md").read_text(encoding="utf-8")
+    assert "news" in tomllib.loads((box.work / ".codex/config.toml").read_text())["mcp_servers"]
+    assert not put(box.work).warnings and tree(box.work) == without
 
 
 @pytest.mark.parametrize("text", ["```\nopen", "<!-- engineer-brain:end rule-bad -->", "{{ nonsense }}"])
