@@ -1,6 +1,7 @@
 """`login` and `logout`."""
 
 import sys
+from getpass import getpass
 from pathlib import Path
 from typing import Annotated
 
@@ -12,7 +13,7 @@ from engineer_brain.core.errors import InputError
 from engineer_brain.core.files import readable
 from engineer_brain.core.text import one_line
 from engineer_brain.operations import login as operation
-from engineer_brain.sources.services.connections import needs_email
+from engineer_brain.sources.services.connections import needs_email, service_address
 from engineer_brain.sources.services.table import SERVICES, Entry, service_named
 
 _NAMES = f"One of {', '.join(SERVICES)}."
@@ -70,8 +71,8 @@ def _with_token(entry: Entry, url: str | None, email: str | None, piped: bool, a
     terminal = sys.stdin is not None and sys.stdin.isatty()
     address = operation.login_address(entry, url, allow_http=allow_http)
     if not address and terminal:
-        url = typer.prompt(f"Address of your {entry.title}", err=True)
-        address = operation.login_address(entry, url, allow_http=allow_http)
+        url = _ask(f"Address of your {entry.title}")
+        address = url and service_address(url, "That", allow_http=allow_http)
     if not address:
         raise InputError(f"{entry.title} needs an address.", "Give one such as --url https://example.atlassian.net.")
     if email is None and (earlier := operation.earlier_login(entry)) and earlier.address == address:
@@ -85,8 +86,22 @@ def _with_token(entry: Entry, url: str | None, email: str | None, piped: bool, a
         return operation.login(entry, address, readable(sys.stdin.buffer.read()), email)
     _say(guidance)
     if not email and needs_email(entry, address):
-        email = typer.prompt("Email", err=True)
-    return operation.login(entry, address, typer.prompt(f"Token for {address}", hide_input=True, err=True), email)
+        email = _ask("Email")
+    return operation.login(entry, address, _ask_hidden(f"Token for {address}"), email)
+
+
+def _ask(question: str) -> str:
+    """typer's prompt writes to stdout, and ends on Ctrl-C with the exit code of findings."""
+    print(f"{question}: ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip()
+
+
+def _ask_hidden(question: str) -> str:
+    try:
+        return getpass(f"{question}: ")
+    except EOFError:
+        _say("")
+        return ""
 
 
 def _refuse_others(given: dict[str, str | bool | None], case: str, *fitting: str) -> None:
