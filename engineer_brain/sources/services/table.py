@@ -83,6 +83,9 @@ SERVICES = {
             frozenset({"events"}),
             "At https://console.cloud.google.com, enable the Google Calendar API in a project, create an\n"
             "OAuth client of the type Desktop app, and download its JSON file.",
+            "https://www.googleapis.com",
+            ("GCAL_ACCESS_TOKEN",),
+            ("GCAL_API_URL",),
         ),
     )
 }

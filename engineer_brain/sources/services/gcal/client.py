@@ -1,0 +1,96 @@
+"""Google's client library, sending through our own HTTP client, which keeps to one host and to the deadline."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date, datetime, time, timedelta
+from typing import Any
+
+import httplib2
+import httpx
+from googleapiclient.discovery import build
+
+from engineer_brain.core.findings import CalendarEvent
+from engineer_brain.sources.services.code_hosts import expecting
+from engineer_brain.sources.services.failures import StatusError
+from engineer_brain.sources.services.gcal.events import FIELDS, Raw, to_event, touches
+from engineer_brain.sources.services.gcal.tokens import LOGIN, TITLE, access_token
+from engineer_brain.sources.services.http import Api
+from engineer_brain.sources.services.protocol import Connection, Deadline, ServiceError
+
+_LIMITS = {"rateLimitExceeded", "userRateLimitExceeded"}
+
+
+class _Wire(Api):
+    """Stands in for the library's `httplib2.Http`."""
+
+    _pause = 0.25
+
+    def wait_for_limit(self, response: httpx.Response) -> None:
+        """Google names no time, and asks callers to double their pause."""
+        self._pause *= 2
+        response.headers.setdefault("retry-after", str(self._pause))
+        super().wait_for_limit(response)
+
+    def request(self, uri: str, *args: object, **options: object) -> tuple[httplib2.Response, bytes]:
+        while True:
+            answer = self.get(uri, accept=(403,))
+            body = self.json(answer)
+            if answer.is_success:
+                return httplib2.Response({"status": answer.status_code}), answer.content
+            reasons = {each.get("reason") for each in body["error"].get("errors", ())}
+            if "accessNotConfigured" in reasons:
+                fix = "Enable it at https://console.cloud.google.com, in the project of your OAuth client."
+                raise ServiceError("The Google Calendar API is not enabled.", fix)
+            if not reasons & _LIMITS:
+                raise StatusError(f"{TITLE} denied access (HTTP 403).", f"{LOGIN}, and allow reading calendars.", 403)
+            self.wait_for_limit(answer)
+
+
+class Client:
+    def __init__(self, wire: _Wire, address: str) -> None:
+        options = {"api_endpoint": f"{address}/calendar/v3/"}
+        self._service = build("calendar", "v3", http=wire, static_discovery=True, client_options=options)
+
+    def account(self) -> str:
+        return str(self._service.calendarList().get(calendarId="primary").execute()["id"])
+
+    def calendars(self) -> Iterator[Raw]:
+        return _items(self._service.calendarList(), maxResults=250)
+
+    def events(self, calendar: str, first: date, last: date) -> Iterator[CalendarEvent]:
+        """Those that touch these local days. A day more is asked for at each end: Google places a whole day in the
+        calendar's zone, which need not be ours."""
+        items = _items(
+            self._service.events(),
+            calendarId=calendar,
+            timeMin=_midnight(first - timedelta(days=1)),
+            timeMax=_midnight(last + timedelta(days=2)),
+            singleEvents=True,
+            orderBy="startTime",
+            maxResults=2500,
+            fields=f"nextPageToken,items({FIELDS})",
+        )
+        return (event for event in map(to_event, items) if event and touches(event, first, last))
+
+
+@contextmanager
+def connect(connection: Connection, deadline: Deadline) -> Iterator[Client]:
+    headers = {"authorization": f"Bearer {access_token(connection, deadline)}"}
+    with expecting(TITLE), _Wire(TITLE, connection.address, headers, deadline, login="gcal") as wire:
+        yield Client(wire, connection.address)
+
+
+def _items(collection: Any, **parameters: object) -> Iterator[Raw]:
+    """An empty page need not be the last."""
+    request, tokens = collection.list(**parameters), set()
+    while request is not None:
+        page = request.execute()
+        yield from page.get("items", ())
+        if (token := page.get("nextPageToken")) in tokens:
+            raise ServiceError(f"{TITLE} sent the same page twice.", "Try again later.")
+        tokens.add(token)
+        request = collection.list_next(request, page)
+
+
+def _midnight(day: date) -> str:
+    return datetime.combine(day, time.min).astimezone().isoformat()

@@ -1,0 +1,66 @@
+"""Google's tokens: the environment gives an access token, and the grant that `login` stores buys one for each run."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+from urllib.parse import urlsplit
+
+import requests
+
+from engineer_brain.sources.services.addresses import is_loopback
+from engineer_brain.sources.services.failures import StatusError, too_slow
+from engineer_brain.sources.services.protocol import Connection, Deadline, ServiceError
+
+TITLE = "Google Calendar"
+LOGIN = "Run `engineer-brain login gcal --client-secrets FILE`"
+
+
+def granted(address: str, client: dict[str, str], refresh_token: str) -> Connection:
+    """The grant names its own endpoint, so that no edit of a file can send it elsewhere."""
+    grant = {name: client[name] for name in ("client_id", "client_secret", "token_uri")}
+    return Connection(address, json.dumps(grant | {"refresh_token": refresh_token}, separators=(",", ":")))
+
+
+def access_token(connection: Connection, deadline: Deadline) -> str:
+    if not connection.secret.startswith("{"):
+        return connection.secret
+    from google.auth.exceptions import RefreshError, TransportError
+    from google.auth.transport.requests import Request
+    from google.oauth2.credentials import Credentials
+
+    grant = json.loads(connection.secret)
+    # `from_authorized_user_info` would replace the endpoint.
+    credentials: Any = Credentials(None, **grant)  # type: ignore[no-untyped-call]
+    with requests.Session() as session, confined(session, grant["token_uri"]):
+        try:
+            credentials.refresh(partial(Request(session), timeout=deadline.left + 0.01))
+        except TransportError as error:
+            raise error.__cause__ or error from None
+        except RefreshError as error:
+            if error.retryable:
+                raise ServiceError("Google's sign-in service failed.", "Try again later, or use --offline.") from None
+            fix = f"{LOGIN}. An OAuth client that is still in Testing loses its sign-ins after seven days."
+            raise StatusError(f"The sign-in to {TITLE} has expired or was revoked.", fix, 401) from None
+    return str(credentials.token)
+
+
+@contextmanager
+def confined(session: requests.Session, token_uri: str) -> Iterator[None]:
+    """The secrets are in a request's body, which a redirect would carry to any host."""
+    host = urlsplit(token_uri).hostname or ""
+    session.max_redirects = 0
+    session.trust_env = not is_loopback(host)
+    session.verify = os.environ.get("SSL_CERT_FILE") or True
+    try:
+        yield
+    except requests.Timeout:
+        raise too_slow(TITLE) from None
+    except requests.TooManyRedirects:
+        message = f"{host} answered the sign-in with a redirect, and the token was not sent there."
+        raise ServiceError(message, "Check whether a proxy or a sign-in page is in the way.") from None
+    except OSError:
+        fix = "Check your network, HTTPS_PROXY and SSL_CERT_FILE, or use --offline."
+        raise ServiceError(f"Google's sign-in service at {host} could not be reached.", fix) from None

@@ -1,0 +1,54 @@
+"""Jira Cloud and Data Center."""
+
+from datetime import datetime, timedelta, timezone, tzinfo
+from zoneinfo import ZoneInfo
+
+from engineer_brain.core.clock import DAY, Window
+from engineer_brain.core.findings import Findings, Ticket
+from engineer_brain.sources.services.failures import StatusError
+from engineer_brain.sources.services.jira.client import Client, connect
+from engineer_brain.sources.services.protocol import Connection, Deadline, Query
+
+_LAST_ZONE = timezone(timedelta(hours=-12))  # a time written for it is never too late in another
+
+
+def whoami(connection: Connection, deadline: Deadline) -> str:
+    with connect(connection, deadline) as client:
+        return str(client.me.get("displayName") or client.me["name"])
+
+
+def fetch(connection: Connection, query: Query, found: Findings) -> None:
+    """Every open ticket, since one that is blocked may have any category and any age."""
+    seen = set()  # an edit between two pages shifts the second
+    with connect(connection, query.deadline) as client:
+        for issue in client.every_issue(_jql(client, query.window)):
+            if issue["key"] not in seen:
+                seen.add(issue["key"])
+                found.tickets.append(client.site.ticket(issue))
+
+
+def ticket(connection: Connection, key: str, deadline: Deadline) -> Ticket | None:
+    with connect(connection, deadline) as client:
+        fields = ",".join(client.site.fields)
+        try:
+            return client.site.ticket(client.issue(key, fields).raw)
+        except StatusError as error:
+            if error.status != 404:
+                raise
+    return None
+
+
+def _jql(client: Client, window: Window) -> str:
+    """Jira reads a time in the zone of the user's profile, and refuses `sprint` where there are no boards."""
+    since = datetime.fromtimestamp(max(window.start, 2 * DAY), _zone(client.me.get("timeZone")))
+    clauses = ["statusCategory != Done", f'updated >= "{since:%Y-%m-%d %H:%M}"']
+    if client.site.sprint_fields:
+        clauses.append("sprint in openSprints()")
+    return f"assignee = currentUser() AND ({' OR '.join(clauses)}) ORDER BY updated DESC"
+
+
+def _zone(name: str | None) -> tzinfo:
+    try:
+        return ZoneInfo(name or "")
+    except (LookupError, ValueError, OSError):
+        return _LAST_ZONE

@@ -1,0 +1,120 @@
+"""The `jira` library, sending through our own HTTP client.
+
+Alone, the library follows redirects to any host, times each read but no request, and takes an anonymous answer for
+the user's own.
+"""
+
+import re
+from base64 import b64encode
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import cached_property
+from typing import Any
+
+from jira import JIRA
+from requests import PreparedRequest, Response
+from requests.adapters import BaseAdapter
+
+from engineer_brain.core.background import in_background
+from engineer_brain.core.text import one_line, shorten
+from engineer_brain.sources.services.code_hosts import expecting
+from engineer_brain.sources.services.failures import StatusError, redact
+from engineer_brain.sources.services.http import Api
+from engineer_brain.sources.services.jira.issues import Raw, Site
+from engineer_brain.sources.services.protocol import Connection, Deadline, ServiceError
+
+TITLE = "Jira"
+_PAGE = 100
+_GATEWAY = "https://api.atlassian.com/"
+_NOT_SIGNED_IN = re.compile("AUTHENTICATED_FAILED|AUTHENTICATION_DENIED")
+
+
+class _Wire(BaseAdapter):
+    def __init__(self, api: Api, connection: Connection) -> None:
+        super().__init__()
+        self._api, self._connection = api, connection
+
+    def send(self, request: PreparedRequest, *args: Any, **options: Any) -> Response:
+        answer = self._api.get(request.url or "", accept=(400, 401, 403))
+        if "x-authentication-denied-reason" in answer.headers:
+            fix = "Sign in to Jira in a browser, where it may ask for a CAPTCHA, and try again."
+            raise StatusError("Jira has locked the account after failed sign-ins.", fix, 401)
+        if answer.status_code == 401 or _NOT_SIGNED_IN.search(answer.headers.get("x-seraph-loginreason", "")):
+            email = "its account's email" if "email" in self._connection.options else "no email"
+            fix = f"Run `engineer-brain login jira`, or renew JIRA_API_TOKEN. It was sent with {email}."
+            raise StatusError("Jira refused the token, which is wrong or has expired.", fix, 401)
+        if answer.status_code == 403:
+            fix = "Run `engineer-brain login jira` with a token that may read issues. Jira Cloud also needs your email."
+            raise StatusError("Jira denied access (HTTP 403).", fix, 403)
+        body = self._api.json(answer)
+        if answer.status_code == 400:
+            said = redact(" ".join(body.get("errorMessages") or ["no reason given"]), [self._connection.secret])
+            message = f"Jira refused a request (HTTP 400: {shorten(one_line(said), 200).rstrip('.')})."
+            raise StatusError(message, "Check that your account may browse issues.", 400)
+        response = Response()
+        response.status_code, response._content, response.encoding = 200, answer.content, "utf-8"
+        return response
+
+    def close(self) -> None:
+        """The `Api` is its opener's to close."""
+
+
+class Client(JIRA):
+    def __init__(self, api: Api, connection: Connection) -> None:
+        super().__init__(connection.address, get_server_info=False, max_retries=0, logging=False)
+        self._session.trust_env = False
+        for scheme in ("http://", "https://"):
+            self._session.mount(scheme, _Wire(api, connection))
+        self.me = self.myself()  # first, since all else also answers a caller whose token has expired
+
+    def fields(self) -> list[Raw]:
+        """We name fields by their ids, so a search need not download the long list again to translate them."""
+        return []
+
+    @cached_property
+    def site(self) -> Site:
+        fields, server = in_background(super().fields), self.server_info()
+        self.deploymentType = server.get("deploymentType")
+        # A scoped token goes to Atlassian's gateway, which shows no pages.
+        web_address = server["baseUrl"] if self.server_url.startswith(_GATEWAY) else self.server_url
+        return Site.of(web_address, fields.result())
+
+    def every_issue(self, jql: str) -> Iterator[Raw]:
+        """The library's own paging would lose all pages with the last."""
+        fields = self.site.fields
+        return self._by_token(jql, fields) if self.deploymentType == "Cloud" else self._by_offset(jql, fields)
+
+    def _by_token(self, jql: str, fields: list[str]) -> Iterator[Raw]:
+        tokens: list[str | None] = [None]
+        while True:
+            page = self.enhanced_search_issues(jql, tokens[-1], _PAGE, fields, json_result=True)
+            yield from page["issues"]
+            if not (token := page.get("nextPageToken")):
+                return
+            if token in tokens:
+                raise ServiceError("Jira sent the same page twice.", "Try again later.")
+            tokens.append(token)
+
+    def _by_offset(self, jql: str, fields: list[str]) -> Iterator[Raw]:
+        start = 0
+        while True:
+            page = self.search_issues(jql, start, _PAGE, fields=fields, json_result=True)
+            yield from page["issues"]
+            start += len(page["issues"])  # the server may allow fewer than were asked for
+            if start >= page["total"]:
+                return
+            if not page["issues"]:
+                raise ServiceError(f"Jira sent only {start} of {page['total']} tickets.", "Try again later.")
+
+
+@contextmanager
+def connect(connection: Connection, deadline: Deadline) -> Iterator[Client]:
+    email = connection.options.get("email")
+    basic = b64encode(f"{email}:{connection.secret}".encode()).decode()
+    headers = {"authorization": f"Basic {basic}" if email else f"Bearer {connection.secret}"}
+    with (
+        expecting(TITLE),
+        Api(TITLE, connection.address, headers | {"accept": "application/json"}, deadline, login="jira") as api,
+        closing(Client(api, connection)) as client,
+    ):
+        yield client

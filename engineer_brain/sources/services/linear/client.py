@@ -1,0 +1,57 @@
+"""Linear's GraphQL, whose failures are in the body whatever the status."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from engineer_brain.core.text import one_line, shorten
+from engineer_brain.sources.services.code_hosts import expecting
+from engineer_brain.sources.services.failures import StatusError, redact
+from engineer_brain.sources.services.http import Api
+from engineer_brain.sources.services.protocol import Connection, Deadline, ServiceError
+
+TITLE = "Linear"
+Raw = dict[str, Any]
+
+
+class Client:
+    def __init__(self, api: Api, secret: str) -> None:
+        self._api, self._secret = api, secret
+
+    def ask(self, query: str, **variables: object) -> Raw:
+        while True:
+            response = self._api.post("graphql", {"query": query, "variables": variables}, accept=(400,))
+            body = self._api.json(response)
+            if not (errors := body.get("errors")):
+                return dict(body["data"])
+            codes = {(error.get("extensions") or {}).get("code") for error in errors}
+            if "RATELIMITED" not in codes:
+                raise self._refusal(codes, str(errors[0].get("message")))
+            self._api.wait_for_limit(response)
+
+    def _refusal(self, codes: set[str | None], message: str) -> ServiceError:
+        if "AUTHENTICATION_ERROR" in codes:
+            fix = "Run `engineer-brain login linear`, or renew LINEAR_API_KEY."
+            return StatusError("Linear refused the token, which is wrong or has expired.", fix, 401)
+        said = shorten(one_line(redact(message, [self._secret])), 160).rstrip(".")
+        status = 404 if said.startswith("Entity not found") else 400
+        return StatusError(f"Linear refused a request ({said}).", "Check that the key has read access.", status)
+
+
+def nodes(page: Raw, page_after: Callable[[str], Raw]) -> Iterator[Raw]:
+    cursors = set()
+    yield from page["nodes"]
+    while page["pageInfo"]["hasNextPage"]:
+        if (cursor := page["pageInfo"]["endCursor"]) in cursors:
+            raise ServiceError("Linear sent the same page twice.", "Try again later.")
+        cursors.add(cursor)
+        page = page_after(cursor)
+        yield from page["nodes"]
+
+
+@contextmanager
+def connect(connection: Connection, deadline: Deadline) -> Iterator[Client]:
+    scheme = "Bearer " if connection.secret.startswith("lin_oauth_") else ""  # an API key goes bare
+    headers = {"authorization": scheme + connection.secret}
+    with expecting(TITLE), Api(TITLE, connection.address, headers, deadline, login="linear") as api:
+        yield Client(api, connection.secret)
