@@ -34,6 +34,7 @@ class Thresholds:
     velocity_median: int = _number(5)
     stale_goal_days: int = _number(30)
     branch_days: int = _number(14)
+    stale_pull_request_days: int = _number(7)
 
 
 @dataclass(frozen=True)

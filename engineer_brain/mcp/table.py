@@ -9,7 +9,7 @@ from engineer_brain.mcp import profile
 from engineer_brain.mcp.offer import Resource, Tool
 from engineer_brain.mcp.scope import Scope
 from engineer_brain.mcp.server import build_server
-from engineer_brain.mcp.tools import expertise, upkeep, work
+from engineer_brain.mcp.tools import expertise, planning, prs, upkeep, work
 
 TOOLS: list[Tool[Scope]] = [
     Tool(work.scan, "reads", work.SCAN_SPARE),
@@ -17,6 +17,9 @@ TOOLS: list[Tool[Scope]] = [
     Tool(work.quarterly, "reads", work.QUARTERLY_SPARE),
     Tool(expertise.reflect, "reads", expertise.REFLECT_SPARE),
     Tool(expertise.why, "reads", expertise.WHY_SPARE),
+    Tool(prs.prs, "reads", prs.PRS_SPARE),
+    Tool(planning.jira, "reads", planning.JIRA_SPARE),
+    Tool(planning.gcal, "reads", planning.GCAL_SPARE),
     Tool(upkeep.doctor, "reads", upkeep.DOCTOR_SPARE),
     Tool(upkeep.update, "writes", upkeep.UPDATE_SPARE),
 ]

@@ -1,0 +1,61 @@
+"""`prs`: what needs the user's review, their own pull requests, and those gone stale."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from engineer_brain.core.activity import SourceStatus
+from engineer_brain.core.clock import Window
+from engineer_brain.core.errors import Notice
+from engineer_brain.insight import open_pulls
+from engineer_brain.insight.open_pulls import OpenPull
+from engineer_brain.operations.run import Run
+from engineer_brain.sources.services import gather
+from engineer_brain.sources.services.table import SERVICES
+
+_SECONDS = 15.0  # longer than a standup waits, since there is nothing else to show
+
+
+@dataclass(frozen=True)
+class PullRequests:
+    date: date
+    offline: bool
+    sources: dict[str, SourceStatus]
+    not_checked: list[str]
+    """The sources that failed or are not connected. The lists say nothing of them."""
+    stale_days: int
+    to_review: list[OpenPull]
+    mine: list[OpenPull]
+    stale: list[OpenPull]
+    """The user's own that were idle for `stale_days`. They are not in `mine`."""
+    warnings: list[Notice]
+
+
+def prs(run: Run) -> PullRequests:
+    today, stale_days = run.as_of.date(), run.settings.thresholds.stale_pull_request_days
+    found, sources, warnings = gather.start(
+        Window(today, run.as_of),
+        run.settings,
+        ("pull_requests", "review_requests"),
+        offline=run.offline,
+        seconds=_SECONDS,
+    ).result()
+    if set(sources.values()) == {"off"} and not warnings:
+        fix = "Run " + " or ".join(f"`engineer-brain login {name}`" for name in sources) + "."
+        warnings.append(Notice("prs", "No code host is connected.", fix))
+    mine, stale = open_pulls.own(found, today, stale_days)
+    return PullRequests(
+        date=today,
+        offline=run.offline,
+        sources=sources,
+        not_checked=[name for name, status in sources.items() if status in ("failed", "off")],
+        stale_days=stale_days,
+        to_review=open_pulls.to_review(found, today),
+        mine=mine,
+        stale=stale,
+        warnings=warnings,
+    )
+
+
+def as_text(run: Run, listed: PullRequests) -> str:
+    titles = {name: SERVICES[name].title for name in listed.sources}
+    return run.templates.render("prs.txt.j2", it=listed, titles=titles)
