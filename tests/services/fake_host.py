@@ -109,6 +109,7 @@ class FakeHost(StandIn):
 
     def __init__(self, web):
         super().__init__(self._handle)
+        self._server.socket.listen(128)  # past the usual backlog of 5, a connection waits a second
         self.web, self.user, self.pulls, self.releases = web, USER, [], []
         self.trap = lambda request: None
         """Sees each request first. What it returns, unless None, is the reply."""
