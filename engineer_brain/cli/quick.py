@@ -10,7 +10,7 @@ from engineer_brain.cli.output import present
 from engineer_brain.core.text import Style
 
 VALUES = {"--format": "style", "--since": "since", "--workspace": "workspace", "--author": "author", "--as-of": "as_of"}
-SWITCHES = {"--json": "as_json", "--strict": "strict", "--quiet": "quiet"}
+SWITCHES = {"--json": "as_json", "--offline": "offline", "--strict": "strict", "--quiet": "quiet"}
 
 
 def plain_sync(words: list[str]) -> dict[str, Any] | None:
@@ -38,11 +38,12 @@ def print_standup(
     as_json: bool = False,
     strict: bool = False,
     quiet: bool = False,
+    offline: bool = False,
 ) -> None:
     from engineer_brain.operations.run import begin
     from engineer_brain.operations.sync import sync
     from engineer_brain.reports.standup import render
 
-    run = begin(workspace, authors=author, as_of=as_of)
+    run = begin(workspace, authors=author, as_of=as_of, offline=offline)
     standup = sync(run, since)
     present(standup, lambda: render(standup, run.templates, style), as_json=as_json, quiet=quiet, strict=strict)

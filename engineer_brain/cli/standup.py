@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from engineer_brain.cli.options import AsOf, Authors, Json, Quiet, Strict, WorkspaceOption
+from engineer_brain.cli.options import AsOf, Authors, Json, Offline, Quiet, Strict, WorkspaceOption
 from engineer_brain.cli.quick import print_standup
 from engineer_brain.core.text import Style
 
@@ -15,9 +15,10 @@ def sync(
     workspace: WorkspaceOption = None,
     author: Authors = None,
     as_of: AsOf = None,
+    offline: Offline = False,
     as_json: Json = False,
     strict: Strict = False,
     quiet: Quiet = False,
 ) -> None:
     """Write today's standup: done, planned and blockers."""
-    print_standup(style, since, workspace, author, as_of, as_json, strict, quiet)
+    print_standup(style, since, workspace, author, as_of, as_json, strict, quiet, offline)

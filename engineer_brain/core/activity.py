@@ -1,13 +1,13 @@
 """What the sources found: the records that all insight starts from."""
 
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import date
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from engineer_brain.core.clock import Window, local_day
 from engineer_brain.core.errors import Notice
-from engineer_brain.core.outside import TITLES, Outside
+from engineer_brain.core.outside import Outside, titles
 
 SourceStatus = Literal["ok", "partial", "failed", "off"]
 
@@ -135,8 +135,6 @@ class Activity:
     """Repositories that could not be read, or not fully."""
     warnings: list[Notice] = field(default_factory=list)
     outside: Outside = field(default_factory=Outside)
-    answered: dict[str, datetime] = field(default_factory=dict)
-    """Offline, when each service gave the answer that was used."""
 
     def knows(self, services: tuple[str, ...]) -> bool:
         """Whether one of them is connected, and all that are answered in full."""
@@ -145,7 +143,7 @@ class Activity:
     @property
     def silent(self) -> list[str]:
         """The titles of the connected services that gave no answer, or not all of one."""
-        return [title for name, title in TITLES.items() if self.sources.get(name) in ("failed", "partial")]
+        return titles(self.sources, "failed", "partial")
 
     def team(self, commits: list[Commit]) -> list[Commit]:
         """Those outside personal repositories."""

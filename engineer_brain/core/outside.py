@@ -1,18 +1,24 @@
 """The services' findings as they bear on one run: as of its moment, and with repositories named as the clones are."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
 
-from engineer_brain.core.clock import Window
+from engineer_brain.core.clock import Window, end_of
 from engineer_brain.core.findings import CalendarEvent, Findings, PullRequest, Release, Review, Ticket
 
 HOSTS = ("github", "gitlab")
 TRACKERS = ("jira", "linear")
-CALENDARS = ("calendar",)
-TITLES = {"github": "GitHub", "gitlab": "GitLab", "jira": "Jira", "linear": "Linear", "calendar": "Google Calendar"}
+CALENDARS = ("gcal",)
+TITLES = {"github": "GitHub", "gitlab": "GitLab", "jira": "Jira", "linear": "Linear", "gcal": "Google Calendar"}
 
 PullKey = tuple[str, int]
 """The clone's name, or `owner/name` where there is none, and the number."""
+
+
+def titles(sources: Mapping[str, str], *statuses: str, among: Iterable[str] = TITLES) -> list[str]:
+    """Of the services that have one of `statuses`."""
+    return [TITLES[name] for name in among if sources.get(name) in statuses]
 
 
 def seconds(moment: datetime) -> int:
@@ -21,6 +27,14 @@ def seconds(moment: datetime) -> int:
 
 def merged_at(pull: PullRequest) -> int | None:
     return seconds(pull.closed or pull.updated) if pull.state == "merged" else None
+
+
+def finished_at(ticket: Ticket) -> int:
+    return seconds(ticket.completed or ticket.updated)
+
+
+def ended_at(event: CalendarEvent) -> int:
+    return seconds(event.end or end_of(event.last_day))
 
 
 def reference(pull: PullRequest) -> str:
@@ -36,10 +50,9 @@ class Outside:
     """As the services gave them."""
     pulls: dict[PullKey, PullRequest] = field(default_factory=dict)
     """The user's own."""
+    team_pulls: list[PullRequest] = field(default_factory=list)
     without_commits: list[PullKey] = field(default_factory=list)
     """Those of `pulls` that no commit in the workspace belongs to."""
-    known_to_git: set[str] = field(default_factory=set)
-    """The addresses of those whose number git shows by itself."""
     reviews: list[Review] = field(default_factory=list)
     review_requests: list[PullRequest] = field(default_factory=list)
     releases: list[tuple[str, Release]] = field(default_factory=list)
@@ -58,9 +71,18 @@ class Outside:
         last = {review.pull_request.url: review for review in given}
         return sorted(last.values(), key=lambda review: review.submitted, reverse=True)
 
+    def merged(self, window: Window) -> list[PullRequest]:
+        pulls = {pull.url: pull for pull in self.team_pulls if (merged_at(pull) or -1) in window}
+        return list(pulls.values())
+
     def finished(self, window: Window) -> list[Ticket]:
         done = (ticket for ticket in self.tickets.values() if ticket.state == "done")
-        return [ticket for ticket in done if seconds(ticket.completed or ticket.updated) in window]
+        within = (ticket for ticket in done if finished_at(ticket) in window)
+        return sorted(within, key=finished_at, reverse=True)
+
+    def attended(self, window: Window) -> list[CalendarEvent]:
+        """The demos and the like that ended in `window`."""
+        return [event for event in self.events if event.kind == "notable" and ended_at(event) in window]
 
     def days_away(self) -> set[date]:
         """An appointment of a few hours is no day out of office."""

@@ -6,8 +6,8 @@ from datetime import date, timedelta
 
 from engineer_brain.core.activity import Activity
 from engineer_brain.core.clock import DAY, local_day
-from engineer_brain.core.findings import PullRequest, Ticket
-from engineer_brain.core.outside import seconds
+from engineer_brain.core.findings import CalendarEvent, PullRequest, Ticket
+from engineer_brain.core.outside import ended_at, fills_the_day, seconds
 from engineer_brain.core.settings import Settings
 from engineer_brain.insight.change import Change
 from engineer_brain.insight.changes import in_flight
@@ -49,11 +49,32 @@ class Blocker:
 
 
 def tasks(activity: Activity, days: int) -> list[Task]:
-    """What was touched in the last `days`, the latest first, then the other tickets that are under way."""
-    found = _by_ticket(in_flight(activity, days))
+    """What was touched in the last `days`, the latest first, then the other tickets that are under way.
+
+    Work on a blocked ticket is no plan, unless it has a pull request to see through.
+    """
+    changes = in_flight(activity, days)
+    found = _by_ticket([c for c in changes if c.pull or not (c.ticket and is_blocked(c.ticket))])
     listed = {task.ticket for task in found}
     tickets = sorted(activity.outside.tickets.values(), key=lambda t: (t.state != "in_progress", -seconds(t.updated)))
-    return found + [Task(t, ()) for t in tickets if t.state in ("in_progress", "in_review") and t not in listed]
+    free = [ticket for ticket in tickets if ticket not in listed and not is_blocked(ticket)]
+    found += [Task(ticket, ()) for ticket in free if ticket.state in ("in_progress", "in_review")]
+    return found or [Task(ticket, ()) for ticket in free if ticket.state == "todo" and ticket.in_sprint][:1]
+
+
+def reviews_owed(activity: Activity, days: int) -> list[PullRequest]:
+    """The longest awaited first. A draft can wait, and so can what has lain idle for `days`."""
+    horizon = activity.window.end - days * DAY
+    live = (pull for pull in activity.outside.review_requests if not pull.draft and seconds(pull.updated) >= horizon)
+    return sorted(live, key=lambda pull: pull.review_requested or pull.created)
+
+
+def coming_up(activity: Activity, days: int) -> list[CalendarEvent]:
+    """Demos and the like, and days out of office, that are not over and begin within `days`."""
+    now, today = activity.window.end, activity.window.until.date()
+    events = (e for e in activity.outside.events if ended_at(e) > now and (e.first_day - today).days <= days)
+    told = (e for e in events if e.kind == "notable" or (e.kind == "out_of_office" and fills_the_day(e)))
+    return sorted(told, key=lambda event: (event.first_day, seconds(event.start) if event.start else 0))
 
 
 def blockers(activity: Activity, settings: Settings) -> list[Blocker]:
@@ -77,10 +98,7 @@ def blockers(activity: Activity, settings: Settings) -> list[Blocker]:
 
 
 def is_blocked(ticket: Ticket) -> bool:
-    """A ticket that nobody means to start yet holds nothing up."""
-    if ticket.state in ("done", "cancelled") or (ticket.state in ("backlog", "todo") and not ticket.in_sprint):
-        return ticket.state == "todo" and ticket.flagged
-    return ticket.state == "blocked" or ticket.flagged or bool(ticket.blocked_by)
+    return ticket.state == "blocked" or (ticket.flagged and ticket.state not in ("done", "cancelled"))
 
 
 def _holdup(change: Change, pull: PullRequest, today: date, settings: Settings) -> Holdup | None:

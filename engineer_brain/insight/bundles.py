@@ -17,7 +17,7 @@ class Bundle:
     """The changes of one line, weightiest first."""
 
     kind: str
-    """A kind of change, or why several share the line: tracked, ticket, topic, housekeeping, rest, also or elsewhere."""
+    """A kind of change, or why they share the line: tracked, ticket, topic, housekeeping, rest, also, elsewhere."""
     changes: tuple[Change, ...]
     label: str | None = None
 
@@ -79,7 +79,7 @@ def _grouped(changes: list[Change]) -> list[Bundle]:
     tracked: dict[str, list[Change]] = defaultdict(list)
     groups: dict[tuple[str, str, Hashable], list[Change]] = defaultdict(list)
     for change in sorted(changes, key=lambda change: -change.weight):
-        if change.ticket and change.kind == "work":
+        if change.ticket and change.kind in ("work", *_HOUSEKEEPING):
             tracked[change.ticket.key].append(change)
             continue
         ticket = next((ticket for ticket in change.tickets if ticket[0] != "#"), None)

@@ -13,7 +13,6 @@ from engineer_brain.core.text import Link, one_line
 from engineer_brain.insight.change import Change, ChangeKind
 from engineer_brain.insight.chores import chore_of, says_nothing, without_reverted
 from engineer_brain.insight.links import link
-from engineer_brain.insight.matching import number_in_git
 from engineer_brain.insight.paths import area_of, is_written, kind_of
 from engineer_brain.insight.releases import released_version, with_releases
 from engineer_brain.insight.tickets import Tickets, without_references
@@ -45,7 +44,7 @@ def group_changes(activity: Activity, window: Window) -> list[Change]:
     changes = list(grouper.changes(own, "work"))
     own_merges = {commit.merge.hash for commit in own if commit.merge}
     shared = [c for c in within(activity.co_authored) if not (c.merge and c.merge.hash in own_merges)]
-    changes += grouper.changes([c for c in shared if (c.repo, number_in_git(c)) not in pulls], "co_authored")
+    changes += grouper.changes(shared, "co_authored")
     for key in activity.outside.without_commits:
         if key in opened or start <= (merged_at(pulls[key]) or -1) <= end:
             changes.append(grouper.without_commits(key))

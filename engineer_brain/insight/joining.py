@@ -5,15 +5,14 @@ from datetime import datetime
 
 from engineer_brain.core.activity import Activity, Commit, Merge
 from engineer_brain.core.findings import Findings, PullRequest, Release
-from engineer_brain.core.outside import Outside, merged_at, seconds
+from engineer_brain.core.outside import Outside, merged_at
 from engineer_brain.core.settings import Settings, matches
 from engineer_brain.insight.matching import Clones, match, number_in_git
 
 
 def join(activity: Activity, findings: Findings, settings: Settings) -> None:
     """Set `activity.outside`, and tell its commits of their pull requests."""
-    end = activity.window.end
-    own = {pull.url: _as_at(pull, end) for pull in findings.pull_requests if seconds(pull.created) <= end}
+    own = {pull.url: pull for pull in findings.pull_requests}
     clones = Clones(activity, list(own.values()))
 
     def is_team(item: PullRequest | Release) -> bool:
@@ -34,20 +33,16 @@ def join(activity: Activity, findings: Findings, settings: Settings) -> None:
             for review in findings.reviews
             if is_team(review.pull_request)
         ],
-        review_requests=[
-            named(pull)
-            for pull in findings.review_requests
-            if is_team(pull) and seconds(pull.review_requested or pull.created) <= end
-        ],
+        review_requests=[named(pull) for pull in findings.review_requests if is_team(pull)],
         releases=[(name(release), release) for release in findings.releases if is_team(release)],
         tickets={ticket.key: ticket for ticket in findings.tickets},
         events=findings.events,
     )
     for pull, commits in match(activity, list(own.values()), clones).items():
-        if any(commit.landed and number_in_git(commit) for commit in commits):
-            outside.known_to_git.add(pull.url)
+        pull = _with_gits_news(pull, commits)
+        if is_team(pull):
+            outside.team_pulls.append(pull)
         if commits:
-            pull = _with_gits_news(pull, commits)
             outside.pulls |= {(commit.repo, pull.number): pull for commit in commits}
             _attach(activity, pull, commits)
         elif is_team(pull) and (key := (name(pull), pull.number)) not in outside.pulls:
@@ -56,16 +51,9 @@ def join(activity: Activity, findings: Findings, settings: Settings) -> None:
     _drop_settled(activity)
 
 
-def _as_at(pull: PullRequest, end: int) -> PullRequest:
-    """One that closed after the run's moment was open then. How its checks and reviews stood is not known."""
-    if pull.closed and seconds(pull.closed) > end:
-        return replace(pull, state="open", closed=None, checks=None, review=None)
-    return pull
-
-
 def _with_gits_news(pull: PullRequest, commits: list[Commit]) -> PullRequest:
     """The clone may know of a merge that an old answer does not."""
-    landed = max(commit.landed_at or 0 for commit in commits)
+    landed = max((commit.landed_at or 0 for commit in commits), default=0)
     if pull.state == "open" and landed:
         return replace(pull, state="merged", closed=datetime.fromtimestamp(landed).astimezone())
     return pull
@@ -92,6 +80,7 @@ def _drop_settled(activity: Activity) -> None:
         return
     replaced = set(activity.absorbed)
     activity.commits = [commit for commit in activity.commits if commit not in replaced]
+    activity.co_authored = [c for c in activity.co_authored if (c.repo, number_in_git(c)) not in pulls]
     activity.merged = [commit for commit in activity.merged if (commit.repo, number_in_git(commit)) not in pulls]
     merged = {(repo, pull.branch) for (repo, _), pull in pulls.items() if pull.state == "merged"}
     settled = merged - {(commit.repo, commit.branch) for commit in activity.commits if not commit.landed}

@@ -51,11 +51,16 @@ def without_references(title: str) -> str:
     """The title less a closing ", refs #12" or "(PAY-7)", which a report shows in its own way."""
     shorter = title
     for _ in range(3):
-        shorter = _TRAILING.sub("", shorter[:300])
+        shorter = _balanced(shorter, _TRAILING.sub("", shorter[:300]))
     found = re.search(rf"\s*[\[(]{_KEY}[\])]$", shorter)
     if found and found[1] not in NOT_PROJECTS:
         shorter = shorter[: found.start()]
     return shorter.rstrip(" .,") or title
+
+
+def _balanced(title: str, shorter: str) -> str:
+    """Where the reference only ended a remark in brackets, as in "(for now, refs #12)", the remark is closed again."""
+    return shorter + ")" * min(shorter.count("(") - shorter.count(")"), title[len(shorter) :].count(")"))
 
 
 def _is_cited(key: str, body: str) -> bool:

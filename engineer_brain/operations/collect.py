@@ -1,20 +1,45 @@
 """Gathers the user's activity from the sources."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from datetime import date
 
 from engineer_brain.core.activity import Activity
 from engineer_brain.core.clock import Window
+from engineer_brain.core.findings import Findings
+from engineer_brain.insight.joining import join
 from engineer_brain.operations.run import Run
 from engineer_brain.sources.git.identity import Identity
 from engineer_brain.sources.git.repository import Request
 from engineer_brain.sources.git.scanner import scan_workspace
+from engineer_brain.sources.services import gather
+from engineer_brain.sources.services.protocol import EVERYTHING, Subject
+
+Answers = Callable[[], gather.Gathered]
+"""Waits for services that are being asked already."""
+
+RECENT_DAYS = 14
+LONG_SECONDS = 20.0
+"""For a question about more than `RECENT_DAYS`."""
+
+
+def ask_services(
+    run: Run,
+    since: date,
+    subjects: Collection[Subject] = EVERYTHING,
+    *,
+    remember: bool = True,
+    seconds: float | None = None,
+) -> Answers:
+    """Returns at once, so that they answer while git is read. Without `remember`, nothing is written."""
+    seconds = seconds or (gather.SECONDS if (run.as_of.date() - since).days <= RECENT_DAYS else LONG_SECONDS)
+    window = Window(since, run.as_of)
+    return gather.start(window, run.settings, subjects, offline=run.offline, seconds=seconds, remember=remember).result
 
 
 def collect(
     run: Run,
     window: Window,
-    *,
+    *asked: Answers,
     lines_since: date | None = None,
     branches: bool = True,
     uncommitted: bool = False,
@@ -23,4 +48,14 @@ def collect(
 ) -> Activity:
     """Line counts cost ten times what paths do, so they are taken only for commits from `lines_since` on."""
     request = Request(window, run.settings, branches, uncommitted, lines_since, only)
-    return scan_workspace(run.workspace.root, request, Identity.of(run.authors, author_pattern), run.progress)
+    activity = scan_workspace(run.workspace.root, request, Identity.of(run.authors, author_pattern), run.progress)
+    findings = Findings()
+    for answers in asked:
+        run.progress("Waiting for services", 1)
+        gathered = answers()
+        activity.sources |= gathered.sources
+        activity.warnings += gathered.warnings
+        for subject in EVERYTHING:
+            getattr(findings, subject).extend(getattr(gathered.findings, subject))
+    join(activity, findings, run.settings)
+    return activity

@@ -1,15 +1,19 @@
 """`sync`: today's standup."""
 
 from datetime import date, timedelta
+from functools import cache
 
 from engineer_brain.brain.events import upcoming_events
 from engineer_brain.core.activity import Activity
 from engineer_brain.core.clock import Window, local_day, parse_moment
 from engineer_brain.core.errors import InputError
+from engineer_brain.core.outside import CALENDARS, ended_at, finished_at, merged_at, seconds
 from engineer_brain.insight.changes import group_changes
-from engineer_brain.operations.collect import collect
+from engineer_brain.operations.collect import RECENT_DAYS, Answers, ask_services, collect
 from engineer_brain.operations.run import Run
-from engineer_brain.reports.standup import Standup, Writer
+from engineer_brain.reports.standup import Standup
+from engineer_brain.reports.standup_writer import Writer
+from engineer_brain.sources.services.gather import SECONDS
 
 _LOOK_BACK = (14, 120, 1500, 30_000)  # days, widening, so that the cost follows the length of the absence
 
@@ -21,24 +25,28 @@ def sync(run: Run, since: str | None = None) -> Standup:
     if first > today:
         raise InputError(f"--since {first} is later than the standup's day, {today}.", "Give an earlier date.")
     window = Window(first, run.as_of)
-    activity = collect(run, window, branches=False, uncommitted=True)
+    # Two weeks show which branches were merged before the window, and what was done before a few days away.
+    answers = cache(ask_services(run, min(first, Window.of_days(RECENT_DAYS, run.as_of).since), seconds=SECONDS))
+    activity = collect(run, window, answers, branches=False, uncommitted=True)
     changes = group_changes(activity, window)
     away = False
-    if not since and _last_active(activity) < window.start and not changes and (earlier := _look_back(run, activity)):
+    is_empty = not changes and _last_active(activity) < window.start
+    if is_empty and not since and (earlier := _look_back(run, activity, answers)):
         window, away = Window(local_day(_last_active(earlier)), run.as_of), True
         changes = group_changes(earlier, window)
-    events, warnings = upcoming_events(run.workspace, today)
-    writer = Writer(activity, run.templates, run.settings.thresholds.branch_days)
+    events, warnings = ([], []) if activity.knows(CALENDARS) else upcoming_events(run.workspace, today)
+    writer = Writer(activity, run.templates, run.settings)
     return Standup(
         date=today,
         since=window.since,
         away=away,
-        done=writer.done(changes),
+        done=writer.done(changes, window),
         planned=writer.planned(events),
         blockers=writer.blockers(),
         sources=activity.sources,
         repositories=len(activity.repos),
         not_checked=[name for name in activity.unchecked if name not in activity.personal],
+        offline=run.offline,
         warnings=activity.warnings + warnings,
     )
 
@@ -50,14 +58,23 @@ def previous_workday(today: date, workdays: frozenset[int]) -> date:
 
 def _last_active(activity: Activity) -> int:
     commits = activity.team(activity.commits + activity.co_authored)
-    return max((commit.authored for commit in commits), default=0)
+    outside, ever = activity.outside, Window.all_time(activity.window.until)
+    moments = [
+        *(commit.authored for commit in commits),
+        *(merged_at(pull) or seconds(pull.created) for pull in outside.team_pulls if pull.state != "closed"),
+        *(seconds(review.submitted) for review in outside.reviews),
+        *(seconds(release.published) for _, release in outside.releases),
+        *map(finished_at, outside.finished(ever)),
+        *map(ended_at, outside.attended(ever)),
+    ]
+    return max(moments, default=0)
 
 
-def _look_back(run: Run, recent: Activity) -> Activity | None:
+def _look_back(run: Run, recent: Activity, answers: Answers) -> Activity | None:
     """The first wider scan that holds any work. A repository that has just failed is not waited for again."""
     for days in _LOOK_BACK if recent.repos else ():
         window = Window.of_days(days, run.as_of)
-        activity = collect(run, window, branches=False, only=recent.repos.keys() - recent.personal)
+        activity = collect(run, window, answers, branches=False, only=recent.repos.keys() - recent.personal)
         if _last_active(activity) >= max(window.start, 1):
             return activity
     return None

@@ -1,0 +1,146 @@
+"""Words the lines of a standup."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar
+
+from engineer_brain.brain.events import Event
+from engineer_brain.core.activity import Activity, Uncommitted
+from engineer_brain.core.clock import Window
+from engineer_brain.core.findings import PullRequest, Ticket
+from engineer_brain.core.outside import reference
+from engineer_brain.core.settings import Settings
+from engineer_brain.core.templates import Templates
+from engineer_brain.core.text import Link
+from engineer_brain.insight import agenda
+from engineer_brain.insight.bundles import bundle
+from engineer_brain.insight.change import Change
+from engineer_brain.insight.paths import is_written
+from engineer_brain.reports.standup import Item
+
+T = TypeVar("T")
+
+DONE_LINES = 7
+PLAN_LINES = 3
+"""Of each sort: unfinished work, uncommitted work and the calendar's events."""
+BLOCKER_LINES = 5
+EVENT_DAYS = 7
+_TICKET_LINES = 2
+_CONFLICTS = ("DD", "AU", "UD", "UA", "DU", "AA", "UU")
+
+
+class Writer:
+    def __init__(self, activity: Activity, templates: Templates, settings: Settings) -> None:
+        self._activity, self._templates, self._settings = activity, templates, settings
+        self._today, self._recent_days = activity.window.until.date(), settings.thresholds.branch_days
+        self._checkouts = [entry for entry in activity.uncommitted if entry.repo not in activity.personal]
+
+    def done(self, changes: list[Change], window: Window) -> list[Item]:
+        outside = self._activity.outside
+        reviews, finished = outside.reviewed(window), outside.finished(window)
+        pulls = [review.pull_request for review in reviews]
+        # A contribution that the user reviewed and merged is one piece of work.
+        reviewed = {(pull.repository, pull.number) for pull in pulls}
+        merged = [c for c in changes if c.kind == "merged" and (c.repo, c.number) in reviewed]
+        changes = [change for change in changes if change not in merged]
+        alone = [ticket for ticket in finished if all(change.ticket != ticket for change in changes)]
+        groups = [alone] if len(alone) > _TICKET_LINES else [[ticket] for ticket in alone]
+        others = [_item(self._say("finished", group), tickets=group) for group in groups]
+        if reviews:
+            brought_in = [(change.repo, change.number) for change in merged]
+            others.append(_item(self._say("reviewed", reviews, brought_in), merged, pulls))
+        if events := outside.attended(window):
+            others.append(Item(self._say("attended", events)))
+        items = []
+        for line in bundle(changes, DONE_LINES - len(others)):
+            text = self._templates.phrase("changes.j2", "line", line)
+            if line.kind == "tracked" and line.changes[0].ticket in finished:
+                text = self._say("with_ticket_done", text)
+            items.append(_item(text, line.changes))
+        return items + others
+
+    def planned(self, table: list[Event]) -> list[Item]:
+        """`table` is BRAIN.md's Upcoming Events."""
+        owed = agenda.reviews_owed(self._activity, self._settings.thresholds.recent_days)
+        reviews = [_item(self._say("to_review", owed), pulls=owed)] if owed else []
+        return [*self._tasks(), *self._uncommitted(), *reviews, *self._events(table)]
+
+    def blockers(self) -> list[Item]:
+        found = agenda.blockers(self._activity, self._settings)
+        shown, rest = _split([blocker for blocker in found if not blocker.idle], BLOCKER_LINES)
+        items = [_item(self._say("blocker", each), each.changes, tickets=[each.ticket]) for each in shown]
+        for macro, group in (("more_blockers", rest), ("idle_blockers", [each for each in found if each.idle])):
+            if group:
+                changes = [change for each in group for change in each.changes]
+                items.append(_item(self._say(macro, group), changes, tickets=[each.ticket for each in group]))
+        clashes = ((entry, [line[3:] for line in entry.files if line[:2] in _CONFLICTS]) for entry in self._checkouts)
+        return items + [Item(self._say("conflicts", paths), entry.repo) for entry, paths in clashes if paths]
+
+    def _tasks(self) -> Iterator[Item]:
+        shown, rest = _split(agenda.tasks(self._activity, self._recent_days), PLAN_LINES + self._extra_plans)
+        for task in shown:
+            if task.ticket or task.changes[0].pull:
+                yield _item(self._say("task", task), task.changes, tickets=[task.ticket])
+            else:
+                yield _item(self._say("continuing", task.changes[0]), task.changes)
+        changes = [change for task in rest for change in task.changes]
+        if any(task.ticket or task.changes[0].pull for task in rest):
+            yield _item(self._say("more_tasks", rest), changes, tickets=[task.ticket for task in rest])
+        elif rest:
+            yield _item(self._say("more_branches", changes), changes)
+
+    @property
+    def _extra_plans(self) -> int:
+        """Room for the tickets that have no branch yet."""
+        return int(bool(self._activity.outside.tickets))
+
+    def _uncommitted(self) -> Iterator[Item]:
+        since = Window.of_days(self._recent_days, self._activity.window.until).since
+        recent = [entry for entry in self._checkouts if (entry.last_changed or since) >= since and _edited(entry)]
+        recent.sort(key=lambda entry: entry.last_changed or since, reverse=True)
+        shown, rest = _split(recent, PLAN_LINES)
+        yield from (Item(self._say("uncommitted", _edited(entry)), entry.repo) for entry in shown)
+        if rest:
+            yield Item(self._say("more_uncommitted", [entry.repo for entry in rest]))
+
+    def _events(self, table: list[Event]) -> Iterator[Item]:
+        coming = agenda.coming_up(self._activity, EVENT_DAYS)
+        shown, rest = _split(coming, PLAN_LINES)
+        yield from (Item(self._say("appointment", event, self._today)) for event in shown)
+        if rest:
+            yield Item(self._say("more_appointments", rest))
+        said = {(event.first_day, event.title.casefold()) for event in coming}
+        for event in table:
+            if (event.day - self._today).days <= EVENT_DAYS and (event.day, event.title.casefold()) not in said:
+                yield Item(self._say("event", event, self._today))
+
+    def _say(self, macro: str, *args: object) -> str:
+        return self._templates.phrase("standup.j2", macro, *args)
+
+
+def _split(things: list[T], lines: int) -> tuple[list[T], list[T]]:
+    """Those that get a line, and the rest. "1 more" would take the line that could name it."""
+    shown = len(things) if len(things) <= lines + 1 else lines
+    return things[:shown], things[shown:]
+
+
+def _edited(entry: Uncommitted) -> list[str]:
+    """Without what tools leave lying about."""
+    paths = (line[3:] for line in entry.files if line[:2] not in _CONFLICTS and not line.startswith("?? ."))
+    return [path for path in paths if is_written(path)]
+
+
+def _item(
+    text: str,
+    changes: Sequence[Change] = (),
+    pulls: Sequence[PullRequest] = (),
+    tickets: Iterable[Ticket | None] = (),
+) -> Item:
+    repos = {change.repo for change in changes} | {pull.repository for pull in pulls}
+    links = [Link(reference(pull), pull.url) for pull in pulls] or [link for each in changes for link in each.links]
+    links += [Link(ticket.key, ticket.url) for ticket in tickets if ticket]
+    mentioned = [link for link in dict.fromkeys(links) if link.label in text]
+    labels = Counter(link.label for link in mentioned)  # two repositories may each have a #12
+    hashes = [commit.hash for change in changes for commit in change.commits]
+    repo = repos.pop() if len(repos) == 1 else None
+    return Item(text, repo, hashes, [link for link in mentioned if labels[link.label] == 1])
