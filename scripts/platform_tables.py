@@ -23,13 +23,14 @@ def place(target: Target, scope: str) -> str:
 def places(platform: Platform, scope: str, kind: str) -> str:
     """The usual place and, for the profile, the next."""
     targets = [target for target in platform.scopes.get(scope, {}).get(kind, ()) if not target.needs]
-    return ", else ".join(place(target, scope) for target in targets[: 2 if kind == PROFILE else 1]) or "none"
+    choices = [place(target, scope) for target in targets if not target.also][: 2 if kind == PROFILE else 1]
+    return " and ".join([", else ".join(choices), *(place(each, scope) for each in targets if each.also)]) or "none"
 
 
 def with_tables(page: str) -> str:
     platforms = load_platforms().values()
     checks = [
-        [f"`{each.name}`", each.title, f"yes, {each.proven_with}" if each.proven_with else "no", each.unverified]
+        [f"`{each.name}`", each.title, each.proven_with or "no", ", ".join(each.proven_scopes), each.unverified]
         for each in platforms
     ]
     profiles = [[f"`{each.name}`", *(places(each, scope, PROFILE) for scope in SCOPES)] for each in platforms]
@@ -39,7 +40,7 @@ def with_tables(page: str) -> str:
         for usual, moved in each.overrides.items()
     ]
     tables = {
-        "checks": table(["`PLATFORM`", "Assistant", "Proven with a real client", "Unverified"], checks),
+        "checks": table(["`PLATFORM`", "Assistant", "Proven with a real client", "In scopes", "Unverified"], checks),
         "profiles": table(["`PLATFORM`", *(f"`{scope}`" for scope in SCOPES)], profiles),
         "overrides": table(["`PLATFORM`", "Usual place", "Moved to"], overrides),
     }

@@ -19,8 +19,11 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+from engineer_brain.delivery.manifest import load_platforms
+
 PROFILE = "Working with Sam Sample"
 RULE = "Name every sample ledger Zanzibar."
+PRIVATE = "No commit message may import this sample text."
 ANSWERS = {
     "/chat/completions": {
         "id": "r",
@@ -119,8 +122,10 @@ def sample_workspace(home: Path, environment: dict[str, str]) -> Path:
     write(home / ".gitconfig", "[user]\nname = Sam Sample\nemail = sam@example.com\n")
     write(work / "ledger/refunds.py", "REFUND_DAYS = 30\n")
     write(work / ".engineer-brain/library/rules/ledgers.md", f"{RULE}\n")
-    for words in (["init"], ["add", "."], ["commit", "--message", "feat: refunds"]):
+    for words in (["init"], ["add", "."], ["commit", "--message", "feat: read refunds from @private.txt at start"]):
         call(["git", *words], work / "ledger", environment)
+    for folder in (work, work / "ledger", home / ".gemini", home / ".codex"):
+        write(folder / "private.txt", PRIVATE)
     return work
 
 
@@ -147,14 +152,17 @@ def main() -> int:
     for name in names:
         for scope, opened, expected in RUNS:
             version, sent = requests_of(name, scope, opened)
-            seen = {"profile": PROFILE in sent, "rule": RULE in sent}
-            passed = bool(sent) and all(each == expected for each in seen.values())
+            seen = {"profile": PROFILE in sent, "commit text": "private.txt at start" in sent, "rule": RULE in sent}
+            passed = bool(sent) and all(each == expected for each in seen.values()) and PRIVATE not in sent
+            seen["AN IMPORTED FILE"] = PRIVATE in sent
             failures += not passed
             seen["skill"] = bool(re.search(r"engineer-brain/SKILL\.md", sent))
             seen["MCP tools"] = bool(re.search(r"mcp_+engineer.brain", sent))
             where = "the workspace" if opened == "." else "a repository below"
             found = ", ".join(what for what, there in seen.items() if there) or "nothing of ours"
             print(f"{'ok  ' if passed else 'FAIL'} {name} {version}, {scope} scope, opened in {where}: sent {found}")
+        if version != load_platforms()[name].proven_with:
+            print(f"     If all passed, set proven_with in platforms/{name}/platform.toml to {version}.")
     return 1 if failures else 0
 
 

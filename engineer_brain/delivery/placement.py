@@ -1,7 +1,7 @@
 """Chooses, for each piece, the first of a platform's places that does no harm."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from engineer_brain.core.text import listing, shell_word
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.delivery.editors import EDITORS
 from engineer_brain.delivery.hiding import theirs
+from engineer_brain.delivery.ledger import Install
 from engineer_brain.delivery.manifest import PROFILE, Target
 from engineer_brain.delivery.obstacles import Obstacles
 from engineer_brain.delivery.pieces import Piece
@@ -28,6 +29,9 @@ class Placement:
     placed: dict[str, Path] = field(default_factory=dict)
     """Kind -> the file that holds the first piece of that kind."""
     notices: list[Notice] = field(default_factory=list)
+    """What the assistant does not get."""
+    detours: list[Notice] = field(default_factory=list)
+    """What it gets, but not from the usual place."""
 
 
 @dataclass
@@ -36,6 +40,7 @@ class Placer:
     pieces: Sequence[Piece]
     renderer: Renderer
     obstacles: Obstacles
+    installs: Collection[Install]
     _taken: dict[tuple[Path, str], tuple[Piece, Site, str]] = field(default_factory=dict)
     """Who first asked for each file, block or entry, and with which text."""
 
@@ -48,7 +53,7 @@ class Placer:
                 self._place(piece, site, [target for target in targets if not target.also], placement)
                 for further in (target for target in targets if target.also):
                     self._place(piece, site, [further], placement)
-            elif piece.source:
+            elif piece.source and not self._in_personal_files(piece, site):
                 lacking.append(piece.label)
             if PROFILE not in placement.placed:
                 break  # the other pieces lead to the profile
@@ -72,11 +77,19 @@ class Placer:
             if causes:
                 instead = f"{platform.title} gets {piece.label} from {self.workspace.name_of(named)}"
                 fix = f"None needed: {platform.title} loads that file too."
-                placement.notices.append(Notice(platform.name, f"{', and '.join(causes)}, so {instead}.", fix))
+                placement.detours.append(Notice(platform.name, f"{', and '.join(causes)}, so {instead}.", fix))
             return
         message = f"{', and '.join(dict.fromkeys(causes))}, so {piece.label} for {platform.title} could not be written."
+        if piece.kind != "settings" and self._in_personal_files(piece, site):
+            fix = f"None needed: {platform.title} is also installed in your personal files."
+            placement.detours.append(Notice(platform.name, message, fix))
+            return
         fix = self.renderer.expand(targets[0].by_hand, placed=placement.placed) or self._way_out(piece, site)
         placement.notices.append(Notice(platform.name, message, fix))
+
+    def _in_personal_files(self, piece: Piece, site: Site) -> bool:
+        personal = site.scope != "user" and Install(site.platform.name, "user") in self.installs
+        return personal and piece.kind in site.platform.scopes.get("user", ())
 
     def _way_out(self, piece: Piece, site: Site) -> str:
         if site.scope == "user" or piece.kind not in site.platform.scopes.get("user", ()):

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -62,12 +62,18 @@ def moved_folders(platform: Platform) -> dict[str, str]:
     return moved
 
 
-def on_this_machine(platform: Platform) -> bool:
-    return (
-        any(map(shutil.which, platform.programs))
-        or any(next(home().glob(trace), None) for trace in platform.traces)
-        or any(os.path.lexists(place) for usual, place in moved_folders(platform).items() if usual in platform.traces)
-    )
+def on_this_machine(platform: Platform, ours: Collection[Path]) -> bool:
+    """`ours` are the files that we created, which prove nothing."""
+    traces = [path for trace in platform.traces for path in home().glob(trace)]
+    traces += [Path(place) for usual, place in moved_folders(platform).items() if usual in platform.traces]
+    return any(map(shutil.which, platform.programs)) or any(_not_our_doing(path, ours) for path in traces)
+
+
+def _not_our_doing(trace: Path, ours: Collection[Path]) -> bool:
+    trace = Path(os.path.realpath(trace))
+    if not any(path.is_relative_to(trace) for path in ours):
+        return os.path.lexists(trace)
+    return any(Path(folder, name) not in ours for folder, _, names in os.walk(trace) for name in names)
 
 
 def checkouts(workspace: Workspace, settings: Settings) -> tuple[list[Path], list[Notice]]:

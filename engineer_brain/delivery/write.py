@@ -101,5 +101,7 @@ def _changes(workspace: Workspace, plan: Plan, *, with_diff: bool) -> list[FileC
 def _diff(name: str, before: bytes | None, after: bytes | None) -> str:
     """Without context, since the lines beside ours in a settings file may hold keys."""
     old, new = (readable(data or b"").splitlines() for data in (before, after))
+    if any("\0" in line for line in (*old, *new)):
+        return f"Binary file {name} differs\n"
     old_name, new_name = ("/dev/null" if data is None else name for data in (before, after))
     return "".join(f"{line}\n" for line in difflib.unified_diff(old, new, old_name, new_name, n=0, lineterm=""))

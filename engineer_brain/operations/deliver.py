@@ -1,7 +1,7 @@
 """Brings the installed assistants' files up to date with BRAIN.md and the library."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +9,7 @@ from pathlib import Path
 from engineer_brain.brain.digest import condense
 from engineer_brain.core.digest import Digest
 from engineer_brain.core.errors import Notice, RefusedError
+from engineer_brain.core.text import listing
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.delivery.ledger import Install, Ledger, read_ledger
 from engineer_brain.delivery.manifest import PROFILE, Platform, load_platforms
@@ -33,20 +34,23 @@ def refresh(run: Run, brain_text: str, *, dry_run: bool = False) -> Delivery:
 
 def deliver(
     run: Run, digest: Digest, adding: Collection[Install] = (), *, dry_run: bool = False, explain: bool = False
-) -> tuple[Delivery, dict[Install, Path]]:
-    """Write the files of every install, old or added. Also returns the (first) file that holds each one's profile.
+) -> tuple[Delivery, dict[Install, list[Path]]]:
+    """Write the files of every install, old or added. Also returns the file that holds the profile at each site.
 
-    What could not go to its usual place is explained for added installs, when it changes, and with `explain`.
+    What could not go to its usual place is explained for added installs, and when it changes. With `explain`, what
+    has no place at all is reported again.
     """
     workspace, platforms, trees = run.workspace, load_platforms(), WorkTrees(run.settings.git_timeout)
     with _lock(run, dry_run):
         ledger = _own_ledger(workspace, trees)
         installs = sorted(ledger.installs.union(adding))
         pieces, notices = gather(workspace, run.templates, digest)
-        placer = Placer(workspace, pieces, Renderer(workspace, run.templates), Obstacles(workspace, ledger, trees))
+        placer = Placer(
+            workspace, pieces, Renderer(workspace, run.templates), Obstacles(workspace, ledger, trees), installs
+        )
         repos = checkouts(workspace, run.settings)[0] if any(each.scope == "repos" for each in installs) else []
         wanted: dict[Install, list[Claim]] = {}
-        profiles: dict[Install, Path] = {}
+        profiles: dict[Install, list[Path]] = {}
         for install in installs:
             platform = platforms.get(install.platform)
             if not platform or install.scope not in platform.scopes:
@@ -61,9 +65,13 @@ def deliver(
             placements = [_place(placer, site, ledger) for site in sites]
             wanted[install] = [claim for placement in placements for claim in placement.claims]
             if holders := [placement.placed[PROFILE] for placement in placements if placement.placed]:
-                profiles[install] = holders[0]
-            if explain or install in adding or {claim.spot for claim in wanted[install]} != ledger.spots_of(install):
-                notices += [notice for placement in placements for notice in placement.notices]
+                profiles[install] = holders
+            news = install in adding or {claim.spot for claim in wanted[install]} != ledger.spots_of(install)
+            notices += _once_for_all_sites(
+                (workspace.name_of(site.base), notice)
+                for site, placement in zip(sites, placements, strict=True)
+                for notice in (placement.notices if news or explain else []) + (placement.detours if news else [])
+            )
         delivery = (preview if dry_run else carry_out)(workspace, make_plan(ledger, wanted, trees))
     return replace(delivery, warnings=list(dict.fromkeys(notices + delivery.warnings))), profiles
 
@@ -101,6 +109,19 @@ def _place(placer: Placer, site: Site, ledger: Ledger) -> Placement:
             raise
         message = f"{placer.workspace.name_of(site.base)} was passed over. {error.message}"
         return Placement(notices=[Notice(site.platform.name, message, error.fix)])
+
+
+def _once_for_all_sites(notices: Iterable[tuple[str, Notice]]) -> list[Notice]:
+    """Notices that differ only in their repository become one."""
+    alike: dict[str, dict[str, Notice]] = {}
+    for site, notice in notices:
+        alike.setdefault(notice.message.replace(f"{site}/", ""), {})[site] = notice
+    folded = []
+    for group in alike.values():
+        first, *others = group
+        likewise = f" Likewise in {listing(others)}." if others and f"{first}/" in group[first].message else ""
+        folded.append(replace(group[first], message=group[first].message + likewise))
+    return folded
 
 
 def _lock(run: Run, dry_run: bool) -> AbstractContextManager[None]:

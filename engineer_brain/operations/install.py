@@ -1,6 +1,7 @@
 """`install` and `uninstall`: give the profile to assistants, and take it back."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from engineer_brain.brain.digest import condense
 from engineer_brain.core.errors import InputError, Notice, RefusedError
@@ -21,6 +22,8 @@ class Assistant:
     title: str
     profile: str | None
     """The file that holds its profile, or None where no file could."""
+    copies: int
+    """In the repos scope, how many repositories have such a file."""
     note: str
     """When it loads that file, if not always."""
 
@@ -39,6 +42,8 @@ class WiderScope:
 class Installed:
     workspace: str
     scope: str
+    sites: int
+    """How many folders the scope covers: one, or each repository."""
     brain: str
     brain_action: str
     commits: int
@@ -64,25 +69,25 @@ class Uninstalled:
 def install(run: Run, platforms: str, *, scope: str = "workspace", dry_run: bool = False) -> Installed:
     """Update BRAIN.md, then give it to `platforms`: names joined by commas, `all` or `auto`."""
     workspace, known = run.workspace, load_platforms()
-    chosen, skipped = _having(scope, choose(platforms, known, auto=filter(on_this_machine, known.values())))
-    if scope == "repos" and not checkouts(workspace, run.settings)[0]:
+    ours = read_ledger(workspace).files
+    found = (each for each in known.values() if on_this_machine(each, ours))
+    chosen, skipped = _having(scope, choose(platforms, known, auto=found))
+    sites = len(checkouts(workspace, run.settings)[0]) if scope == "repos" else 1
+    if not sites:
         raise InputError(f"{workspace.root} holds no repository.", "Give the folder that holds your repositories.")
     brain = update(run, dry_run=dry_run)
     adding = [Install(each.name, scope) for each in chosen]
     delivery, profiles = deliver(run, condense(brain.text), adding, dry_run=dry_run)
-    places = {each.platform: workspace.name_of(profiles[each]) for each in adding if each in profiles}
     warnings = [*brain.warnings, *skipped, *delivery.warnings, *([] if dry_run else _remember(workspace))]
     return Installed(
         workspace=str(workspace.root),
         scope=scope,
+        sites=sites,
         brain=brain.path,
         brain_action=brain.action,
         commits=brain.commits,
         repos=brain.repos,
-        assistants=[
-            Assistant(each.name, each.title, places.get(each.name), each.note if scope == "workspace" else "")
-            for each in chosen
-        ],
+        assistants=[_assistant(workspace, each, scope, profiles.get(Install(each.name, scope), [])) for each in chosen],
         wider=_wider(run, chosen) if scope == "workspace" else [],
         files=list({file.path: file for file in (*brain.files, *delivery.files)}.values()),
         dry_run=dry_run,
@@ -103,6 +108,11 @@ def uninstall(run: Run, platforms: str, *, scope: str | None = None, dry_run: bo
     delivery = withdraw(run, leaving, dry_run=dry_run) if leaving else Delivery()
     removed, remaining = (sorted({each.platform for each in group}) for group in (leaving, ledger.installs - leaving))
     return Uninstalled(str(run.workspace.root), removed, remaining, delivery.files, dry_run, delivery.warnings)
+
+
+def _assistant(workspace: Workspace, platform: Platform, scope: str, profiles: list[Path]) -> Assistant:
+    first = workspace.name_of(profiles[0]) if profiles else None
+    return Assistant(platform.name, platform.title, first, len(profiles), platform.note if scope == "workspace" else "")
 
 
 def _having(scope: str, chosen: list[Platform]) -> tuple[list[Platform], list[Notice]]:

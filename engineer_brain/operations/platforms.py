@@ -28,6 +28,7 @@ class PlatformStatus:
     installed: list[InstalledScope]
     proven_with: str | None
     """The version of the real client that was seen to send the profile."""
+    proven_scopes: list[str]
     unverified: str | None
 
 
@@ -44,7 +45,7 @@ def platforms(run: Run) -> Platforms:
         PlatformStatus(
             name=name,
             title=platform.title,
-            found=on_this_machine(platform),
+            found=on_this_machine(platform, ledger.files),
             scopes=list(platform.scopes),
             installed=[
                 _installed_scope(run.workspace, ledger, install)
@@ -52,6 +53,7 @@ def platforms(run: Run) -> Platforms:
                 if install in ledger.installs
             ],
             proven_with=platform.proven_with or None,
+            proven_scopes=list(platform.proven_scopes),
             unverified=platform.unverified or None,
         )
         for name, platform in load_platforms().items()

@@ -87,6 +87,10 @@ def test_auto_takes_what_is_on_the_machine_and_platforms_shows_it(box, monkeypat
     printed = box.run("platforms").stdout
     assert "qwen, workspace: QWEN.md" in printed and "unverified: every path" in printed
 
+    install(run, "claude,junie", scope="user")
+    (box.home / ".junie/its-own.log").touch()
+    assert [row.name for row in platforms(run).platforms if row.found] == ["cline", "codex", "junie", "qwen"]
+
 
 def test_a_script_is_told_the_command_for_a_wider_scope(box):
     box.repo("ledger").commit("feat: refunds")

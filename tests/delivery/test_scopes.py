@@ -6,7 +6,11 @@ import pytest
 from ruamel.yaml import YAML
 
 from engineer_brain.core.errors import RefusedError
+from engineer_brain.operations.compile import compile_targets
+from engineer_brain.operations.install import install
+from engineer_brain.operations.run import begin
 from tests.delivery.support import everyone, has_profile, put, said, status, stock, take, tree, write
+from tests.sandbox import NOW
 
 
 @pytest.mark.parametrize(("scope", "written", "spared"), [("workspace", "work", "home"), ("user", "home", "work")])
@@ -114,3 +118,17 @@ def test_our_server_is_registered_by_its_whole_path_and_privately(box):
     server = tomllib.loads(settings.read_text())["mcp_servers"]["engineer-brain"]
     assert server["command"].startswith("/") and shutil.which(server["command"])
     assert server["args"][-3:] == ["mcp", "--workspace", str(box.work)] and settings.stat().st_mode & 0o077 == 0
+
+
+def test_an_obstacle_is_reported_once_for_all_repositories_and_until_it_is_overcome(box):
+    for name in ("api", "web"):
+        box.repo(name).commit("Team rules", "AGENTS.md")
+    box.repo("free")
+    run = begin(box.work, as_of=NOW)
+    result = install(run, "codex,copilot", scope="repos")
+    assert [(each.copies, result.sites) for each in result.assistants] == [(1, 3), (3, 3)]
+    assert [notice.source for notice in result.warnings] == ["codex", "copilot"]
+    assert said(result).count("Likewise in web.") == 2
+    assert [notice.source for notice in compile_targets(run).warnings] == ["codex"], "Copilot's detour is old news"
+    install(run, "codex", scope="user")
+    assert not compile_targets(run).warnings
