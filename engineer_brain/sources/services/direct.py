@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from engineer_brain.core.background import in_background
-from engineer_brain.sources.services.failures import explained, too_slow
+from engineer_brain.sources.services.failures import explained
 from engineer_brain.sources.services.protocol import Connection, Deadline
 from engineer_brain.sources.services.table import SERVICES
 
@@ -20,5 +20,5 @@ def answered(name: str, connection: Connection, deadline: Deadline, question: Ca
     try:
         return answer.result(deadline.left + _GRACE)
     except Exception as raised:
-        error = explained(title, raised if answer.done() else too_slow(title), connection)
+        error = explained(title, raised, connection)
     raise error  # outside the handler, so that no log holds the library's own words

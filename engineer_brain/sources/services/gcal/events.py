@@ -22,7 +22,7 @@ _AWAY = _words(
 )
 _ROUTINE = _words(
     r"stand.?up|1 ?(:|on|-on-) ?1|one.on.one|focus (time|block)|no meetings|prep|prepare|dry.run|rehearsal"
-    r"|lunch(?! ?(and|&|'?n'?) ?learn)|coffee|^\W*(hold|placeholder|cancell?ed)"
+    r"|lunch(?! ?(and|&|'?n'?) ?learn)|coffee|^hold|placeholder|cancell?ed"
 )
 # Nobody marks these private, and nobody wants them in the team's channel.
 _PERSONAL = _words(

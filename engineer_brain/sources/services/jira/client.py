@@ -18,7 +18,7 @@ from requests.adapters import BaseAdapter
 from engineer_brain.core.background import in_background
 from engineer_brain.core.text import one_line, shorten
 from engineer_brain.sources.services.code_hosts import expecting
-from engineer_brain.sources.services.failures import StatusError, redact
+from engineer_brain.sources.services.failures import StatusError, redact, secrets_of
 from engineer_brain.sources.services.http import Api
 from engineer_brain.sources.services.jira.issues import Raw, Site
 from engineer_brain.sources.services.protocol import Connection, Deadline, ServiceError
@@ -38,17 +38,18 @@ class _Wire(BaseAdapter):
         answer = self._api.get(request.url or "", accept=(400, 401, 403))
         if "x-authentication-denied-reason" in answer.headers:
             fix = "Sign in to Jira in a browser, where it may ask for a CAPTCHA, and try again."
-            raise StatusError("Jira has locked the account after failed sign-ins.", fix, 401)
+            raise StatusError("Jira has locked the account after failed sign-ins.", fix, 403)
         if answer.status_code == 401 or _NOT_SIGNED_IN.search(answer.headers.get("x-seraph-loginreason", "")):
-            email = "its account's email" if "email" in self._connection.options else "no email"
-            fix = f"Run `engineer-brain login jira`, or renew JIRA_API_TOKEN. It was sent with {email}."
-            raise StatusError("Jira refused the token, which is wrong or has expired.", fix, 401)
+            email = self._connection.options.get("email")
+            sent = f"as the API token of {one_line(email)}" if email else "as a personal access token, with no email"
+            message = f"Jira refused the token, which is wrong or has expired. It was sent {sent}."
+            raise StatusError(message, "Run `engineer-brain login jira`.", 401)
         if answer.status_code == 403:
             fix = "Run `engineer-brain login jira` with a token that may read issues. Jira Cloud also needs your email."
             raise StatusError("Jira denied access (HTTP 403).", fix, 403)
         body = self._api.json(answer)
         if answer.status_code == 400:
-            said = redact(" ".join(body.get("errorMessages") or ["no reason given"]), [self._connection.secret])
+            said = redact(" ".join(body.get("errorMessages") or ["no reason given"]), secrets_of(self._connection))
             message = f"Jira refused a request (HTTP 400: {shorten(one_line(said), 200).rstrip('.')})."
             raise StatusError(message, "Check that your account may browse issues.", 400)
         response = Response()

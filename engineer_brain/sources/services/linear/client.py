@@ -31,7 +31,7 @@ class Client:
 
     def _refusal(self, codes: set[str | None], message: str) -> ServiceError:
         if "AUTHENTICATION_ERROR" in codes:
-            fix = "Run `engineer-brain login linear`, or renew LINEAR_API_KEY."
+            fix = "Run `engineer-brain login linear`."
             return StatusError("Linear refused the token, which is wrong or has expired.", fix, 401)
         said = shorten(one_line(redact(message, [self._secret])), 160).rstrip(".")
         status = 404 if said.startswith("Entity not found") else 400
