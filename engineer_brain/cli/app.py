@@ -21,6 +21,7 @@ COMMANDS = {
     "gcal": "planning",
     "login": "login",
     "logout": "login",
+    "notes": "notes",
     "doctor": "doctor",
     "demo": "demo",
     "init": "brain",

@@ -41,6 +41,7 @@ NOT_OFFERED = {
     "login": "No token may pass through an assistant.",
     "logout": "The user chooses which services are connected.",
     "mcp": "It is this server.",
+    "notes": "Its sub-commands are for upkeep, which is the user's; `recall` reads notes.",
     "platforms": "It tells what is on the machine, outside the workspace.",
     "restore": "It replaces the user's own text.",
     "uninstall": "The user chooses which assistants get the profile.",

@@ -1,0 +1,93 @@
+"""Writing notes. Whoever calls holds the workspace's lock."""
+
+import os
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from pathlib import Path
+
+from engineer_brain.brain.history import History
+from engineer_brain.core.errors import InputError, RefusedError
+from engineer_brain.core.files import TextFile, read_bytes, readable, replace_bytes, split_lines
+from engineer_brain.core.leaks import refuse_secrets
+from engineer_brain.core.text import one_line, shorten
+from engineer_brain.core.workspace import Workspace
+from engineer_brain.notes.folder import LARGEST_NOTE
+from engineer_brain.notes.links import SUFFIXES
+
+USERS_EDITS = "your edits"
+
+
+@dataclass(frozen=True)
+class Written:
+    path: str
+    """From the notes folder."""
+    text: str
+    """What the note says now."""
+    changed: bool
+    version: str | None = None
+    undo: str | None = None
+    """The version that holds what it said before, for `restore`."""
+
+
+class Store:
+    """Paths are from the notes folder, with forward slashes. `why` is the line that `history` shows."""
+
+    def __init__(self, workspace: Workspace, *, dry_run: bool = False) -> None:
+        self._workspace, self._history, self._dry_run = workspace, History(workspace), dry_run
+
+    def locate(self, path: str) -> Path:
+        """Links that the user made are followed, but no path may itself lead out of the folder."""
+        parts = re.split(r"[/\\]", path)
+        rooted = bool(Path(path).anchor) or "\0" in path
+        if rooted or any(part[:1] in "." for part in parts) or not path.lower().endswith(SUFFIXES):
+            message = f"'{shorten(one_line(path), 120)}' is not the path of a note in {self._workspace.notes}."
+            raise RefusedError(message, "Give a path from that folder, such as decisions/use-postgres.md.")
+        return self._workspace.notes / path
+
+    def read(self, path: str) -> str | None:
+        """With LF line ends; None where there is no such note."""
+        data = read_bytes(self.locate(path))
+        return None if data is None else readable(data)
+
+    def create(self, path: str, text: str, why: str) -> Written:
+        """Never replaces a file."""
+        file = self.locate(path)
+        refuse_secrets(text, "The note")
+        if os.path.lexists(file):
+            raise RefusedError(f"notes/{path} already exists, and was left alone.", "Choose another title.")
+        return self._write(path, None, re.sub("[\ud800-\udfff]", "\ufffd", text).encode(), why)
+
+    def edit(self, path: str, change: Callable[[str], str], why: str) -> Written:
+        """`change` takes and returns text with LF line ends. The lines that it leaves keep their bytes."""
+        before = read_bytes(self.locate(path))
+        if before is None:
+            raise InputError(f"There is no notes/{path}.", "See what there is with `engineer-brain notes list`.")
+        file = TextFile.decode(before, f"notes/{path}")
+        old = re.sub(r"\r\n?", "\n", file.text)
+        new = change(old)
+        if new == old:
+            return Written(path, readable(before), changed=False)
+        refuse_secrets(new, f"The change to notes/{path}", known=old)
+        return self._write(path, before, file.encode(_with_line_ends(file, split_lines(old), split_lines(new))), why)
+
+    def _write(self, path: str, before: bytes | None, after: bytes, why: str) -> Written:
+        if len(after) > max(LARGEST_NOTE, len(before or b"")):
+            raise RefusedError(f"notes/{path} would be over {LARGEST_NOTE // 10**6} MB.", "Split the text.")
+        if self._dry_run:
+            return Written(path, readable(after), changed=True)
+        file = self.locate(path)
+        undo = None if before is None else self._history.record(file, before, USERS_EDITS, by_user=True)
+        replace_bytes(file, before, after)
+        return Written(path, readable(after), True, self._history.record(file, after, one_line(why)), undo)
+
+
+def _with_line_ends(file: TextFile, old: list[str], new: list[str]) -> str:
+    """The lines `new`, each with the end that it had in the file, or else the file's usual one."""
+    newline, kept = file.newline, split_lines(file.text)
+    lines = [line.replace("\n", newline) for line in new]
+    if any(line.replace("\n", newline) != was for line, was in zip(old, kept, strict=True)):
+        for start, place, size in SequenceMatcher(None, old, new).get_matching_blocks():
+            lines[place : place + size] = kept[start : start + size]
+    return "".join(lines)
