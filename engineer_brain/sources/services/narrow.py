@@ -32,7 +32,8 @@ def without_secrets(found: Findings, secrets: list[str]) -> Findings:
             return replace(value, **{name: cleaned(part) for name, part in vars(value).items()})
         return value
 
-    return replace(cleaned(found), gaps=[redact(gap, secrets) for gap in dict.fromkeys(found.gaps)])
+    result: Findings = cleaned(found)
+    return replace(result, gaps=[redact(gap, secrets) for gap in dict.fromkeys(found.gaps)])
 
 
 def since_start(found: Findings, window: Window) -> Findings:

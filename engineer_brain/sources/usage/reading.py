@@ -19,9 +19,10 @@ class Search(NamedTuple):
 
 @contextmanager
 def trying(path: Path, found: Transcripts, *also: type[Exception]) -> Iterator[None]:
+    expected: tuple[type[Exception], ...] = (OSError, ValueError, TypeError, RecursionError, *also)
     try:
         yield
-    except (OSError, ValueError, TypeError, RecursionError, *also):
+    except expected:
         found.unread.add(str(path))
 
 
