@@ -30,8 +30,8 @@ class Placement:
     """Kind -> the file that holds the first piece of that kind."""
     notices: list[Notice] = field(default_factory=list)
     """What the assistant does not get."""
-    detours: list[Notice] = field(default_factory=list)
-    """What it gets, but not from the usual place."""
+    detours: dict[Notice, Spot | None] = field(default_factory=dict)
+    """What it gets from an unusual spot, or (None) from another scope."""
 
 
 @dataclass
@@ -54,13 +54,11 @@ class Placer:
                 for further in (target for target in targets if target.also):
                     self._place(piece, site, [further], placement)
             elif piece.source and not self._in_personal_files(piece, site):
-                lacking.append(piece.label)
+                lacking.append(piece)
             if PROFILE not in placement.placed:
                 break  # the other pieces lead to the profile
         if lacking:
-            message = f"In the {site.scope} scope, {site.platform.title} has no place for {listing(lacking, 10)}."
-            fix = "Where that is expected, list the other platforms under `targets` in the library's file."
-            placement.notices.append(Notice(site.platform.name, message, fix))
+            placement.notices.append(_lacking_notice(site, lacking))
         return placement
 
     def _place(self, piece: Piece, site: Site, targets: list[Target], placement: Placement) -> None:
@@ -77,12 +75,13 @@ class Placer:
             if causes:
                 instead = f"{platform.title} gets {piece.label} from {self.workspace.name_of(named)}"
                 fix = f"None needed: {platform.title} loads that file too."
-                placement.detours.append(Notice(platform.name, f"{', and '.join(causes)}, so {instead}.", fix))
+                notice = Notice(platform.name, f"{', and '.join(causes)}, so {instead}.", fix)
+                placement.detours[notice] = outcome[0].spot
             return
         message = f"{', and '.join(dict.fromkeys(causes))}, so {piece.label} for {platform.title} could not be written."
         if piece.kind != "settings" and self._in_personal_files(piece, site):
             fix = f"None needed: {platform.title} is also installed in your personal files."
-            placement.detours.append(Notice(platform.name, message, fix))
+            placement.detours[Notice(platform.name, message, fix)] = None
             return
         fix = self.renderer.expand(targets[0].by_hand, placed=placement.placed) or self._way_out(piece, site)
         placement.notices.append(Notice(platform.name, message, fix))
@@ -142,6 +141,16 @@ class Placer:
             f"so it gets {piece.label} as written for {first.platform.title}."
         )
         return Notice(site.platform.name, message, "Leave the variables that differ by target out of it.")
+
+
+def _lacking_notice(site: Site, pieces: list[Piece]) -> Notice:
+    platform = site.platform
+    message = f"{platform.title} has no place for {listing([piece.label for piece in pieces], 10)}"
+    fix = "Where that is expected, list the other platforms under `targets` in the library's file."
+    kinds = {piece.kind for piece in pieces}
+    if able := [scope for scope, its in platform.scopes.items() if scope != site.scope and kinds & its.keys()]:
+        return Notice(platform.name, f"{message} in the {site.scope} scope.", f"Try --scope {able[0]}. {fix}")
+    return Notice(platform.name, f"{message}.", fix)
 
 
 def _path(piece: Piece, site: Site, target: Target, placement: Placement) -> Path:

@@ -17,7 +17,7 @@ from engineer_brain.delivery.obstacles import Obstacles
 from engineer_brain.delivery.pieces import gather
 from engineer_brain.delivery.placement import Placement, Placer
 from engineer_brain.delivery.plan import make_plan
-from engineer_brain.delivery.records import Claim, Delivery
+from engineer_brain.delivery.records import Claim, Delivery, Spot
 from engineer_brain.delivery.render import Renderer
 from engineer_brain.delivery.sites import Site, checkouts, home, moved_folders
 from engineer_brain.delivery.worktree import WorkTrees
@@ -66,11 +66,12 @@ def deliver(
             wanted[install] = [claim for placement in placements for claim in placement.claims]
             if holders := [placement.placed[PROFILE] for placement in placements if placement.placed]:
                 profiles[install] = holders
-            news = install in adding or {claim.spot for claim in wanted[install]} != ledger.spots_of(install)
+            held = None if install in adding else ledger.spots_of(install)
+            changed = held != {claim.spot for claim in wanted[install]}
             notices += _once_for_all_sites(
                 (workspace.name_of(site.base), notice)
                 for site, placement in zip(sites, placements, strict=True)
-                for notice in (placement.notices if news or explain else []) + (placement.detours if news else [])
+                for notice in [*(placement.notices if changed or explain else ()), *_new_detours(placement, held)]
             )
         delivery = (preview if dry_run else carry_out)(workspace, make_plan(ledger, wanted, trees))
     return replace(delivery, warnings=list(dict.fromkeys(notices + delivery.warnings))), profiles
@@ -109,6 +110,10 @@ def _place(placer: Placer, site: Site, ledger: Ledger) -> Placement:
             raise
         message = f"{placer.workspace.name_of(site.base)} was passed over. {error.message}"
         return Placement(notices=[Notice(site.platform.name, message, error.fix)])
+
+
+def _new_detours(placement: Placement, held: set[Spot] | None) -> list[Notice]:
+    return [notice for notice, spot in placement.detours.items() if held is None or (spot and spot not in held)]
 
 
 def _once_for_all_sites(notices: Iterable[tuple[str, Notice]]) -> list[Notice]:

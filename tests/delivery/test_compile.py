@@ -46,6 +46,7 @@ def test_each_kind_arrives_in_the_targets_own_format(box):
     assert json.loads((work / ".gemini/settings.json").read_text())["mcpServers"]["docs"] == {"httpUrl": url}
     assert json.loads((work / ".zed/settings.json").read_text())["context_servers"]["docs"] == {"url": url}
     assert "Aider has no place for the skill 'release', the command 'triage', the subagent 'critic' and" in message
+    assert "the MCP server 'docs' in the workspace scope. Try --scope user." in message, "for Cline"
 
 
 def test_what_leaves_the_library_leaves_every_target(box):

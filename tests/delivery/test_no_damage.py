@@ -43,11 +43,15 @@ STEPS = st.tuples(
     st.fixed_dictionaries({}, optional=CONTENTS),
     st.sampled_from(["", "\ufeff"]),
     st.sampled_from(["\n", "\r\n"]),
+    st.sets(st.sampled_from(["AGENTS.md", "CLAUDE.md", ".mcp.json", ".aider.conf.yml", ".claude", ".codex"])),
     st.lists(STEPS, min_size=1, max_size=3),
 )
-def test_any_run_of_installs_and_library_changes_is_undone_to_the_byte(box, files, mark, newline, steps):
+def test_any_run_of_installs_and_library_changes_is_undone_to_the_byte(box, files, mark, newline, linked, steps):
     folder = Path(tempfile.mkdtemp(dir=box.root))
     write(folder, {name: mark + text.replace("\n", newline) for name, text in files.items()})
+    for name in (name for name in linked if (folder / name).exists()):
+        (folder / name).rename(folder / f"{name}.real")
+        (folder / name).symlink_to(f"{name}.real")
     before = tree(folder)
     for act, names, items in steps:
         shutil.rmtree(folder / ".engineer-brain/library", ignore_errors=True)
@@ -56,6 +60,20 @@ def test_any_run_of_installs_and_library_changes_is_undone_to_the_byte(box, file
         assert "You edited" not in message and "cannot be edited" not in message
     assert not take(folder, ",".join(PLATFORMS)).warnings
     assert tree(folder) == before
+
+
+@settings(max_examples=15, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+@given(MARKDOWN, MARKDOWN, MARKDOWN, st.booleans())
+def test_text_added_around_our_blocks_outlasts_them(box, first, above, below, refreshed):
+    folder = Path(tempfile.mkdtemp(dir=box.root))
+    file, first, above = folder / "GEMINI.md", f"first{first}\n".encode(), f"above{above}\n".encode()
+    file.write_bytes(first)
+    stock(folder)
+    put(folder, "gemini")
+    file.write_bytes(above + file.read_bytes() + below.encode())
+    assert not refreshed or not put(folder, "", "a newer fact").warnings
+    assert not take(folder, "gemini").warnings
+    assert file.read_bytes() == above + first + below.encode()
 
 
 @pytest.mark.parametrize(
