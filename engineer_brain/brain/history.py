@@ -1,23 +1,32 @@
-"""Every version of the files we write, in a bare repository of our own."""
+"""Every version of the files we write, in a bare repository of our own.
+
+A commit holds only the files that it records, so its cost does not grow with the history.
+"""
 
 import os
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
+from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
 
 import pygit2
 
+from engineer_brain.brain.history_index import FILE_LINE, VersionIndex, version_id
 from engineer_brain.core.errors import InputError, RefusedError
 from engineer_brain.core.files import write_bytes
 from engineer_brain.core.workspace import Workspace
 
 _BRANCH = "refs/heads/main"
 _US, _USER = "engineer-brain", "you"
+_SELECT = "SELECT id, time, entry, author, note, together, blob FROM versions"
+_WORTH_A_PACK = 50
+CROWD = 5
+"""More files than this, recorded at once, are one line of a listing."""
 
 
 @dataclass(frozen=True)
@@ -28,49 +37,78 @@ class Version:
     """The path from the workspace, or the whole path of a file outside it."""
     by_user: bool
     note: str
+    together: int
+    """How many files were recorded at once, this one included."""
+    content: str = field(repr=False, metadata={"exclude": True})
+    """The `content_id` of its bytes."""
+
+
+class Content(NamedTuple):
+    path: Path
+    data: bytes
+    saved: float | None = None
+    """When it was written, if that was before now."""
+
+
+def content_id(data: bytes) -> str:
+    return str(pygit2.hash(data))
 
 
 class History:
-    """One commit per version of one file. Writers hold the workspace's lock."""
+    """Writers hold the workspace's lock."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
+        self._repo: pygit2.Repository | None = None
 
-    def record(self, path: Path, data: bytes, note: str, *, by_user: bool = False) -> str:
+    def record(self, path: Path, data: bytes, note: str, *, by_user: bool = False, saved: float | None = None) -> str:
         """Keep `data` as the newest version of `path`, unless it already is, and return that version's id."""
         with self._explained():
-            latest = next(self.versions(path), None)
-            if latest and self.read(latest) == data:
-                return latest.id
-            repo = self._open() or self._create()
-            head = repo.references.get(_BRANCH)
-            parent = head.peel(pygit2.Commit) if head else None
-            tree = repo.TreeBuilder(parent.tree) if parent else repo.TreeBuilder()
-            entry = quote(os.fsencode(self._workspace.name_of(path)), safe="")
-            tree.insert(entry, repo.create_blob(data), pygit2.enums.FileMode.BLOB)
-            who = pygit2.Signature(_USER if by_user else _US, "engineer-brain@localhost", int(time.time()), 0)
-            message = f"{note}\n\nFile: {entry}\n"
-            commit = repo.create_commit(None, who, who, message, tree.write(), [parent.id] if parent else [])
+            if self._repo is None and (repo := self._open()) and (head := _head(repo)):
+                VersionIndex(repo).save(head)
+        latest = self._select("WHERE entry = ? ORDER BY number DESC LIMIT 1", self._entry(path))
+        if latest and latest[0].content == content_id(data) and self.read(latest[0]) == data:
+            return latest[0].id
+        return self.record_all([Content(path, data, saved)], note, by_user=by_user)[0]
+
+    def record_all(self, files: Sequence[Content], note: str, *, by_user: bool = False) -> list[str]:
+        """A new version of each of these distinct files, in one step. Returns their ids."""
+        if not files:
+            return []
+        with self._explained():
+            repo, now = self._open() or self._create(), int(time.time())
+            head, tree, entries = _head(repo), repo.TreeBuilder(), [self._entry(file.path) for file in files]
+            for entry, blob in zip(entries, _store(repo, [file.data for file in files]), strict=True):
+                tree.insert(entry, blob, pygit2.enums.FileMode.BLOB)
+            times = (int(min(file.saved, now)) if file.saved and file.saved > 10**6 else now for file in files)
+            listed = "".join(f"{FILE_LINE}{entry} {moment}\n" for entry, moment in zip(entries, times, strict=True))
+            who = pygit2.Signature(_USER if by_user else _US, "engineer-brain@localhost", now, 0)
+            commit = repo.create_commit(None, who, who, f"{note}\n\n{listed}", tree.write(), [head.id] if head else [])
             # Our own lock covers this write. git's lock file would outlive a killed run and block the next.
             write_bytes(self._workspace.history / _BRANCH, f"{commit}\n".encode())
-            return str(commit)[:10]
+            VersionIndex(repo).save(repo[commit].peel(pygit2.Commit))
+            return [version_id(commit, entry) for entry in entries]
 
     def versions(self, path: Path | None = None) -> Iterator[Version]:
         """Newest first; of one file, or of all."""
-        with self._explained():
-            repo = self._open()
-            head = repo.references.get(_BRANCH) if repo else None
-            commit = head.peel(pygit2.Commit) if head else None
-            while commit:
-                note, _, entry = commit.message.rstrip().rpartition("\n\nFile: ")
-                file = unquote(entry, errors="surrogateescape")
-                if path is None or file == self._workspace.name_of(path):
-                    moment = datetime.fromtimestamp(commit.commit_time).astimezone()
-                    yield Version(str(commit.id)[:10], moment, file, commit.author.name == _USER, note)
-                commit = commit.parents[0] if commit.parent_ids else None
+        if path is None:
+            return iter(self._select("ORDER BY number DESC"))
+        return iter(self._select("WHERE entry = ? ORDER BY number DESC", self._entry(path)))
+
+    def overview(self) -> list[Version]:
+        """All, newest first, but of a `CROWD` only the first."""
+        return self._select("WHERE place = 0 OR together <= ? ORDER BY number DESC", CROWD)
+
+    def under(self, folder: Path) -> list[Version]:
+        """Those of every file in a folder, oldest first."""
+        return self._select("WHERE instr(entry, ?) = 1 ORDER BY number", f"{self._entry(folder)}%2F")
+
+    def newest_contents(self) -> dict[str, str]:
+        """Each `Version.file`, with the `content_id` of its newest version."""
+        return {_name(entry): blob for entry, blob in self._query("SELECT entry, blob FROM versions ORDER BY number")}
 
     def find(self, prefix: str) -> Version:
-        found = [version for version in self.versions() if prefix and version.id.startswith(prefix.lower())]
+        found = self._select("WHERE instr(id, ?) = 1 LIMIT 2", prefix.lower()) if prefix.isalnum() else []
         if len(found) != 1:
             problem = "More than one version starts with" if found else "There is no version"
             raise InputError(f"{problem} '{prefix}'.", "Take an id from `engineer-brain history`.")
@@ -78,28 +116,42 @@ class History:
 
     def read(self, version: Version) -> bytes:
         with self._explained():
-            commit = pygit2.Repository(str(self._workspace.history)).revparse_single(version.id).peel(pygit2.Commit)
-            return commit.tree[quote(os.fsencode(version.file), safe="")].peel(pygit2.Blob).data
+            return (self._open() or self._connect())[version.content].peel(pygit2.Blob).data
 
     def last_written(self, path: Path) -> bytes | None:
         """The file as we last left it."""
         version = next((version for version in self.versions(path) if not version.by_user), None)
         return self.read(version) if version else None
 
+    def _entry(self, path: Path) -> str:
+        return quote(os.fsencode(self._workspace.name_of(path)), safe="")
+
+    def _select(self, clauses: str, *values: object) -> list[Version]:
+        return [
+            Version(id_, datetime.fromtimestamp(moment).astimezone(), _name(entry), author == _USER, *rest)
+            for id_, moment, entry, author, *rest in self._query(f"{_SELECT} {clauses}", values)
+        ]
+
+    def _query(self, sql: str, values: Sequence[object] = ()) -> list[Any]:
+        with self._explained():
+            repo = self._open()
+            head = _head(repo) if repo else None
+            return VersionIndex(repo).query(head, sql, values) if repo and head else []
+
     def _open(self) -> pygit2.Repository | None:
-        if not self._workspace.history.exists():
-            return None
-        return pygit2.Repository(str(self._workspace.history), pygit2.enums.RepositoryOpenFlag.NO_SEARCH)
+        return self._repo or (self._connect() if self._workspace.history.exists() else None)
+
+    def _connect(self) -> pygit2.Repository:
+        self._repo = pygit2.Repository(str(self._workspace.history), pygit2.enums.RepositoryOpenFlag.NO_SEARCH)
+        return self._repo
 
     def _create(self) -> pygit2.Repository:
         draft = self._workspace.history.with_suffix(".new")
-        shutil.rmtree(draft, ignore_errors=True)
-        draft.mkdir(mode=0o700)
-        repo = pygit2.init_repository(str(draft), bare=True, initial_head="main")
+        repo = _fresh(draft)
         repo.config["core.fsyncObjectFiles"] = True
         repo.free()
         draft.rename(self._workspace.history)
-        return pygit2.Repository(str(self._workspace.history))
+        return self._connect()
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -108,3 +160,37 @@ class History:
         except (pygit2.GitError, OSError, KeyError, ValueError) as error:
             fix = "Check permissions and free space. If it is damaged, rename the folder, and a new history starts."
             raise RefusedError(f"Cannot use the history in {self._workspace.history}: {error}.", fix) from error
+
+
+def _name(entry: str) -> str:
+    return unquote(entry, errors="surrogateescape")
+
+
+def _head(repo: pygit2.Repository) -> pygit2.Commit | None:
+    branch = repo.references.get(_BRANCH)
+    return branch.peel(pygit2.Commit) if branch else None
+
+
+def _fresh(folder: Path) -> pygit2.Repository:
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(mode=0o700, exist_ok=True)
+    return pygit2.init_repository(str(folder), bare=True, initial_head="main")
+
+
+def _store(repo: pygit2.Repository, contents: list[bytes]) -> list[pygit2.Oid]:
+    """Many go into one pack: a loose object takes a block of the disk, and a wait for it."""
+    if len(contents) < _WORTH_A_PACK:
+        return [repo.create_blob(data) for data in contents]
+    folder = Path(repo.path) / "incoming"
+    staging = _fresh(folder)
+    blobs = [staging.create_blob(data) for data in contents]
+    staging.config["core.fsyncObjectFiles"] = True
+    staging.free()
+    staging = pygit2.Repository(str(folder))
+    pack = pygit2.PackBuilder(staging)
+    for blob in blobs:
+        pack.add(blob)
+    pack.write(Path(repo.path) / "objects" / "pack")
+    staging.free()
+    shutil.rmtree(folder, ignore_errors=True)
+    return blobs

@@ -77,10 +77,18 @@ class Store:
             raise RefusedError(f"notes/{path} would be over {LARGEST_NOTE // 10**6} MB.", "Split the text.")
         if self._dry_run:
             return Written(path, readable(after), changed=True)
-        file = self.locate(path)
-        undo = None if before is None else self._history.record(file, before, USERS_EDITS, by_user=True)
+        file, undo = self.locate(path), None
+        if before is not None:
+            undo = self._history.record(file, before, USERS_EDITS, by_user=True, saved=_saved_at(file))
         replace_bytes(file, before, after)
         return Written(path, readable(after), True, self._history.record(file, after, one_line(why)), undo)
+
+
+def _saved_at(file: Path) -> float | None:
+    try:
+        return file.stat().st_mtime
+    except OSError:
+        return None
 
 
 def _with_line_ends(file: TextFile, old: list[str], new: list[str]) -> str:
