@@ -21,7 +21,8 @@ def scan(
     author_pattern: str | None = None,
     all_authors: bool = False,
     as_of: str | date | None = None,
+    offline: bool = False,
 ) -> Scan:
     """The records that `engineer-brain scan --json` prints; `to_dict` gives that document. Raises `BrainError`."""
-    run = begin(workspace, authors=authors, as_of=as_of)
+    run = begin(workspace, authors=authors, as_of=as_of, offline=offline)
     return operation.scan(run, days, author_pattern=author_pattern, all_authors=all_authors)

@@ -18,6 +18,7 @@ def update(
     workspace: options.WorkspaceOption = None,
     author: options.Authors = None,
     as_of: options.AsOf = None,
+    offline: options.Offline = False,
     dry_run: options.DryRun = False,
     as_json: options.Json = False,
     strict: options.Strict = False,
@@ -27,7 +28,7 @@ def update(
     from engineer_brain.operations import update as operation
 
     with progress_bar(quiet) as progress:
-        run = begin(workspace, authors=author, as_of=as_of, progress=progress)
+        run = begin(workspace, authors=author, as_of=as_of, progress=progress, offline=offline)
         result = operation.update(run, dry_run=dry_run)
 
     def text() -> str:
@@ -42,13 +43,14 @@ def init(
     workspace: options.WorkspaceOption = None,
     author: options.Authors = None,
     as_of: options.AsOf = None,
+    offline: options.Offline = False,
     dry_run: options.DryRun = False,
     as_json: options.Json = False,
     strict: options.Strict = False,
     quiet: options.Quiet = False,
 ) -> None:
     """Write your first BRAIN.md and config.toml, or adopt a Brainstack profile. Safe to run again."""
-    update(options.one_workspace(folder, workspace), author, as_of, dry_run, as_json, strict, quiet)
+    update(options.one_workspace(folder, workspace), author, as_of, offline, dry_run, as_json, strict, quiet)
 
 
 def history(

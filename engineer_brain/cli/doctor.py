@@ -22,6 +22,7 @@ def doctor(
     workspace: options.WorkspaceOption = None,
     author: options.Authors = None,
     as_of: options.AsOf = None,
+    offline: options.Offline = False,
     as_json: options.Json = False,
     strict: Annotated[bool, typer.Option("--strict", help="Exit 1 if there are problems. Advice passes.")] = False,
     quiet: options.Quiet = False,
@@ -30,7 +31,7 @@ def doctor(
     from engineer_brain.operations import doctor as operation
 
     with progress_bar(quiet) as progress:
-        health = operation.doctor(workspace, authors=author, as_of=as_of, progress=progress)
+        health = operation.doctor(workspace, authors=author, as_of=as_of, progress=progress, offline=offline)
     text, warnings = _report(health)
     present(replace(health, warnings=warnings), lambda: text, as_json=as_json, quiet=quiet)
     if strict and health.problems:

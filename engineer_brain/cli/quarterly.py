@@ -26,6 +26,7 @@ def quarterly(
     workspace: options.WorkspaceOption = None,
     authors: options.Authors = None,
     as_of: options.AsOf = None,
+    offline: options.Offline = False,
     as_json: options.Json = False,
     strict: options.Strict = False,
     quiet: options.Quiet = False,
@@ -39,7 +40,7 @@ def quarterly(
     first = None if since is None else parse_moment(since, "--since").date()
     last = None if until is None else parse_moment(until, "--until").date()
     with progress_bar(quiet) as progress:
-        run = begin(workspace, authors=authors, as_of=as_of, progress=progress)
+        run = begin(workspace, authors=authors, as_of=as_of, progress=progress, offline=offline)
         review = quarterly(run, quarter, first, last)
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # a saved review keeps every character

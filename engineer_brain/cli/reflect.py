@@ -15,6 +15,7 @@ def reflect(
     workspace: options.WorkspaceOption = None,
     authors: options.Authors = None,
     as_of: options.AsOf = None,
+    offline: options.Offline = False,
     as_json: options.Json = False,
     strict: options.Strict = False,
     quiet: options.Quiet = False,
@@ -23,7 +24,7 @@ def reflect(
     from engineer_brain.operations.reflect import reflect
 
     with progress_bar(quiet) as progress:
-        run = begin(workspace, authors=authors, as_of=as_of, progress=progress)
+        run = begin(workspace, authors=authors, as_of=as_of, progress=progress, offline=offline)
         result = reflect(run)
     present(
         result, lambda: run.templates.render("reflect.md.j2", it=result), as_json=as_json, quiet=quiet, strict=strict
@@ -36,6 +37,7 @@ def why(
     workspace: options.WorkspaceOption = None,
     authors: options.Authors = None,
     as_of: options.AsOf = None,
+    offline: options.Offline = False,
     as_json: options.Json = False,
     strict: options.Strict = False,
     quiet: options.Quiet = False,
@@ -44,7 +46,7 @@ def why(
     from engineer_brain.operations.why import why
 
     with progress_bar(quiet) as progress:
-        run = begin(workspace, authors=authors, as_of=as_of, progress=progress)
+        run = begin(workspace, authors=authors, as_of=as_of, progress=progress, offline=offline)
         result = why(run, topic)
 
     def text() -> str:

@@ -10,6 +10,7 @@ from engineer_brain.cli.options import (
     AsOf,
     Authors,
     Json,
+    Offline,
     Quiet,
     Strict,
     WorkspaceArgument,
@@ -33,6 +34,7 @@ def scan(
     ] = None,
     all_authors: Annotated[bool, typer.Option("--all-authors", help="Count everyone.")] = False,
     as_of: AsOf = None,
+    offline: Offline = False,
     as_json: Json = False,
     schema: Annotated[bool, typer.Option("--schema", help="Print the JSON Schema of --json, and stop.")] = False,
     strict: Strict = False,
@@ -45,7 +47,7 @@ def scan(
     if folder and days is None and _is_number(folder):
         folder, days = None, int(str(folder))
     with progress_bar(quiet) as progress:
-        run = begin(one_workspace(folder, workspace), authors=author, as_of=as_of, progress=progress)
+        run = begin(one_workspace(folder, workspace), authors=author, as_of=as_of, progress=progress, offline=offline)
         result = operation.scan(
             run, 7 if days is None else days, author_pattern=author_pattern, all_authors=all_authors
         )

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from engineer_brain.core.activity import Activity
-from engineer_brain.core.clock import DAY
+from engineer_brain.core.clock import DAY, Window
+from engineer_brain.core.outside import HOSTS
 from engineer_brain.core.settings import Settings
 from engineer_brain.insight.change import Change
 from engineer_brain.insight.evidence import Topic, area_name, subsystem
@@ -77,8 +78,14 @@ def going_well(period: Period) -> Iterator[Point]:
         sum(commit.committed >= start for commit in activity.team(commits))
         for commits in (activity.merged, activity.co_authored)
     )
-    if merged + shared >= _SEVERAL:
-        yield Point("helping", "", {"merged": merged, "co_authored": shared})
+    reviewed = period.profile.reviews
+    if reviewed + merged + shared >= _SEVERAL:
+        yield Point("helping", "", {"reviewed": reviewed, "merged": merged, "co_authored": shared})
+    if (
+        len(tickets := activity.outside.finished(Window.of_days(period.profile.period_days, activity.window.until)))
+        >= _SEVERAL
+    ):
+        yield Point("finished", "", {"tickets": len(tickets)})
 
 
 def blind_spots(period: Period) -> Iterator[Point]:
@@ -98,7 +105,7 @@ def blind_spots(period: Period) -> Iterator[Point]:
     faded = [entry for entry in period.profile.expertise if entry.dormant and entry.level == "strong"]
     if entry := next((entry for entry in faded if _worth_practising(entry, period)), None):
         yield Point("dormant", entry.name, {"last": entry.last_used, "commits": entry.commits})
-    untouched = [repo.name for repo in period.profile.repos if not repo.commits and not repo.personal]
+    untouched = [repo.name for repo in period.profile.repos if not repo.last_active and not repo.personal]
     if untouched := [name for name in untouched if name not in period.activity.unchecked]:
         yield Point("unexplored", untouched[0], {"repos": untouched})
 
@@ -130,7 +137,7 @@ def _candidates(period: Period, spots: list[Point]) -> Iterator[Point]:
     goal = next((goal.text for goal in period.goals if not goal.done), "")
     if "stale_goal" not in patterns:
         yield Point("next_goal", goal)
-    yield Point("next_unseen_work")
+    yield Point("next_unseen_work", "", {"knows_reviews": period.activity.knows(HOSTS)})
     yield Point("next_feedback")
 
 

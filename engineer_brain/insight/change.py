@@ -44,7 +44,7 @@ class Change:
     pull: PullRequest | None = None
     """What its host says of it."""
     ticket: Ticket | None = None
-    """The first of `tickets` that a tracker knows."""
+    """What a tracker knows of the first of `tickets` that has a key."""
     opened: bool = False
     """Its pull request was opened in the period of the report."""
 

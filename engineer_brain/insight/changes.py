@@ -77,7 +77,7 @@ def in_flight(activity: Activity, days: int) -> list[Change]:
 
 class _Grouper:
     def __init__(self, activity: Activity, window: Window, commits: list[Commit] | None = None) -> None:
-        self._activity, self._window = activity, window
+        self._activity, self._window, self._is_news = activity, window, commits is None
         start = window.start
         current = (commit for commit in activity.commits if (commit.landed_at or start) >= start)
         self._tickets = Tickets(current if commits is None else commits, activity.outside.ticket_keys)
@@ -127,8 +127,9 @@ class _Grouper:
         links = [Link(reference(pull), pull.url)] if pull else []
         links += [link for link in change.links if not pull or link.label != f"#{pull.number}"]
         links += [Link(ticket.key, ticket.url) for ticket in known]
-        opened = bool(pull and seconds(pull.created) in self._window)
-        return replace(change, pull=pull, ticket=next(iter(known), None), links=tuple(links), opened=opened)
+        opened = bool(pull and self._is_news and seconds(pull.created) in self._window)
+        ticket = outside.tickets.get(next((key for key in change.tickets if key[0] != "#"), ""))
+        return replace(change, pull=pull, ticket=ticket, links=tuple(links), opened=opened)
 
     def _key(self, commit: Commit) -> Hashable:
         subject, number = split_number(commit.subject)

@@ -7,7 +7,9 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from engineer_brain.core.activity import Activity, Commit
+from engineer_brain.core.findings import PullRequest
 from engineer_brain.core.messages import split_number
+from engineer_brain.core.outside import merged_at
 from engineer_brain.insight.chores import chore_of
 from engineer_brain.insight.paths import area_of, is_written, kind_of
 from engineer_brain.insight.releases import released_version
@@ -77,6 +79,15 @@ def count_pull_requests(commits: Iterable[Commit]) -> int:
     return len({(commit.repo, number) for commit in commits if (number := pull_request(commit))})
 
 
+def pulls_without_commits(activity: Activity) -> dict[str, list[PullRequest]]:
+    """By repository, newest first: merged work that only its host shows. The rest counts through its commits."""
+    found: dict[str, list[PullRequest]] = defaultdict(list)
+    for key in activity.outside.without_commits:
+        if (pull := activity.outside.pulls[key]).state == "merged" and not routine_of(pull.title):
+            found[key[0]].append(pull)
+    return {repo: sorted(pulls, key=lambda pull: -(merged_at(pull) or 0)) for repo, pulls in found.items()}
+
+
 def subsystem(path: str) -> str | None:
     """The area that work on this file teaches. Tests and CI count as skills, and data or settings teach none."""
     area, kind = area_of(path), kind_of(path)
@@ -98,7 +109,7 @@ def gather_evidence(activity: Activity) -> dict[Topic, list[Commit]]:
     """The commits that prove each topic, newest first. Every repository is a topic, even with none."""
     skills: dict[str, list[Commit]] = defaultdict(list)
     areas: dict[str, list[Commit]] = defaultdict(list)
-    repos: dict[str, list[Commit]] = {name: [] for name in activity.repos}
+    repos: dict[str, list[Commit]] = {name: [] for name in (*activity.repos, *pulls_without_commits(activity))}
     known: dict[str, tuple[tuple[str, ...], str | None]] = {}
     for commit in activity.commits:
         if routine(commit):

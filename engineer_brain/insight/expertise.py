@@ -2,14 +2,23 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import Literal
 
-from engineer_brain.core.activity import Activity, Commit
+from engineer_brain.core.activity import Activity, Commit, Repo
 from engineer_brain.core.clock import DAY, local_day
+from engineer_brain.core.findings import PullRequest
+from engineer_brain.core.outside import merged_at
 from engineer_brain.core.settings import Settings, Thresholds, matches
-from engineer_brain.insight.evidence import Topic, area_name, count_pull_requests, routine, subsystem
+from engineer_brain.insight.evidence import (
+    Topic,
+    area_name,
+    count_pull_requests,
+    pulls_without_commits,
+    routine,
+    subsystem,
+)
 from engineer_brain.insight.profile import Expertise, Level, RepoSummary
 from engineer_brain.insight.skills import CATEGORY
 
@@ -46,16 +55,22 @@ def is_supporting(entry: Expertise) -> bool:
     return entry.category == "Practices" or (entry.kind == "area" and entry.name.rpartition("/")[2] in _SIDE_AREAS)
 
 
-def rate(topic: Topic, commits: list[Commit], settings: Settings, today: date) -> Expertise:
-    pull_requests = count_pull_requests(commits)
-    moments = [commit.authored for commit in commits]
+def rate(
+    topic: Topic, commits: list[Commit], settings: Settings, today: date, pulls: Sequence[PullRequest] = ()
+) -> Expertise:
+    """`pulls` are merged ones that none of `commits` belongs to."""
+    pull_requests = count_pull_requests(commits) + len(pulls)
+    moments = _moments(commits, pulls)
     last = local_day(max(moments)) if moments else None
+    dormant = last is not None and (today - last).days > settings.thresholds.dormant_days
+    # One commit long ago proves no more for having had a pull request's number.
+    proving = 0 if dormant and len(moments) == 1 else pull_requests
     repos = [name for name, _ in Counter(commit.repo for commit in commits).most_common()]
     return Expertise(
         name=topic.name,
         kind=topic.kind,
-        level=level_of(len(commits), pull_requests, settings.thresholds),
-        dormant=last is not None and (today - last).days > settings.thresholds.dormant_days,
+        level=level_of(len(commits), proving, settings.thresholds),
+        dormant=dormant,
         commits=len(commits),
         last_used=last,
         first_used=local_day(min(moments)) if moments else None,
@@ -66,19 +81,25 @@ def rate(topic: Topic, commits: list[Commit], settings: Settings, today: date) -
     )
 
 
+def _moments(commits: list[Commit], pulls: Sequence[PullRequest]) -> list[int]:
+    return [*(commit.authored for commit in commits), *(merged_at(pull) or 0 for pull in pulls)]
+
+
 def rank_expertise(evidence: dict[Topic, list[Commit]], activity: Activity, settings: Settings) -> list[Expertise]:
     """Pinned first and dormant last; between them by level, then by recency and breadth."""
     today, now = activity.window.until.date(), activity.window.end
+    pulls = {Topic("repo", name): found for name, found in pulls_without_commits(activity).items()}
 
     def order(entry: Expertise) -> tuple[bool, bool, int, float, str, str]:
-        moments = (commit.authored for commit in evidence[Topic(entry.kind, entry.name)])
+        topic = Topic(entry.kind, entry.name)
+        moments = _moments(evidence[topic], pulls.get(topic, ()))
         weight = recent_days_worked(moments, now) * (1 + math.log(len(entry.repos) or 1))
         if is_supporting(entry):
             weight /= 4
         return not entry.pinned, entry.dormant, _LEVELS.index(entry.level), -weight, entry.name, entry.kind
 
     shown = (topic for topic in evidence if not is_hidden(topic, settings))
-    return sorted((rate(topic, evidence[topic], settings, today) for topic in shown), key=order)
+    return sorted((rate(topic, evidence[topic], settings, today, pulls.get(topic, ())) for topic in shown), key=order)
 
 
 def recent_days_worked(moments: Iterable[int], now: int, half_life: int = _HALF_LIFE_DAYS) -> float:
@@ -96,9 +117,9 @@ def summarise_repos(activity: Activity, expertise: list[Expertise], settings: Se
     today = activity.window.until.date()
     summaries = []
     for entry in (entry for entry in expertise if entry.kind == "repo"):
-        repo, commits = activity.repos[entry.name], own[entry.name]
+        repo, commits = activity.repos.get(entry.name) or Repo(entry.name, False, None, 0), own[entry.name]
         share = len(commits) / max(repo.commits_read - repeated[repo.name], len(commits), 1)
-        last = local_day(max(commit.authored for commit in commits)) if commits else None
+        last = max(filter(None, (entry.last_used, *(commit.day for commit in commits[:1]))), default=None)
         summaries.append(
             RepoSummary(
                 name=repo.name,
@@ -107,9 +128,12 @@ def summarise_repos(activity: Activity, expertise: list[Expertise], settings: Se
                 dormant=last is not None and (today - last).days > settings.thresholds.dormant_days,
                 commits=len(commits),
                 share_percent=round(100 * share),
-                role=_role(share, is_busiest=len(commits) > repo.most_by_another),
+                role=_role(share, is_busiest=len(commits) > repo.most_by_another)
+                if commits or not last
+                else "contributor",
                 last_active=last,
                 focus=_focus(commits, settings),
+                pull_requests=entry.pull_requests,
             )
         )
     return sorted(summaries, key=lambda repo: (-(repo.last_active or date.min).toordinal(), -repo.commits, repo.name))

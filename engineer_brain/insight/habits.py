@@ -50,6 +50,8 @@ def files_of(change: Change) -> set[str]:
 
 
 def lines_of(change: Change) -> int | None:
+    if not change.commits:
+        return None
     total = 0
     for commit in change.commits:
         if commit.paths is None or commit.lines is None:
@@ -91,7 +93,7 @@ def habits_of(activity: Activity, period: Window, work: list[Change], settings: 
         late_nights=len({(moment - timedelta(hours=_LATE_UNTIL)).date() for moment in late}),
         changes=len(work),
         median_files=median_low(files) if files else None,
-        median_lines=median_low(lines) if 2 * len(lines) > len(work) else None,
+        median_lines=median_low(lines) if 2 * len(lines) > sum(bool(change.commits) for change in work) else None,
         large_changes=sum(count > LARGE_LINES for count in lines),
         features=types["feat"],
         fixes=types["fix"],

@@ -8,10 +8,12 @@ from typing import Protocol
 
 from engineer_brain.core.activity import Activity
 from engineer_brain.core.clock import Window, local_day
+from engineer_brain.core.outside import seconds
 from engineer_brain.core.settings import Thresholds
 from engineer_brain.insight.expertise import is_supporting
 from engineer_brain.insight.profile import Expertise, PatternKind, RepoSummary, Week
 from engineer_brain.insight.types import type_of
+from engineer_brain.insight.velocity import pace
 
 _MEDIAN_WEEKS = 8
 _MOST_NEW = 5
@@ -52,10 +54,13 @@ def fix_heavy(activity: Activity, limits: Thresholds) -> Iterator[Finding]:
 
 
 def cooling_repos(activity: Activity, repos: list[RepoSummary], limits: Thresholds) -> Iterator[Finding]:
-    """Merging or co-authoring keeps a repository warm. One that was not read in full is not judged."""
+    """Reviewing, merging or co-authoring keeps a repository warm. One that was not read in full is not judged."""
     helped: dict[str, int] = {}
     for commit in (*activity.absorbed, *activity.co_authored, *activity.backports, *activity.merged):
         helped[commit.repo] = max(helped.get(commit.repo, 0), commit.authored)
+    for review in activity.outside.reviews:
+        name = review.pull_request.repository
+        helped[name] = max(helped.get(name, 0), seconds(review.submitted))
     for repo in repos:
         if repo.personal or repo.name in activity.unchecked or repo.commits < limits.growing_commits:
             continue
@@ -65,13 +70,16 @@ def cooling_repos(activity: Activity, repos: list[RepoSummary], limits: Threshol
             yield Finding("cooling_repo", repo.name, {"days": idle, "last": last, "commits": repo.commits})
 
 
-def velocity_drop(weeks: list[Week], limits: Thresholds) -> Iterator[Finding]:
-    last, before = weeks[-1], weeks[-2].commits
+def velocity_drop(weeks: list[Week], limits: Thresholds, workdays: int = 5) -> Iterator[Finding]:
+    """A week with days out of office is judged by the days that were worked."""
+    last, before, rate = weeks[-1], weeks[-2].commits, pace(weeks[-1], workdays)
+    if rate is None:
+        return
     usual = median(week.commits for week in weeks[-1 - _MEDIAN_WEEKS : -1])
-    fell = 100 * (before - last.commits) > limits.velocity_drop_percent * before
-    if fell and last.commits < usual and usual >= limits.velocity_median:
+    fell = 100 * (before - rate) > limits.velocity_drop_percent * before
+    if fell and rate < usual and usual >= limits.velocity_median:
         figures: Figures = {"commits": last.commits, "before": before, "median": usual, "weeks": _MEDIAN_WEEKS}
-        yield Finding("velocity_drop", last.monday.isoformat(), figures)
+        yield Finding("velocity_drop", last.monday.isoformat(), figures | {"days_away": last.days_away})
 
 
 def stale_goals(goals: Sequence[Goal], today: date, limits: Thresholds) -> Iterator[Finding]:
@@ -88,4 +96,6 @@ def new_expertise(expertise: list[Expertise], today: date, limits: Thresholds) -
     news.sort(key=lambda entry: (entry.kind == "area", is_supporting(entry), -entry.commits))
     for entry in news[:_MOST_NEW]:
         figures: Figures = {"kind": entry.kind, "since": entry.first_used, "commits": entry.commits}
-        yield Finding("new_expertise", entry.name, figures | {"repos": entry.repos})
+        yield Finding(
+            "new_expertise", entry.name, figures | {"repos": entry.repos, "pull_requests": entry.pull_requests}
+        )

@@ -1,10 +1,11 @@
 """What the whole history says about an engineer: the records that BRAIN.md is written from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal
 
 from engineer_brain.core.activity import Branch
+from engineer_brain.core.findings import Ticket
 from engineer_brain.insight.change import Change
 
 Level = Literal["strong", "growing", "exposure"]
@@ -41,6 +42,7 @@ class RepoSummary:
     last_active: date | None
     focus: tuple[str, ...]
     """The areas worked on most of late."""
+    pull_requests: int = 0
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,8 @@ class Pattern:
 class Week:
     monday: date
     commits: int
+    days_away: int = 0
+    """Workdays out of office, by the calendar."""
 
 
 @dataclass(frozen=True)
@@ -92,4 +96,11 @@ class Profile:
     achievements: list[Change]
     """Landed of late, weightiest first."""
     tickets: list[str]
+    """Those that recent work names, and that no tracker has told of."""
     patterns: list[Pattern]
+    assigned: list[Ticket] = field(default_factory=list)
+    """What a tracker has under way or blocked."""
+    reviews: int = 0
+    """Other people's pull requests reviewed in `period_days`."""
+    silent: list[str] = field(default_factory=list)
+    """The connected services that gave no full answer."""

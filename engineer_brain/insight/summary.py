@@ -18,7 +18,7 @@ from engineer_brain.insight.patterns import Goal, Phrase
 from engineer_brain.insight.profile import Pattern, Profile
 from engineer_brain.insight.schedule import schedule_of, worked
 from engineer_brain.insight.types import type_of
-from engineer_brain.insight.velocity import full_weeks, trend
+from engineer_brain.insight.velocity import full_weeks, pace, trend, with_days_away
 
 PERIOD_DAYS = 90
 _SPRINT_DAYS = 14
@@ -46,7 +46,8 @@ def build_profile(
     team = activity.team(activity.commits)
     start = period.start
     types = Counter(type_of(commit) or "other" for commit in team if commit.authored >= start)
-    weeks = full_weeks(team, until)
+    outside, workdays = activity.outside, settings.workday_numbers
+    weeks = with_days_away(full_weeks(team, until), outside.days_away(), workdays)
     first = local_day(min(commit.authored for commit in activity.commits)) if activity.commits else today
 
     open_changes = in_flight(activity, limits.branch_days)
@@ -55,9 +56,13 @@ def build_profile(
     sprint = Window.of_days(_SPRINT_DAYS, until)
     current = [*open_changes, *(change for change in achievements if change.last_touched in sprint)]
 
+    paces = (pace(week, len(workdays)) for week in weeks if (first - week.monday).days < 7)
+    under_way = (t for t in outside.tickets.values() if t.state in ("in_progress", "in_review", "blocked"))
+    assigned = {ticket.key: ticket for ticket in sorted(under_way, key=lambda t: t.updated, reverse=True)}
+
     findings = [
         *patterns.fix_heavy(activity, limits),
-        *patterns.velocity_drop(weeks, limits),
+        *patterns.velocity_drop(weeks, limits, len(workdays)),
         *patterns.cooling_repos(activity, repos, limits),
         *patterns.stale_goals(goals, today, limits),
         *patterns.new_expertise(expertise, today, limits),
@@ -72,16 +77,21 @@ def build_profile(
         period_days=PERIOD_DAYS,
         types=dict(sorted(types.items(), key=lambda item: (-item[1], item[0]))),
         weeks=weeks,
-        trend=trend([week.commits for week in weeks if (first - week.monday).days < 7]),
+        trend=trend([commits for commits in paces if commits is not None]),
         schedule=schedule_of(worked(activity, period)),
         branches=[branch for branch in activity.branches if not activity.repos[branch.repo].personal],
         in_flight=open_changes,
         achievements=achievements,
-        tickets=list(dict.fromkeys(ticket for change in current for ticket in change.tickets)),
+        tickets=list(
+            dict.fromkeys(ticket for change in current for ticket in change.tickets if ticket not in outside.tickets)
+        ),
         patterns=[
             Pattern(
                 found.kind, found.subject, one_line(phrase("patterns.j2", found.kind, found.subject, found.figures))
             )
             for found in findings
         ],
+        assigned=list(assigned.values()),
+        reviews=len(outside.reviewed(period)),
+        silent=activity.silent,
     )

@@ -1,8 +1,9 @@
 """Commits by the week, and where they are heading."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from datetime import datetime, timedelta
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from datetime import date, datetime, timedelta
 from typing import Literal
 
 from engineer_brain.core.activity import Commit
@@ -21,7 +22,17 @@ def full_weeks(commits: Iterable[Commit], until: datetime, count: int = 12) -> l
     return [Week(this_monday - timedelta(weeks=n), back[n]) for n in range(count, 0, -1)]
 
 
-def trend(counts: Sequence[int]) -> Literal["up", "steady", "down"] | None:
+def with_days_away(weeks: list[Week], away: Collection[date], workdays: frozenset[int]) -> list[Week]:
+    return [replace(w, days_away=sum(w.monday + timedelta(days=day) in away for day in workdays)) for w in weeks]
+
+
+def pace(week: Week, workdays: int) -> float | None:
+    """Its commits, had every workday been worked. None for a week that was mostly spent out of office."""
+    worked = workdays - week.days_away
+    return week.commits * workdays / worked if 2 * worked > workdays else None
+
+
+def trend(counts: Sequence[float]) -> Literal["up", "steady", "down"] | None:
     """The later half of equal periods against the earlier half. None with too little to compare."""
     half = len(counts) // 2
     earlier, later = sum(counts[:half]), sum(counts[len(counts) - half :])

@@ -12,7 +12,7 @@ from engineer_brain.insight.changes import in_flight
 from engineer_brain.insight.landed import landed_changes
 from engineer_brain.insight.strides import strides_in
 from engineer_brain.insight.themes import themes_of
-from engineer_brain.operations.collect import collect
+from engineer_brain.operations.collect import ask_services, collect
 from engineer_brain.operations.run import Run
 from engineer_brain.reports.review import Review
 from engineer_brain.reports.review_numbers import count, own_work, side_by_side, uncounted
@@ -30,8 +30,9 @@ def quarterly(run: Run, quarter: str | None = None, since: date | None = None, u
         period, previous = periods.of_quarter(quarter, run.as_of.date(), fiscal_start)
     goals = [goal.text for goal in read_goals(run.workspace) if not goal.done]
     window, earlier = period.window(run.as_of), previous.window(run.as_of)
+    answers = ask_services(run, earlier.since, ("pull_requests", "reviews", "releases", "tickets"))
     # Growth needs all that came before the period, and the tag that shipped a change may come after it.
-    activity = collect(run, Window.all_time(run.as_of), lines_since=previous.since)
+    activity = collect(run, Window.all_time(run.as_of), answers, lines_since=previous.since)
     changes = landed_changes(activity, window, fiscal_start)
     work, writer = own_work(changes), Writer(activity, run.templates, changes)
     before = count(activity, earlier, landed_changes(activity, earlier, fiscal_start))
@@ -50,6 +51,8 @@ def quarterly(run: Run, quarter: str | None = None, since: date | None = None, u
         sources=activity.sources,
         not_checked=[name for name in activity.unchecked if name not in activity.personal],
         warnings=activity.warnings + uncounted(activity, window, earlier),
+        reviews=writer.reviews(window),
+        tickets=writer.tickets(window),
     )
 
 

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from datetime import date
 
 from engineer_brain.brain.goals import read_goals
+from engineer_brain.core.activity import SourceStatus
 from engineer_brain.core.clock import Window
 from engineer_brain.core.errors import Notice
+from engineer_brain.core.outside import titles
 from engineer_brain.core.text import did_you_mean, one_line
 from engineer_brain.insight import advice
 from engineer_brain.insight.changes import group_changes
@@ -15,8 +17,11 @@ from engineer_brain.insight.expertise import is_named
 from engineer_brain.insight.habits import Habits, habits_of
 from engineer_brain.insight.profile import Expertise, Pattern, Week
 from engineer_brain.insight.summary import PERIOD_DAYS, build_profile
+from engineer_brain.insight.usage import Usage
 from engineer_brain.operations.collect import collect
 from engineer_brain.operations.run import Run
+from engineer_brain.operations.track_record import TrackRecord
+from engineer_brain.operations.usage import assistant_usage
 
 
 @dataclass(frozen=True)
@@ -44,18 +49,25 @@ class Reflection:
     blind_spots: list[Remark]
     recommendations: list[Remark]
     expertise: list[Expertise]
+    sources: dict[str, SourceStatus]
+    services: list[str]
+    """The titles of those that answered."""
+    silent: list[str]
+    """And of those that are connected and gave no full answer."""
+    assistant_usage: Usage | None
     warnings: list[Notice]
 
 
 def reflect(run: Run) -> Reflection:
     window = Window.of_days(PERIOD_DAYS, run.as_of)
     goals = read_goals(run.workspace)
-    activity = collect(run, Window.all_time(run.as_of), lines_since=window.since)
+    activity = collect(run, Window.all_time(run.as_of), TrackRecord(run).answers, lines_since=window.since)
     profile = build_profile(activity, run.settings, goals, run.templates.phrase)
     changes = group_changes(activity, window)
     habits = habits_of(activity, window, [change for change in changes if change.kind == "work"], run.settings)
     period = advice.Period(activity, run.settings, profile, habits, changes, goals)
     spots = list(advice.blind_spots(period))
+    usage, unread = assistant_usage(run, activity, window)
     return Reflection(
         name=profile.name,
         since=window.since,
@@ -70,7 +82,11 @@ def reflect(run: Run) -> Reflection:
         blind_spots=_worded(run, spots),
         recommendations=_worded(run, advice.recommendations(period, spots)),
         expertise=profile.expertise,
-        warnings=[*activity.warnings, *_idle_pins(run.settings.pin, profile.expertise)],
+        sources=activity.sources,
+        services=titles(activity.sources, "ok", "partial"),
+        silent=activity.silent,
+        assistant_usage=usage,
+        warnings=[*activity.warnings, *unread, *_idle_pins(run.settings.pin, profile.expertise)],
     )
 
 

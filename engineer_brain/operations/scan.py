@@ -2,7 +2,7 @@
 
 from engineer_brain.core.clock import Window
 from engineer_brain.core.errors import InputError
-from engineer_brain.operations.collect import collect
+from engineer_brain.operations.collect import ask_services, collect
 from engineer_brain.operations.run import Run
 from engineer_brain.reports.scan import Scan, build_scan, period_before
 
@@ -14,5 +14,6 @@ def scan(run: Run, days: int = 7, *, author_pattern: str | None = None, all_auth
         raise InputError("--all-authors cannot go with --author or --author-pattern.", "Give one or the other.")
     window = Window.of_days(days, run.as_of)
     pattern = ".*" if all_authors else author_pattern
-    activity = collect(run, period_before(window), uncommitted=True, author_pattern=pattern)
-    return build_scan(activity, window, days, str(run.workspace.root))
+    answers = ask_services(run, window.since, remember=False)
+    activity = collect(run, period_before(window), answers, uncommitted=True, author_pattern=pattern)
+    return build_scan(activity, window, days, str(run.workspace.root), run.settings.workday_numbers)

@@ -10,7 +10,7 @@ from engineer_brain.brain.goals import goals_in, remember_goals
 from engineer_brain.brain.history import History
 from engineer_brain.brain.outline import Outline
 from engineer_brain.brain.render import render_blocks, render_log
-from engineer_brain.core.activity import Activity
+from engineer_brain.core.activity import Activity, SourceStatus
 from engineer_brain.core.clock import Window
 from engineer_brain.core.errors import Notice, RefusedError
 from engineer_brain.core.files import TextFile, read_bytes, read_text, readable, replace_bytes, write_bytes
@@ -22,8 +22,11 @@ from engineer_brain.insight.summary import build_profile
 from engineer_brain.operations.collect import collect
 from engineer_brain.operations.deliver import refresh
 from engineer_brain.operations.run import Run
+from engineer_brain.operations.track_record import TrackRecord
 
 Action = Literal["created", "adopted", "updated", "unchanged"]
+HISTORY_SECONDS = 120.0
+"""For the one reading of all pull requests, from a host that has answered for the recent ones."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,7 @@ class Update:
     diff: str
     files: list[FileChange]
     """The installed assistants' files."""
+    sources: dict[str, SourceStatus]
     warnings: list[Notice]
     text: str = field(repr=False, metadata={"exclude": True})
     """The new BRAIN.md, with LF line ends. It is left out of the JSON."""
@@ -65,9 +69,12 @@ class _Draft:
 def update(run: Run, *, dry_run: bool = False) -> Update:
     workspace = run.workspace
     find_blocks(read_text(workspace.brain) or "", workspace.brain)  # refuse before a scan that may take a while
-    activity = collect(run, Window.all_time(run.as_of))
+    record = TrackRecord(run, remember=not dry_run, history_seconds=HISTORY_SECONDS)
+    activity = collect(run, Window.all_time(run.as_of), record.answers)
     with nullcontext() if dry_run else workspace.lock():
         result = _rewrite(run, activity, dry_run)
+        if not dry_run:
+            record.save()
     delivery = refresh(run, result.text, dry_run=dry_run)
     return replace(result, files=delivery.files, warnings=[*result.warnings, *delivery.warnings])
 
@@ -105,6 +112,7 @@ def _rewrite(run: Run, activity: Activity, dry_run: bool) -> Update:
         patterns=profile.patterns,
         diff=diff(readable(draft.data), readable(data), "BRAIN.md (before)", "BRAIN.md (after)"),
         files=[],
+        sources=activity.sources,
         warnings=[*activity.warnings, *([_edit_notice(edited, saved)] if edited else [])],
         text=readable(data),
     )

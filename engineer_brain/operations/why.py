@@ -7,17 +7,19 @@ from datetime import date
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
-from engineer_brain.core.activity import Activity, Commit
-from engineer_brain.core.clock import Window
+from engineer_brain.core.activity import Activity, Commit, SourceStatus
+from engineer_brain.core.clock import Window, local_day
 from engineer_brain.core.errors import InputError, Notice
+from engineer_brain.core.outside import merged_at, reference
 from engineer_brain.core.text import did_you_mean, one_line
 from engineer_brain.insight import topics
-from engineer_brain.insight.evidence import Topic, gather_evidence, pull_request, routine
+from engineer_brain.insight.evidence import Topic, gather_evidence, pull_request, pulls_without_commits, routine
 from engineer_brain.insight.expertise import is_hidden, rate
 from engineer_brain.insight.paths import kind_of
 from engineer_brain.insight.profile import Level
 from engineer_brain.operations.collect import collect
 from engineer_brain.operations.run import Run
+from engineer_brain.operations.track_record import PULLS, TrackRecord
 from engineer_brain.sources.git.owners import touches
 from engineer_brain.sources.git.runner import Git, GitError
 
@@ -43,6 +45,14 @@ class Proof:
 
 
 @dataclass(frozen=True)
+class MergedPull:
+    reference: str
+    date: date
+    title: str
+    url: str
+
+
+@dataclass(frozen=True)
 class Answer:
     name: str
     kind: Literal["skill", "area", "repo", "path"]
@@ -62,6 +72,8 @@ class Answer:
     """Commits that prove nothing, by reason."""
     evidence: list[Proof]
     """Newest first."""
+    without_commits: list[MergedPull]
+    """Of a repository, the merged pull requests that only its host shows."""
     others: list[topics.Colleague] | None = None
     """For an area or path. None where it does not apply, or git could not tell."""
 
@@ -73,6 +85,7 @@ class Explanation:
     answers: list[Answer]
     """More than one where the word names several things."""
     unchecked: list[str]
+    sources: dict[str, SourceStatus]
     warnings: list[Notice]
 
 
@@ -81,7 +94,7 @@ def why(run: Run, topic: str, *, start: Path = Path()) -> Explanation:
     word = topic.strip().replace("\\", "/")
     if not word:
         raise InputError("why needs a topic.", "Name a skill, a repository or a path: `engineer-brain why Python`.")
-    activity = collect(run, Window.all_time(run.as_of))
+    activity = collect(run, Window.all_time(run.as_of), TrackRecord(run, PULLS).answers)
     evidence = gather_evidence(activity)
 
     def for_topics(named: list[Topic]) -> list[Answer]:
@@ -93,7 +106,8 @@ def why(run: Run, topic: str, *, start: Path = Path()) -> Explanation:
     answers = answers or for_topics(topics.named_loosely(word, evidence))
     if not answers:
         hint = did_you_mean(word, (each.name for each in evidence))
-        unread = f" Not checked: {', '.join(activity.unchecked)}." if activity.unchecked else ""
+        missed = activity.silent + activity.unchecked
+        unread = f" Not checked: {', '.join(missed)}." if missed else ""
         raise InputError(
             f"'{one_line(topic)}' is no skill, area, repository or path in {run.workspace.root}.{unread}",
             f"{hint}`engineer-brain reflect` lists your expertise.",
@@ -106,7 +120,7 @@ def why(run: Run, topic: str, *, start: Path = Path()) -> Explanation:
         limits.growing_pull_requests,
         limits.dormant_days,
     )
-    return Explanation(topic, rule, answers, activity.unchecked, activity.warnings)
+    return Explanation(topic, rule, answers, activity.unchecked, activity.sources, activity.warnings)
 
 
 def _locate(word: str, activity: Activity, start: Path) -> list[tuple[str, str]]:
@@ -164,7 +178,8 @@ def _explain_path(run: Run, activity: Activity, repo: str, path: str) -> Answer:
 def _answer(
     run: Run, activity: Activity, topic: Topic, proof: list[Commit], paths: Callable[[Commit], list[str]]
 ) -> Answer:
-    entry = rate(topic, proof, run.settings, run.as_of.date())
+    pulls = pulls_without_commits(activity).get(topic.name, []) if topic.kind == "repo" else []
+    entry = rate(topic, proof, run.settings, run.as_of.date(), pulls)
     repos = Counter(commit.repo for commit in proof)
     files = Counter(
         f"{commit.repo}/{path}" if len(repos) > 1 else path
@@ -188,6 +203,7 @@ def _answer(
         files=dict(files.most_common(_MOST_FILES)),
         set_aside=dict(set_aside.most_common()),
         evidence=[Proof(c.repo, c.hash, c.day, c.subject, pull_request(c)) for c in proof],
+        without_commits=[MergedPull(reference(p), local_day(merged_at(p) or 0), p.title, p.url) for p in pulls],
     )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from engineer_brain.core.activity import SourceStatus
 from engineer_brain.core.errors import BrainError, Notice
 
 Level = Literal["problem", "advice"]
@@ -48,16 +49,26 @@ class Part:
 
 
 @dataclass(frozen=True)
+class Service:
+    name: str
+    title: str
+    status: SourceStatus
+    fix: str | None
+    """What would make it `ok`."""
+
+
+@dataclass(frozen=True)
 class Health:
     workspace: str
     score: int
     """Of 100. A part that was not checked earns nothing."""
     problems: int
     parts: list[Part]
+    services: list[Service]
     warnings: list[Notice] = field(default_factory=list)
 
     @classmethod
-    def of(cls, workspace: str, parts: list[Part]) -> "Health":
+    def of(cls, workspace: str, parts: list[Part], services: list[Service]) -> "Health":
         score = 100 * sum(part.points for part in parts) // sum(part.max_points for part in parts)
         problems = sum(finding.level == "problem" for part in parts for finding in part.findings)
-        return cls(workspace, score, problems, parts)
+        return cls(workspace, score, problems, parts, services)

@@ -57,6 +57,35 @@ class Figure:
     previous: int | None
     commits: list[str]
     previous_commits: list[str]
+    urls: list[str]
+    """Of the pull requests or tickets behind `value`."""
+    partial: bool
+    """A service gave only part of its answer, so both numbers may be too low."""
+
+
+@dataclass(frozen=True)
+class Reviewed:
+    """Someone else's pull request, and the user's last review of it in the period."""
+
+    repo: str
+    number: int
+    title: str
+    author: str
+    verdict: str
+    date: datetime.date
+    link: Link
+
+
+@dataclass(frozen=True)
+class Finished:
+    """A ticket that was completed in the period."""
+
+    key: str
+    title: str
+    date: datetime.date
+    link: Link
+    changes: int
+    """How many of the period's accomplishments name it."""
 
 
 @dataclass(frozen=True)
@@ -86,3 +115,5 @@ class Review:
     not_checked: list[str]
     """Repositories that could not be read in full."""
     warnings: list[Notice]
+    reviews: list[Reviewed]
+    tickets: list[Finished]

@@ -5,9 +5,10 @@ import io
 import re
 from collections.abc import Iterator, Mapping
 
+from engineer_brain.core.outside import titles
 from engineer_brain.core.templates import Templates
 from engineer_brain.core.text import one_line
-from engineer_brain.reports.review import Entry, Review
+from engineer_brain.reports.review import Entry, Finished, Review, Reviewed
 
 _COLUMNS = (
     *("section", "theme", "repository", "date", "type", "title", "pull_request", "tickets", "shipped_in"),
@@ -18,7 +19,7 @@ _FORMULA = re.compile(r"(^|;)(?=[\s\"]*[-=+@\uff0d\uff1d\uff0b\uff20])")
 
 
 def as_markdown(review: Review, templates: Templates) -> str:
-    return templates.render("quarterly.md.j2", it=review)
+    return templates.render("quarterly.md.j2", it=review, silent=_silent(review))
 
 
 def as_csv(review: Review) -> str:
@@ -36,7 +37,20 @@ def _rows(review: Review) -> Iterator[Mapping[str, object]]:
             theme = group.title if section == "accomplishment" else None
             yield from (_row(section, theme, entry) for entry in (*group.named, *group.counted))
     yield from (_row("in_flight", None, entry) for entry in review.in_flight)
+    for review_given in review.reviews:
+        row = _service_row("review", review_given)
+        yield row | {"repository": review_given.repo, "type": review_given.verdict, "pull_request": review_given.number}
+    yield from (_service_row("ticket", ticket) | {"tickets": ticket.key} for ticket in review.tickets)
     yield from ({"section": "not_checked", "repository": name} for name in review.not_checked)
+    yield from ({"section": "not_checked", "title": title} for title in _silent(review))
+
+
+def _silent(review: Review) -> list[str]:
+    return titles(review.sources, "failed", "partial")
+
+
+def _service_row(section: str, item: Reviewed | Finished) -> dict[str, object]:
+    return {"section": section, "date": item.date, "title": item.title, "url": item.link.url}
 
 
 def _row(section: str, theme: str | None, entry: Entry) -> dict[str, object]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from engineer_brain.core.activity import Activity
 from engineer_brain.core.clock import Window
 from engineer_brain.core.errors import Notice
+from engineer_brain.core.outside import HOSTS, TRACKERS
 from engineer_brain.core.text import plural
 from engineer_brain.insight.change import Change
 from engineer_brain.insight.landed import landed_in, lines_of
@@ -18,6 +19,8 @@ COLLABORATION = ("merged", "co_authored", "backport")
 class Count(NamedTuple):
     value: int | None
     commits: list[str]
+    urls: tuple[str, ...] = ()
+    partial: bool = False
 
 
 def own_work(changes: list[Change]) -> list[Change]:
@@ -52,7 +55,20 @@ def count(activity: Activity, window: Window, changes: list[Change]) -> dict[str
         "lines_added": Count(lines.added if lines else None, hashes),
         "lines_deleted": Count(lines.deleted if lines else None, hashes),
     }
-    return dict.fromkeys(counts, Count(None, [])) if activity.sources["git"] == "failed" else counts
+    if activity.sources["git"] == "failed":
+        counts = dict.fromkeys(counts, Count(None, []))
+    outside = activity.outside
+    return counts | {
+        "pull_requests": _told(activity, HOSTS, [pull.url for pull in outside.merged(window)]),
+        "reviews": _told(activity, HOSTS, [review.pull_request.url for review in outside.reviewed(window)]),
+        "tickets": _told(activity, TRACKERS, [ticket.url for ticket in outside.finished(window)]),
+    }
+
+
+def _told(activity: Activity, services: tuple[str, ...], urls: list[str]) -> Count:
+    """None from a part of an answer is not zero."""
+    known = activity.knows(services)
+    return Count(len(urls) if known or urls else None, [], tuple(urls), partial=bool(urls) and not known)
 
 
 def uncounted(activity: Activity, *windows: Window) -> list[Notice]:
@@ -68,4 +84,8 @@ def uncounted(activity: Activity, *windows: Window) -> list[Notice]:
 
 
 def side_by_side(now: dict[str, Count], before: dict[str, Count]) -> list[Figure]:
-    return [Figure(name, now[name].value, before[name].value, now[name].commits, before[name].commits) for name in now]
+    pairs = ((name, now[name], before[name]) for name in now)
+    return [
+        Figure(name, new.value, old.value, new.commits, old.commits, list(new.urls), new.partial or old.partial)
+        for name, new, old in pairs
+    ]

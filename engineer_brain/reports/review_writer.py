@@ -1,14 +1,19 @@
 """Words the parts of a review."""
 
+from collections import Counter
+
+from engineer_brain.core import findings
 from engineer_brain.core.activity import Activity
-from engineer_brain.core.clock import local_day
+from engineer_brain.core.clock import Window, local_day
+from engineer_brain.core.outside import finished_at, reference, seconds
 from engineer_brain.core.templates import Templates
+from engineer_brain.core.text import Link
 from engineer_brain.insight.change import Change
 from engineer_brain.insight.landed import lines_of
 from engineer_brain.insight.strides import Stride
 from engineer_brain.insight.themes import Theme
-from engineer_brain.reports.review import Entry, Group, Growth
-from engineer_brain.reports.review_numbers import COLLABORATION, hashes_of
+from engineer_brain.reports.review import Entry, Finished, Group, Growth, Reviewed
+from engineer_brain.reports.review_numbers import COLLABORATION, hashes_of, own_work
 
 _NAMED_RELEASES = 12
 _NAMED_COLLABORATIONS = 3
@@ -39,12 +44,27 @@ class Writer:
                 groups.append(self._group(kind, self._say("collaboration", kind, changes), changes, named))
         return groups
 
+    def reviews(self, window: Window) -> list[Reviewed]:
+        def entry(review: findings.Review) -> Reviewed:
+            pull, day = review.pull_request, local_day(seconds(review.submitted))
+            link = Link(reference(pull), pull.url)
+            return Reviewed(pull.repository, pull.number, pull.title, pull.author, review.verdict, day, link)
+
+        return list(map(entry, self._activity.outside.reviewed(window)))
+
+    def tickets(self, window: Window) -> list[Finished]:
+        cited = Counter(key for change in own_work(self._changes) for key in change.tickets)
+        return [
+            Finished(t.key, t.title, local_day(finished_at(t)), Link(t.key, t.url), cited[t.key])
+            for t in self._activity.outside.finished(window)
+        ]
+
     def growth(self, stride: Stride) -> Growth:
         hashes = [commit.hash for commit in stride.commits]
         return Growth(self._say("growth", stride), stride.topic.name, stride.topic.kind, stride.step, hashes)
 
     def entry(self, change: Change, topic: str | None = None) -> Entry:
-        lines = lines_of(change.commits) if change.kind not in ("release", *COLLABORATION) else None
+        lines = lines_of(change.commits) if change.commits and change.kind not in ("release", *COLLABORATION) else None
         day = local_day(change.landed_at or change.last_touched)
         return Entry(
             text=self._say("entry", change, topic, day),

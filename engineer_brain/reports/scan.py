@@ -2,13 +2,14 @@
 
 import datetime
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal
 
 from engineer_brain.core.activity import Activity, Branch, Commit, SourceStatus, Uncommitted
 from engineer_brain.core.clock import Window
 from engineer_brain.core.errors import Notice
 from engineer_brain.insight.types import classify
+from engineer_brain.reports.scan_services import Calendar, CodeHost, Tracker, calendar, code_host, tracker
 
 SCHEMA_VERSION = 1
 _STEADY = 0.2  # a change within this share, or of a single commit, is no trend
@@ -57,32 +58,6 @@ class Velocity:
 
 
 @dataclass(frozen=True)
-class PullRequestEntry:
-    repository: str
-    number: int
-    title: str
-    state: str
-    updated_at: datetime.datetime
-
-
-@dataclass(frozen=True)
-class ReleaseEntry:
-    repository: str
-    tag: str
-    published: datetime.datetime
-
-
-@dataclass(frozen=True)
-class GitHub:
-    """Where `available` is false, the lists mean "not checked"."""
-
-    available: bool = False
-    authored_prs: list[PullRequestEntry] = field(default_factory=list)
-    reviews: list[PullRequestEntry] = field(default_factory=list)
-    releases: list[ReleaseEntry] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
 class Scan:
     """An engineer's activity in a workspace, over a period."""
 
@@ -93,11 +68,15 @@ class Scan:
     type_breakdown: dict[str, int]
     files_touched: dict[str, list[str]]
     velocity: Velocity
-    github: GitHub
+    github: CodeHost
     co_authored: list[ScannedCommit]
     repositories: list[str]
     sources: dict[str, SourceStatus]
     warnings: list[Notice]
+    gitlab: CodeHost
+    jira: Tracker
+    linear: Tracker
+    gcal: Calendar
 
 
 def period_before(window: Window) -> Window:
@@ -105,7 +84,7 @@ def period_before(window: Window) -> Window:
     return Window.of_days(2 * (window.until.date() - window.since).days + 1, window.until)
 
 
-def build_scan(activity: Activity, window: Window, days: int, workspace: str) -> Scan:
+def build_scan(activity: Activity, window: Window, days: int, workspace: str, workdays: frozenset[int]) -> Scan:
     """`activity` covers `period_before(window)`."""
     start, earlier_start = window.start, activity.window.start
     own = [commit for commit in activity.commits if commit.authored >= start]
@@ -122,12 +101,16 @@ def build_scan(activity: Activity, window: Window, days: int, workspace: str) ->
         uncommitted=activity.uncommitted,
         type_breakdown=_ranked(Counter(commit.type for commit in team if commit.type)),
         files_touched={repo: list(_ranked(paths)) for repo, paths in sorted(touched.items()) if paths},
-        velocity=_velocity(team, days, previous),
-        github=GitHub(),
+        velocity=_velocity(team, days, previous, _presence(activity, window, workdays)),
+        github=code_host("github", activity, window),
         co_authored=[_entry(commit, activity) for commit in activity.co_authored if commit.authored >= start],
         repositories=list(activity.repos),
         sources=activity.sources,
         warnings=activity.warnings,
+        gitlab=code_host("gitlab", activity, window),
+        jira=tracker("jira", activity, window),
+        linear=tracker("linear", activity, window),
+        gcal=calendar("gcal", activity, window),
     )
 
 
@@ -139,9 +122,17 @@ def _entry(commit: Commit, activity: Activity) -> ScannedCommit:
     )
 
 
-def _velocity(commits: list[ScannedCommit], days: int, previous: int) -> Velocity:
+def _presence(activity: Activity, window: Window, workdays: frozenset[int]) -> float:
+    """The share of the workdays in `window` that were not spent out of office."""
+    last = window.until.date()
+    away = sum(window.since <= day <= last and day.weekday() in workdays for day in activity.outside.days_away())
+    days = (datetime.date.fromordinal(n) for n in range(window.since.toordinal(), last.toordinal() + 1))
+    return 1 - away / sum(day.weekday() in workdays for day in days) if away else 1
+
+
+def _velocity(commits: list[ScannedCommit], days: int, previous: int, presence: float) -> Velocity:
     total, landed = len(commits), sum(commit.landed for commit in commits)
-    is_steady = abs(total - previous) <= max(1, _STEADY * previous)
+    is_steady = previous * presence - max(1, _STEADY * previous) <= total <= previous + max(1, _STEADY * previous)
     return Velocity(
         total=total,
         period_days=days,

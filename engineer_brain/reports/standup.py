@@ -18,6 +18,8 @@ class Item:
     commits: list[str] = field(default_factory=list)
     """The full hashes behind the line."""
     links: list[Link] = field(default_factory=list)
+    ticket: str | None = None
+    """The key of the one tracked ticket that the line is about."""
 
 
 @dataclass(frozen=True)
@@ -39,12 +41,13 @@ class Standup:
 
 def render(standup: Standup, templates: Templates, style: Style = "markdown") -> str:
     named = {item.repo for item in (*standup.done, *standup.planned, *standup.blockers) if item.repo}
+    is_elsewhere = any("/" in name for name in named)  # a repository that is not cloned goes by owner/name
     statuses = ("ok", "partial", "failed")
     return templates.render(
         "standup.j2",
         standup=standup,
         style=style,
-        name_repos=standup.repositories > 1 or len(named) > 1,
+        name_repos=standup.repositories > 1 or is_elsewhere,
         services={status: titles(standup.sources, status) for status in statuses},
         work_services={status: titles(standup.sources, status, among=HOSTS + TRACKERS) for status in statuses},
     )

@@ -1,7 +1,7 @@
 """Words the lines of a standup."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
 from engineer_brain.brain.events import Event
@@ -56,7 +56,7 @@ class Writer:
             text = self._templates.phrase("changes.j2", "line", line)
             if line.kind == "tracked" and line.changes[0].ticket in finished:
                 text = self._say("with_ticket_done", text)
-            items.append(_item(text, line.changes))
+            items.append(_item(text, line.changes, tickets=[line.changes[0].ticket] if line.kind == "tracked" else []))
         return items + others
 
     def planned(self, table: list[Event]) -> list[Item]:
@@ -134,7 +134,7 @@ def _item(
     text: str,
     changes: Sequence[Change] = (),
     pulls: Sequence[PullRequest] = (),
-    tickets: Iterable[Ticket | None] = (),
+    tickets: Sequence[Ticket | None] = (),
 ) -> Item:
     repos = {change.repo for change in changes} | {pull.repository for pull in pulls}
     links = [Link(reference(pull), pull.url) for pull in pulls] or [link for each in changes for link in each.links]
@@ -143,4 +143,5 @@ def _item(
     labels = Counter(link.label for link in mentioned)  # two repositories may each have a #12
     hashes = [commit.hash for change in changes for commit in change.commits]
     repo = repos.pop() if len(repos) == 1 else None
-    return Item(text, repo, hashes, [link for link in mentioned if labels[link.label] == 1])
+    key = tickets[0].key if len(tickets) == 1 and tickets[0] else None
+    return Item(text, repo, hashes, [link for link in mentioned if labels[link.label] == 1], key)

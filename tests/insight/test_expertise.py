@@ -35,6 +35,10 @@ def test_dormant_after_180_idle_days_keeps_its_level_and_goes_last():
     assert list(found)[-1] == "Go"
 
 
+def test_one_old_commit_is_not_proven_by_its_pull_request():
+    assert entries([commit("Add a step (#1)", "a.go", ago=181)])["Go"].level == "exposure"
+
+
 def test_recent_and_broad_work_ranks_first():
     own = [commit("feat: a", "a.go", ago=150 + n) for n in range(12)]
     own += [commit("feat: b", "a.py", ago=1 + n) for n in range(10)]

@@ -36,6 +36,9 @@ def test_a_key_seen_once_in_a_tickets_place_counts_anywhere():
 def test_closing_references_leave_the_title():
     assert without_references("Add refunds, refs #4, closes #5.") == "Add refunds"
     assert without_references("Read names (UTF-8)") == "Read names (UTF-8)"
+    assert without_references("Skip the cache (for now, refs #4)") == "Skip the cache (for now)"
+    assert without_references("Skip the cache (fixes #4, closes #5)") == "Skip the cache"
+    assert without_references("Call run() (see #4)") == "Call run()"
     assert without_references("Fixes #4") == "Fixes #4"
 
 

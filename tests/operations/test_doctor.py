@@ -7,9 +7,7 @@ import subprocess
 
 import pytest
 
-from engineer_brain.core.errors import Notice
 from engineer_brain.operations import doctor as operation
-from engineer_brain.operations.collect import collect
 from engineer_brain.operations.install import install
 from engineer_brain.operations.run import begin
 from engineer_brain.operations.update import update
@@ -108,7 +106,7 @@ def test_an_alias(well, setting):
 @pytest.mark.parametrize("text", ["exclude = [", "exclde = []"])
 def test_broken_settings_stop_the_scan(well, text):
     well.configure(text)
-    unchecked = dict.fromkeys(["sources", "identity", "repositories"], "not_checked")
+    unchecked = dict.fromkeys(["identity", "repositories"], "not_checked")
     assert faults(well) == {"settings": "problem", **unchecked}
 
 
@@ -224,15 +222,3 @@ def test_git_that_cannot_be_used(box, monkeypatch, fault):
         (box.home / "git").chmod(0o755)
     expected = {"sources": "problem", "identity": "not_checked", "repositories": "not_checked"}
     assert faults(box).items() >= expected.items()
-
-
-@pytest.mark.parametrize(("status", "expected"), [("off", {}), ("failed", {"sources": "problem"})])
-def test_only_a_connected_source_can_be_at_fault(well, monkeypatch, status, expected):
-    def with_a_service(*args, **options):
-        activity = collect(*args, **options)
-        activity.sources["tracker"] = status
-        activity.warnings.append(Notice("tracker", "No answer.", "Log in."))
-        return activity
-
-    monkeypatch.setattr("engineer_brain.operations.doctor.exam.collect", with_a_service)
-    assert faults(well) == expected

@@ -66,7 +66,9 @@ def test_adjacent_quarters_add_up(box, api):
     assert [(numbers(each)["changes"], numbers(each)["releases"]) for each in (first, second)] == [(1, 1), (2, 0)]
     for one, two, both in zip(first.numbers, second.numbers, half.numbers, strict=True):
         assert sorted(one.commits + two.commits) == sorted(both.commits)
-        assert both.name == "repositories" or one.value + two.value == both.value
+        assert (
+            both.name in ("repositories", "pull_requests", "reviews", "tickets") or one.value + two.value == both.value
+        )
         assert two.previous == one.value
     assert slow in second.numbers[0].commits
 

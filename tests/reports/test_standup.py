@@ -139,6 +139,13 @@ def test_co_authoring_merging_and_backports_are_credited(box, api):
     ]
 
 
+def test_only_a_short_title_ends_in_its_one_scope(box, api):
+    long = "add a way to export every invoice of a year in one archive"
+    for subject in ("feat(css): add layers", "feat(css,html): add maps", f"feat(billing): {long}"):
+        api.commit(subject)
+    assert sorted(done(box)) == [f"A{long[1:]} (landed)", "Add layers, in css (landed)", "Add maps (landed)"]
+
+
 def test_a_revert_cancels_its_commit(box, api):
     api.commit("Keep this")
     api.git("revert", "--no-edit", api.commit("Try that"), at=AFTERNOON)

@@ -6,24 +6,26 @@ from pydantic import Field
 
 from engineer_brain.mcp.budget import Spare
 from engineer_brain.mcp.offer import Reply
-from engineer_brain.mcp.scope import AsOf, Authors, Scope
+from engineer_brain.mcp.scope import AsOf, Authors, Offline, Scope
 from engineer_brain.operations.reflect import reflect as look_back
 from engineer_brain.operations.why import why as explain
 
 REFLECT_SPARE = (Spare("expertise", 15), Spare("weeks"), Spare("expertise", 5), Spare("going_well"))
 WHY_SPARE = (
     Spare("answers.evidence", 10),
+    Spare("answers.without_commits", 10),
     Spare("answers.others", 5),
     Spare("answers.repos", 5),
     Spare("answers.evidence"),
+    Spare("answers.without_commits"),
     Spare("answers", 1),
 )
 
 
-def reflect(scope: Scope, author: Authors = None, as_of: AsOf = None) -> Reply:
+def reflect(scope: Scope, author: Authors = None, as_of: AsOf = None, offline: Offline = False) -> Reply:
     """Look back on the user's last 90 days: expertise, patterns, habits, blind spots and next steps. `text` is ready
     to show."""
-    run = scope.begin(author, as_of)
+    run = scope.begin(author, as_of, offline=offline)
     reflection = look_back(run)
     return Reply(reflection, run.templates.render("reflect.md.j2", it=reflection))
 
@@ -33,8 +35,9 @@ def why(
     topic: Annotated[str, Field(description="A skill, an area, a repository, or a path in the workspace.")],
     author: Authors = None,
     as_of: AsOf = None,
+    offline: Offline = False,
 ) -> Reply:
     """Show how well the user knows something, with the rule, counts and commits behind that level. For a path, also
     who else knows it."""
     confined = scope.confine(topic)
-    return Reply(explain(scope.begin(author, as_of), confined, start=scope.workspace.root))
+    return Reply(explain(scope.begin(author, as_of, offline=offline), confined, start=scope.workspace.root))

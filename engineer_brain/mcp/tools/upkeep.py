@@ -6,7 +6,7 @@ from pydantic import Field
 
 from engineer_brain.mcp.budget import Spare
 from engineer_brain.mcp.offer import Reply
-from engineer_brain.mcp.scope import AsOf, Authors, Scope
+from engineer_brain.mcp.scope import AsOf, Authors, Offline, Scope
 from engineer_brain.operations.doctor import doctor as examine
 from engineer_brain.operations.update import update as rewrite
 
@@ -19,12 +19,15 @@ def update(
     dry_run: Annotated[bool, Field(description="Show what would change, and write nothing.")] = False,
     author: Authors = None,
     as_of: AsOf = None,
+    offline: Offline = False,
 ) -> Reply:
     """Create or refresh the profile. Writes BRAIN.md and the installed assistants' files. The user's own lines stay,
     and the earlier version goes to history."""
-    return Reply(rewrite(scope.begin(author, as_of), dry_run=dry_run))
+    return Reply(rewrite(scope.begin(author, as_of, offline=offline), dry_run=dry_run))
 
 
-def doctor(scope: Scope, author: Authors = None, as_of: AsOf = None) -> Reply:
+def doctor(scope: Scope, author: Authors = None, as_of: AsOf = None, offline: Offline = False) -> Reply:
     """Check the set-up, and say how to fix what is wrong. Use it when another tool fails or finds no work."""
-    return Reply(examine(scope.workspace.root, authors=author or scope.authors, as_of=as_of or scope.as_of))
+    return Reply(
+        examine(scope.workspace.root, authors=author or scope.authors, as_of=as_of or scope.as_of, offline=offline)
+    )

@@ -8,7 +8,7 @@ from engineer_brain.core.clock import parse_moment
 from engineer_brain.core.text import Style
 from engineer_brain.mcp.budget import Spare
 from engineer_brain.mcp.offer import Reply
-from engineer_brain.mcp.scope import AsOf, Authors, Scope
+from engineer_brain.mcp.scope import AsOf, Authors, Offline, Scope
 from engineer_brain.operations.quarterly import quarterly as write_review
 from engineer_brain.operations.scan import scan as scan_period
 from engineer_brain.operations.sync import sync as write_standup
@@ -21,18 +21,30 @@ SCAN_SPARE = (
     Spare("co_authored", 5),
     Spare("repositories", 20),
     Spare("branches", 10),
+    Spare("*.tickets", 10),
+    Spare("*.events", 5),
+    Spare("*.reviews", 10),
+    Spare("*.authored_prs", 10),
+    Spare("*.review_requests", 5),
+    Spare("*.releases", 5),
     Spare("commits", 10),
     Spare("files_touched"),
     Spare("co_authored"),
     Spare("velocity.per_repo", 10),
+    *(Spare(f"*.{name}") for name in ("events", "tickets", "review_requests", "releases", "reviews", "authored_prs")),
 )
 SYNC_SPARE = (Spare("*.commits", 1), Spare("*.links"), Spare("*.commits"), Spare("done"), Spare("planned"))
 QUARTERLY_SPARE = (
     Spare("*.previous_commits"),
     Spare("numbers.commits"),
+    Spare("numbers.urls"),
+    Spare("reviews", 5),
+    Spare("tickets", 5),
     Spare("*.commits", 1),
     Spare("*.counted"),
     Spare("*.links"),
+    Spare("reviews"),
+    Spare("tickets"),
     Spare("collaboration"),
     Spare("in_flight"),
     Spare("releases"),
@@ -51,9 +63,11 @@ def scan(
     all_authors: Annotated[bool, Field(description="Count everyone, not just the user.")] = False,
     author: Authors = None,
     as_of: AsOf = None,
+    offline: Offline = False,
 ) -> Reply:
-    """List the user's recent commits, unmerged branches and uncommitted files, across all their repositories."""
-    run = scope.begin(author, as_of)
+    """List the user's recent commits, unmerged branches and uncommitted files, across all their repositories, and
+    their pull requests, reviews and tickets where a service is connected."""
+    run = scope.begin(author, as_of, offline=offline)
     return Reply(scan_period(run, days, author_pattern=author_pattern, all_authors=all_authors))
 
 
@@ -63,9 +77,10 @@ def sync(
     format: Annotated[Style, Field(description="Where `text` will be pasted.")] = "markdown",
     author: Authors = None,
     as_of: AsOf = None,
+    offline: Offline = False,
 ) -> Reply:
     """Get today's standup: done, planned and blockers. `text` is ready to paste. Despite its name, it only reads."""
-    run = scope.begin(author, as_of)
+    run = scope.begin(author, as_of, offline=offline)
     standup = write_standup(run, since)
     return Reply(standup, render(standup, run.templates, format))
 
@@ -82,11 +97,12 @@ def quarterly(
     ] = "markdown",
     author: Authors = None,
     as_of: AsOf = None,
+    offline: Offline = False,
 ) -> Reply:
     """Get a review of a quarter: accomplishments, numbers, growth and next goals. `text` is ready to edit."""
     first = None if since is None else parse_moment(since, "since").date()
     last = None if until is None else parse_moment(until, "until").date()
-    run = scope.begin(author, as_of)
+    run = scope.begin(author, as_of, offline=offline)
     review = write_review(run, quarter, first, last)
     if format == "json":
         return Reply(review)

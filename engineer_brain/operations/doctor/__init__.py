@@ -33,10 +33,12 @@ def doctor(
     authors: Sequence[str] | None = None,
     as_of: str | date | None = None,
     progress: Progress = no_progress,
+    offline: bool = False,
 ) -> Health:
     """Takes what `begin` takes and no `Run`, since broken settings are among the things that it reports."""
-    exam = Exam(workspace, authors, as_of, progress)
-    return Health.of(str(exam.workspace.root), [_examine(exam, name, *entry) for name, entry in PARTS.items()])
+    exam = Exam(workspace, authors, as_of, progress, offline)
+    parts = [_examine(exam, name, *entry) for name, entry in PARTS.items()]
+    return Health.of(str(exam.workspace.root), parts, inputs.services(exam))
 
 
 def _examine(exam: Exam, name: str, points: int, check: Check) -> Part:

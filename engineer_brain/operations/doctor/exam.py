@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import date
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -19,7 +19,7 @@ from engineer_brain.core.settings import Settings, load_settings
 from engineer_brain.core.text import shell_word
 from engineer_brain.core.workspace import find_workspace
 from engineer_brain.delivery.ledger import Install, read_ledger
-from engineer_brain.operations.collect import collect
+from engineer_brain.operations.collect import ask_services, collect
 from engineer_brain.operations.run import Run
 from engineer_brain.reports.health import Finding
 from engineer_brain.sources.git.config import read_global_config
@@ -54,6 +54,7 @@ class Exam:
         authors: Sequence[str] | None,
         as_of: str | date | None,
         progress: Progress,
+        offline: bool = False,
     ) -> None:
         self.workspace = find_workspace(workspace)
         self.settings_error: BrainError | None = None
@@ -62,7 +63,9 @@ class Exam:
         except BrainError as error:
             settings, self.settings_error = Settings(), error
         named = (authors,) if isinstance(authors, str) else tuple(authors or ())
-        self.run = Run(self.workspace, settings, parse_moment(as_of), named, progress)
+        self.run = Run(self.workspace, settings, parse_moment(as_of), named, progress, offline)
+        # A day is enough to show whether each answers. They do so while git is read.
+        self.services = cache(ask_services(self.run, self.run.as_of.date(), remember=False))
         self._as_of = as_of
 
     @cached_property

@@ -4,21 +4,29 @@ from engineer_brain.core.activity import Activity
 from engineer_brain.core.errors import Notice
 from engineer_brain.core.text import listing, plural
 from engineer_brain.operations.doctor.exam import Exam, NotCheckedError, Result
-from engineer_brain.reports.health import Finding, Level
+from engineer_brain.reports.health import Finding, Level, Service
+from engineer_brain.sources.services.table import SERVICES
 
 
 def sources(exam: Exam) -> Result:
     """git itself, and each connected service. What git could not read is for `repositories` to report."""
-    states, findings = [f"git {exam.git_version}"], []
-    for name, status in exam.activity.sources.items():
-        if name == "git":
-            continue
-        states.append(f"{name} {'not connected' if status == 'off' else status}")
-        if status in ("failed", "partial"):
-            silent = Notice(name, f"{name} gave no full answer.", "Check your connection, then try again.")
-            level: Level = "problem" if status == "failed" else "advice"
-            findings += [Finding.of(notice, level) for notice in _notices(exam.activity, name) or [silent]]
-    return Result(", ".join(states), findings)
+    version = exam.git_version
+    _, statuses, warnings = exam.services()
+    levels: dict[str, Level] = {
+        name: "problem" if status == "failed" else "advice" for name, status in statuses.items()
+    }
+    connected = [f"{name} {status}" for name, status in statuses.items() if status != "off"]
+    findings = [Finding.of(notice, levels[notice.source]) for notice in warnings]
+    return Result(", ".join([f"git {version}", *connected]), findings)
+
+
+def services(exam: Exam) -> list[Service]:
+    _, statuses, warnings = exam.services()
+    fixes = {notice.source: notice.fix for notice in warnings}
+    to_connect = {name: f"Run `engineer-brain login {name}`." for name, status in statuses.items() if status == "off"}
+    return [
+        Service(name, SERVICES[name].title, status, (to_connect | fixes).get(name)) for name, status in statuses.items()
+    ]
 
 
 def identity(exam: Exam) -> Result:

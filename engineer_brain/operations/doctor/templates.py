@@ -1,6 +1,7 @@
 """The check of the user's template overrides."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from jinja2 import Environment, TemplateSyntaxError, meta, nodes
@@ -75,7 +76,7 @@ def _rehearse(exam: Exam, paths: list[Path]) -> list[Finding]:
     if exam.identity_error:
         raise NotCheckedError("they can only be tried once git has an identity")
     try:
-        update(exam.run, dry_run=True)
+        update(replace(exam.run, offline=True), dry_run=True)
     except BrainError as error:
         blamed = next((path for path in paths if error.message.startswith(str(path))), None)
         if blamed is None:
