@@ -11,6 +11,7 @@ FIXED = {
     "GIT_CONFIG_NOSYSTEM": "1",
     "PYTHON_KEYRING_BACKEND": "keyring.backends.fail.Keyring",  # secrets go to a file in the throwaway home
     "GH_PATH": os.devnull,  # never the machine's own `gh`
+    "ENGINEER_BRAIN_SEMANTIC": "0",  # only the tests of search by meaning load the model
     "BROWSER": "true",  # it succeeds, so `webbrowser` tries no real one
 }
 

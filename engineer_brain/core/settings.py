@@ -54,6 +54,7 @@ class Settings:
     hide: tuple[str, ...] = ()
     owners: tuple[str, ...] = ()
     assistant_usage: bool = False
+    semantic: bool = True
     thresholds: Thresholds = field(default_factory=Thresholds)
 
     def __post_init__(self) -> None:
