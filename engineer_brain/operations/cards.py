@@ -1,0 +1,140 @@
+"""`notes show` and `notes list`."""
+
+from dataclasses import dataclass
+import datetime
+
+from engineer_brain.core.errors import InputError, Notice
+from engineer_brain.core.text import did_you_mean, one_line
+from engineer_brain.core.workspace import Workspace
+from engineer_brain.notes.folder import Notebook
+from engineer_brain.notes.links import name_key
+from engineer_brain.notes.naming import FOLDERS, meant_by, near_matches
+from engineer_brain.notes.note import PLAIN, Note, Status
+from engineer_brain.notes.timeline import Timeline, timelines
+
+
+@dataclass(frozen=True)
+class Listed:
+    path: str
+    """From the notes folder."""
+    id: str
+    title: str
+    kind: str
+    status: Status
+    date: datetime.date | None
+    """When it was last updated or else created, by its front matter."""
+    tags: list[str]
+
+    @classmethod
+    def of(cls, note: Note) -> "Listed":
+        path, day = note.path.encode(errors="replace").decode(), note.updated or note.created
+        return cls(path, one_line(note.id), note.title, note.kind, note.status, day, list(note.tags))
+
+
+@dataclass(frozen=True)
+class Card(Listed):
+    aliases: list[str]
+    source: str | None
+    created: datetime.date | None
+    superseded_by: str | None
+    body: str
+    prose: str
+    """The body without its facts."""
+    facts: list[Timeline]
+    links: list[Listed]
+    backlinks: list[Listed]
+
+
+@dataclass(frozen=True)
+class Shown:
+    name: str
+    note: Card | None
+    near: list[Listed]
+    """Where there is no such note, those with a name like it. Else the others of that name."""
+    warnings: list[Notice]
+
+
+@dataclass(frozen=True)
+class Listing:
+    folder: str
+    notes: list[Listed]
+    """Newest first."""
+    total: int
+    retired: int
+    """How many more match, but were left out because they are retired."""
+    warnings: list[Notice]
+
+
+def show_note(workspace: Workspace, name: str, *, with_retired: bool = True) -> Shown:
+    book = _read(workspace, with_retired)
+    if not (found := meant_by(book, name)):
+        standing = [note for note in book.notes if note.status != "retired"]
+        return Shown(one_line(name), None, list(map(Listed.of, near_matches(standing, name))), book.warnings)
+    return Shown(one_line(name), _card(book, found[0]), list(map(Listed.of, found[1:])), book.warnings)
+
+
+def list_notes(
+    workspace: Workspace,
+    *,
+    kind: str | None = None,
+    tag: str | None = None,
+    status: Status | None = None,
+    limit: int | None = None,
+    with_retired: bool = True,
+) -> Listing:
+    """Retired notes are listed only when `status` asks for them."""
+    book = _read(workspace, with_retired)
+    kinds = sorted({*FOLDERS, PLAIN, *(note.kind for note in book.notes)})
+    if kind and kind.casefold() not in kinds:
+        raise InputError(f"There is no kind '{one_line(kind)}'.", f"{did_you_mean(kind, kinds)}Use {', '.join(kinds)}.")
+    matching = [
+        note
+        for note in book.notes
+        if (not kind or note.kind == kind.casefold())
+        and (not tag or name_key(tag.lstrip("#")) in map(name_key, note.tags))
+        and (not status or note.status == status)
+    ]
+    listed = [Listed.of(note) for note in matching if status or note.status != "retired"]
+    listed.sort(key=lambda each: each.date or datetime.date.min, reverse=True)
+    return Listing(str(workspace.notes), listed[:limit], len(listed), len(matching) - len(listed), book.warnings)
+
+
+def backlinks(book: Notebook, note: Note) -> list[Note]:
+    """The notes, other than retired ones, with a link that leads to this one."""
+    names = note.names
+    return [
+        other
+        for other in book.notes
+        if other is not note
+        and other.status != "retired"
+        and any(name_key(link.target) in names and book.named(link.target)[0] is note for link in other.links)
+    ]
+
+
+def _read(workspace: Workspace, with_retired: bool) -> Notebook:
+    book = Notebook.read(workspace)
+    return book if with_retired else Notebook([note for note in book.notes if note.status != "retired"], book.warnings)
+
+
+def _card(book: Notebook, note: Note) -> Card:
+    linked = {each.path: each for link in note.links for each in book.named(link.target)[:1] if each is not note}
+    return Card(
+        **vars(Listed.of(note)),
+        aliases=list(note.aliases),
+        source=note.source,
+        created=note.created,
+        superseded_by=note.superseded_by,
+        body=note.body,
+        prose=_prose(note),
+        facts=timelines(note.facts),
+        links=list(map(Listed.of, linked.values())),
+        backlinks=list(map(Listed.of, backlinks(book, note))),
+    )
+
+
+def _prose(note: Note) -> str:
+    lines, rows = note.body.split("\n"), {fact.line - note.body_line for fact in note.facts}
+    rows |= {row - up for row in rows if not lines[row - 1].strip("|-: \t") for up in (1, 2)}  # their header
+    rows |= {row + 1 for row in rows if row + 1 < len(lines) and not lines[row + 1].strip()}
+    kept = "\n".join(line for index, line in enumerate(lines) if index not in rows).strip("\n")
+    return kept.removeprefix(f"# {note.title}\n").strip("\n")
