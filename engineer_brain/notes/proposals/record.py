@@ -1,0 +1,69 @@
+"""What a proposal asks for, and what became of it."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field, fields
+from datetime import datetime
+from typing import Literal
+
+ChangeKind = Literal["fact", "contradiction", "add", "replace", "link", "supersede", "merge", "new", "retire"]
+ProposalStatus = Literal["pending", "approved", "rejected", "stale"]
+
+BRAIN = "BRAIN.md"
+NOTES = "notes/"
+ID_LENGTH = 8
+
+_STORED_ONLY = {"exclude": True}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Change:
+    kind: ChangeKind | Literal["draft"]
+    """`draft` stands for a draft note, which is reviewed like a proposal."""
+    target: str
+    """`BRAIN.md`, or `notes/` and a note's path."""
+    text: str = ""
+    """The value, the addition, the replacement or the new note."""
+    fact: str = ""
+    old: str = ""
+    section: str = ""
+    other: str = ""
+    """The note that the target links to, gives way to or is merged into."""
+    title: str = ""
+    note_kind: str = ""
+    provisional: bool = False
+
+    @property
+    def key(self) -> str:
+        """The same for the same request, whatever reason was given for it."""
+        return fingerprint([getattr(self, each.name) for each in fields(Change)])
+
+
+@dataclass(frozen=True, kw_only=True)
+class Proposal(Change):
+    id: str
+    status: ProposalStatus = "pending"
+    summary: str = ""
+    why: str
+    source: str | None = None
+    created: datetime
+    decided: datetime | None = None
+    reason: str | None = None
+    """Why it was rejected or went stale. On a pending one: why it can no longer be approved."""
+    before: str = ""
+    after: str = ""
+    """The part that changes, such as a fact's value."""
+    diff: str = ""
+    """Of every file that changes."""
+    proposed_text: str | None = None
+    """The text as it was proposed, where the user reworded it."""
+    seen: dict[str, str] = field(default_factory=dict, metadata=_STORED_ONLY)
+    """File -> the fingerprint of the part that the proposal rests on."""
+    writing: dict[str, str] = field(default_factory=dict, metadata=_STORED_ONLY)
+    """During an approval, file -> the fingerprint of its new text."""
+    written: list[str] = field(default_factory=list, metadata=_STORED_ONLY)
+    """During an approval, the files that are done."""
+
+
+def fingerprint(value: object) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:32]

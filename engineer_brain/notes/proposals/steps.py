@@ -1,0 +1,235 @@
+"""Each kind of change as steps, one for each file: what it does to the text, and which part of the text it rests on."""
+
+import posixpath
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+from urllib.parse import quote
+
+from engineer_brain.core.errors import InputError
+from engineer_brain.core.files import split_lines
+from engineer_brain.core.front_matter import write_page
+from engineer_brain.core.markdown import fenced_lines
+from engineer_brain.core.text import markdown
+from engineer_brain.notes.editing import append_text, set_field, set_fields
+from engineer_brain.notes.links import name_key
+from engineer_brain.notes.note import Note, parse_note
+from engineer_brain.notes.proposals import fact_rows
+from engineer_brain.notes.proposals.passages import Passages
+from engineer_brain.notes.proposals.record import BRAIN, NOTES, Proposal, fingerprint
+from engineer_brain.notes.proposals.targets import Rewrite, Targets, is_live
+
+_TITLE = re.compile(r"\A\s*#[ \t]+.*\n?")
+_CODE_OR_RELATIVE_LINK = re.compile(r"(`+).*?\1|\]\((?P<file>[^\s():<#/][^\s():]*)(?=[\s)])")
+
+
+@dataclass(frozen=True)
+class Step:
+    file: str
+    rewrite: Rewrite
+    basis: Callable[[str], object]
+    """The part of the text that must still be as it was. Applying the step changes it, so none applies twice."""
+    appends: bool = False
+    """It only adds at an end, so the approval of another proposal does not outdate it."""
+
+    def sees(self, text: str | None) -> str:
+        if text is None:
+            return "absent"
+        if self.file != BRAIN and not is_live(_note(self.file, text)):
+            return "retired"
+        return fingerprint(self.basis(text))
+
+
+def steps_of(proposal: Proposal, targets: Targets, today: date) -> list[Step]:
+    """In the order of writing: text reaches its new note before the old one is retired."""
+    plan = _Plan(proposal, targets, today)
+    steps: list[Step] = getattr(plan, proposal.kind)()
+    return steps
+
+
+def sides(proposal: Proposal, targets: Targets) -> tuple[str, str]:
+    """The part that changes, before and after."""
+    kind, text = proposal.kind, targets.read(proposal.target) or ""
+    if kind in ("fact", "contradiction"):
+        rows = fact_rows.standing(text, proposal.fact)
+        return "; ".join(row.value + f" ({row.status})" * (row.status != "accepted") for row in rows), proposal.text
+    if kind in ("retire", "supersede", "merge"):
+        after = {"retire": "retired", "supersede": "superseded by ", "merge": "merged into "}[kind] + proposal.other
+        return _note(proposal.target, text).body.strip(), after
+    return proposal.old, proposal.other or proposal.text
+
+
+def without_title(body: str) -> str:
+    return _TITLE.sub("", body).strip("\n")
+
+
+class _Plan:
+    """One method for each kind."""
+
+    def __init__(self, proposal: Proposal, targets: Targets, today: date) -> None:
+        self._it, self._targets, self._today = proposal, targets, today
+
+    def fact(self) -> list[Step]:
+        it = self._it
+        return self._on_fact(
+            lambda text: fact_rows.update(
+                text, it.fact, it.text, it.created.date(), it.source, provisional=it.provisional
+            )
+        )
+
+    def contradiction(self) -> list[Step]:
+        it = self._it
+        return self._on_fact(lambda text: fact_rows.contradict(text, it.fact, it.text, it.created.date(), it.source))
+
+    def add(self) -> list[Step]:
+        it = self._it
+
+        def section(text: str) -> list[str] | None:
+            return Passages(text, it.target).under(it.section)
+
+        def rewrite(text: str) -> str:
+            if _as_words(it.text.split("\n")) in _as_words(section(text) or []):
+                return text
+            return fact_rows.keep_timelines(text, Passages(text, it.target).add(it.text, it.section))
+
+        return [Step(it.target, self._dated(it.target, rewrite), section, appends=True)]
+
+    def replace(self) -> list[Step]:
+        it = self._it
+
+        def rewrite(text: str) -> str:
+            after = Passages(text, it.target).replace(it.old, it.text)
+            return after if it.target == BRAIN else fact_rows.keep_timelines(text, after)
+
+        def basis(text: str) -> object:
+            passages = Passages(text, it.target)
+            return passages.around(it.old), it.old in it.text and passages.around(it.text)
+
+        return [Step(it.target, self._dated(it.target, rewrite), basis)]
+
+    def link(self) -> list[Step]:
+        it = self._it
+
+        def linked(text: str) -> bool:
+            names = self._read(it.other).names
+            return any(name_key(link.target) in names for link in _note(it.target, text).links)
+
+        def rewrite(text: str) -> str:
+            return text if linked(text) else append_text(text, f"Related: {_link(self._read(it.other), it.target)}")
+
+        return [_needs(it.other), Step(it.target, self._dated(it.target, rewrite), linked)]
+
+    def supersede(self) -> list[Step]:
+        return [_needs(self._it.other), self._close("superseded")]
+
+    def retire(self) -> list[Step]:
+        return [self._close("retired")]
+
+    def merge(self) -> list[Step]:
+        it = self._it
+
+        def rewrite(text: str) -> str:
+            source, receiver = self._read(it.target), _note(it.other, text)
+            words = it.text or _moved(without_title(source.body), source.path, receiver.path)
+            if _as_words(words.split("\n")) not in _as_words(receiver.body.split("\n")):
+                Passages(text, it.other).add(words, "")  # for its refusals
+                text = append_text(text, f"## From {markdown(source.title)}\n\n{words}")
+            aliases = [name for name in (source.title, *source.aliases) if name_key(name) not in receiver.names]
+            tags = [tag for tag in source.tags if tag not in receiver.tags]
+            for key, had, gained in (("aliases", receiver.aliases, aliases), ("tags", receiver.tags, tags)):
+                text = set_field(text, key, [*had, *gained], it.other) if gained else text
+            return fact_rows.contest_disagreements(text)
+
+        receive = Step(it.other, self._dated(it.other, rewrite), _body, appends=True)
+        return [receive, self._close("retired")]
+
+    def new(self) -> list[Step]:
+        it = self._it
+        fields = {"kind": it.note_kind, "source": it.source, "created": it.created.date()}
+        body = f"# {markdown(it.title)}\n\n{without_title(it.text) or it.text}\n"
+        return [Step(it.target, lambda _: write_page({k: v for k, v in fields.items() if v}, body), _body)]
+
+    def draft(self) -> list[Step]:
+        it = self._it
+
+        def rewrite(text: str) -> str:
+            if it.proposed_text is not None:
+                note = _note(it.target, text)
+                text = "".join(split_lines(text)[: note.body_line - 1]) + f"{it.text}\n"
+            return set_field(text, "status", "retired" if it.status == "rejected" else "active", it.target)
+
+        return [Step(it.target, rewrite, lambda text: text)]
+
+    def _on_fact(self, rewrite: Rewrite) -> list[Step]:
+        def basis(text: str) -> object:
+            return [(row.value, row.status) for row in fact_rows.standing(text, self._it.fact)]
+
+        return [Step(self._it.target, self._dated(self._it.target, rewrite), basis)]
+
+    def _close(self, status: str) -> Step:
+        it = self._it
+
+        def rewrite(text: str) -> str:
+            heir = {"superseded_by": it.other.removeprefix(NOTES)} if it.other else {}
+            return set_fields(text, {"status": status, **heir, "updated": self._today}, it.target)
+
+        return Step(it.target, rewrite, _body)
+
+    def _dated(self, file: str, rewrite: Rewrite) -> Rewrite:
+        """Also sets `updated`, in a note that has front matter."""
+
+        def dated(text: str) -> str:
+            after = rewrite(text)
+            if after != text and file != BRAIN and _note(file, text).body_line > 1:
+                with suppress(InputError):
+                    return set_field(after, "updated", self._today)
+            return after
+
+        return dated
+
+    def _read(self, file: str) -> Note:
+        return _note(file, self._targets.read(file) or "")
+
+
+def _note(file: str, text: str) -> Note:
+    return parse_note(file.removeprefix(NOTES), text)
+
+
+def _body(text: str) -> str:
+    return _note("", text).body.strip()
+
+
+def _needs(file: str) -> Step:
+    """The note must be there and in use, and does not change."""
+    return Step(file, lambda text: text, lambda _: None)
+
+
+def _as_words(lines: list[str]) -> str:
+    """Whole lines, without case, bullets or spacing."""
+    bare = (" ".join(re.sub(r"^\s*[-*+]\s", "", line).casefold().split()) for line in lines)
+    return "".join(f"\n{line}\n" for line in bare if line)
+
+
+def _link(note: Note, origin: str) -> str:
+    if re.search(r"[\[\]|#`\\]", note.path + note.title):
+        relative = posixpath.relpath(f"/{NOTES}{note.path}", posixpath.dirname(f"/{origin}"))
+        return f"[{re.sub(r'[][`]', '', note.title)}]({quote(relative)})"
+    return f"[[{posixpath.splitext(note.path)[0]}|{note.title}]]"
+
+
+def _moved(body: str, old_path: str, new_path: str) -> str:
+    """With its relative links leading where they did."""
+    old, new = posixpath.dirname(old_path), posixpath.dirname(new_path)
+    if old == new:
+        return body
+    root, code = "/_" * 32, fenced_lines(body)  # deep enough for links that leave the notes folder
+
+    def moved(found: re.Match[str]) -> str:
+        if not found["file"]:
+            return found[0]
+        return "](" + posixpath.relpath(f"{root}/{quote(old)}/{found['file']}", f"{root}/{quote(new)}")
+
+    lines = enumerate(split_lines(body))
+    return "".join(line if index in code else _CODE_OR_RELATIVE_LINK.sub(moved, line) for index, line in lines)

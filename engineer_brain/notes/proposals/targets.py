@@ -1,0 +1,110 @@
+"""The files that a proposal may change: notes and BRAIN.md, named from `.engineer-brain/`."""
+
+import re
+from collections.abc import Callable
+from functools import cached_property
+from os.path import commonprefix
+from pathlib import Path
+
+from engineer_brain.brain.history import History
+from engineer_brain.core.errors import InputError, RefusedError
+from engineer_brain.core.files import TextFile, read_bytes, readable, replace_bytes, split_lines
+from engineer_brain.core.leaks import refuse_secrets
+from engineer_brain.core.text import did_you_mean, listing, one_line, shorten
+from engineer_brain.core.workspace import FOLDER, Workspace
+from engineer_brain.notes.folder import Notebook
+from engineer_brain.notes.note import Note
+from engineer_brain.notes.proposals.record import BRAIN, NOTES
+from engineer_brain.notes.store import USERS_EDITS, Store, Written
+
+Rewrite = Callable[[str], str]
+
+
+def is_live(note: Note) -> bool:
+    return note.status in ("active", "draft")
+
+
+class Targets:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    @cached_property
+    def notebook(self) -> Notebook:
+        return Notebook.read(self._workspace)
+
+    def resolve(self, name: str) -> str:
+        """The file that a path, id, title or alias means."""
+        given = name.strip().removeprefix("[[").removesuffix("]]").replace("\\", "/")
+        inside = given.removeprefix(f"{self._workspace.root.as_posix()}/").removeprefix(f"{FOLDER}/")
+        if inside.casefold() == BRAIN.casefold() or inside == "BRAIN":
+            return BRAIN
+        path = inside.removeprefix(NOTES)
+        found = self.notebook.named(path) or self.notebook.named(inside)
+        if not found:
+            if Path(path).anchor or path.startswith("~") or ".." in path.split("/"):
+                raise _outside(name)
+            close = did_you_mean(path, (note.title for note in self.notebook.notes if is_live(note)))
+            fix = f"{close}Give a path that `recall` returned, or BRAIN.md. To start a note, propose the kind `new`."
+            raise InputError(f"There is no note '{shorten(one_line(name), 120)}'.", fix)
+        live = [note for note in found if is_live(note)]
+        if found[0].path in (path, inside) or not live:
+            return NOTES + found[0].path
+        if len(live) > 1:
+            paths = listing(NOTES + note.path for note in live)
+            raise InputError(f"'{shorten(one_line(name), 120)}' could mean {paths}.", "Give the path.")
+        return NOTES + live[0].path
+
+    def read(self, file: str) -> str | None:
+        """With LF line ends; None where there is no such file."""
+        if file != BRAIN:
+            return Store(self._workspace).read(_note_path(file))
+        data = read_bytes(self._workspace.brain)
+        return None if data is None else readable(data)
+
+    def write(self, file: str, before: str | None, rewrite: Rewrite, why: str, *, dry_run: bool) -> Written:
+        """Refuses if the file no longer reads as `before`. Unless in a dry run, the caller holds the lock."""
+
+        def checked(text: str) -> str:
+            if re.sub("[\ud800-\udfff]", "\ufffd", text) != before:
+                raise RefusedError(f"{file} changed just now, and was left alone.", "Run the command again.")
+            return rewrite(text)
+
+        if file == BRAIN:
+            return self._write_brain(checked, why, dry_run)
+        store, path = Store(self._workspace, dry_run=dry_run), _note_path(file)
+        return store.create(path, rewrite(""), why) if before is None else store.edit(path, checked, why)
+
+    def _write_brain(self, rewrite: Rewrite, why: str, dry_run: bool) -> Written:
+        path, history = self._workspace.brain, History(self._workspace)
+        before = read_bytes(path) or b""
+        file = TextFile.decode(before, path)
+        old = re.sub(r"\r\n?", "\n", file.text)
+        new = rewrite(old)
+        refuse_secrets(new, f"The change to {BRAIN}", known=old)
+        after = file.encode(_spliced(file, split_lines(old), split_lines(new)))
+        if dry_run or after == before:
+            return Written(BRAIN, readable(after), after != before)
+        undo = history.record(path, before, USERS_EDITS, by_user=True)
+        replace_bytes(path, before, after)
+        # As the user's, so that `update` still notices what they had edited inside our blocks.
+        return Written(BRAIN, readable(after), True, history.record(path, after, one_line(why), by_user=True), undo)
+
+
+def _spliced(file: TextFile, old: list[str], new: list[str]) -> str:
+    """`new`, where the lines before and after the one changed passage keep their own ends."""
+    kept = split_lines(file.text)
+    head = len(commonprefix([old, new]))  # noqa: RUF071 - of lines, not paths
+    tail = len(commonprefix([old[head:][::-1], new[head:][::-1]]))  # noqa: RUF071
+    middle = "".join(new[head : len(new) - tail]).replace("\n", file.newline)
+    return "".join(kept[:head]) + middle + "".join(kept[len(kept) - tail :])
+
+
+def _note_path(file: str) -> str:
+    if not file.startswith(NOTES):
+        raise _outside(file)
+    return file.removeprefix(NOTES)
+
+
+def _outside(name: str) -> RefusedError:
+    message = f"'{shorten(one_line(name), 120)}' is neither a note nor BRAIN.md, so no proposal can change it."
+    return RefusedError(message, "Give a note's title, or its path such as notes/decisions/use-postgres.md.")
