@@ -21,6 +21,8 @@ COMMANDS = {
     "gcal": "planning",
     "login": "login",
     "logout": "login",
+    "remember": "remember",
+    "forget": "remember",
     "notes": "notes",
     "doctor": "doctor",
     "demo": "demo",

@@ -6,7 +6,7 @@ import typer
 
 from engineer_brain.cli import options
 from engineer_brain.cli.output import present, progress_bar
-from engineer_brain.core.text import one_line, plural
+from engineer_brain.core.text import one_line, plural, printable
 from engineer_brain.core.workspace import find_workspace
 from engineer_brain.operations.run import begin
 
@@ -33,7 +33,7 @@ def update(
 
     def text() -> str:
         summary = run.templates.render("brain/update.txt.j2", update=result)
-        return f"{_printable(result.diff)}\n{summary}" if dry_run and result.diff else summary
+        return f"{printable(result.diff)}\n{summary}" if dry_run and result.diff else summary
 
     present(result, text, as_json=as_json, quiet=quiet, strict=strict)
 
@@ -58,24 +58,26 @@ def history(
     diff: Annotated[
         bool, typer.Option("--diff", help="Print what the version changed; by default the newest.")
     ] = False,
-    every_file: Annotated[bool, typer.Option("--all", help="List the assistants' files too.")] = False,
+    every_file: Annotated[bool, typer.Option("--all", help="List notes and the assistants' files too.")] = False,
+    note: Annotated[str | None, typer.Option(metavar="NAME", help="List the versions of this note.")] = None,
     limit: Annotated[int, typer.Option(min=1, metavar="N", help="How many versions to list.")] = 20,
     workspace: options.WorkspaceOption = None,
     as_json: options.Json = False,
 ) -> None:
-    """List the earlier versions of BRAIN.md, or print one."""
-    from engineer_brain.operations.history import list_versions, show_version
+    """List the earlier versions of BRAIN.md or a note, or print one."""
+    from engineer_brain.operations.history import list_versions, note_file, show_version
 
     found = find_workspace(workspace)
     if version is None:
-        listed = list_versions(found, file=None if every_file else found.brain, limit=limit)
+        file = note_file(found, note) if note else None if every_file else found.brain
+        listed = list_versions(found, file=file, limit=limit)
         if not (diff and listed.versions):
-            present(listed, lambda: _listing(listed, every_file), as_json=as_json)
+            present(listed, lambda: _listing(listed, file is None), as_json=as_json)
             return
         version = listed.versions[0].id
     shown = show_version(found, version)
     text = (shown.diff or "Only its encoding or line ends changed.") if diff else shown.text
-    present(shown, lambda: _printable(text), as_json=as_json)
+    present(shown, lambda: printable(text), as_json=as_json)
 
 
 def restore(
@@ -92,17 +94,15 @@ def restore(
     present(result, lambda: _restored(result), as_json=as_json, quiet=quiet)
 
 
-def _printable(text: str) -> str:
-    """Without the control characters that a terminal would obey."""
-    return "".join(char for char in text if char in "\t\n" or (char >= " " and not "\x7f" <= char <= "\x9f"))
-
-
 def _listing(listed: "Versions", with_files: bool) -> str:
+    from engineer_brain.brain.history import CROWD
+
     if not listed.versions:
         return "There are no versions yet. `engineer-brain update` writes the first."
     lines = []
     for version in listed.versions:
-        what = f"{version.file}: {version.note}" if with_files else version.note
+        crowd = f" and {version.together - 1:,} more" if version.together > CROWD else ""
+        what = f"{version.file}{crowd}: {version.note}" if with_files else version.note
         lines.append(f"{version.id}  {version.time:%Y-%m-%d %H:%M}  {one_line(what)}")
     if older := listed.total - len(listed.versions):
         lines.append(f"{plural(older, 'older version')}; --limit {listed.total} lists all.")
@@ -115,7 +115,7 @@ def _restored(result: "Restored") -> str:
     if not result.changed:
         lines = [f"{path} is already as in version {version.id}."]
     elif result.dry_run:
-        lines = [_printable(result.diff), f"Would restore {path} to version {version.id}."]
+        lines = [printable(result.diff), f"Would restore {path} to version {version.id}."]
     else:
         lines = [f"Restored {path} to version {version.id} of {version.time:%Y-%m-%d %H:%M}."]
     lines += [f"  {one_line(file.path)}: {'would be ' if result.dry_run else ''}{file.action}" for file in result.files]

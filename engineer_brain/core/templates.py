@@ -20,7 +20,7 @@ def most_common(items: Iterable[Hashable], limit: int | None = None) -> list[tup
     return Counter(items).most_common(limit)
 
 
-_FILTERS = (most_common, text.cell, text.listing, text.plural, text.sentence, text.shorten, text.styled)
+_FILTERS = (most_common, text.cell, text.listing, text.plural, text.printable, text.sentence, text.shorten, text.styled)
 
 
 def data_folder(name: Literal["adapters", "platforms", "templates"]) -> Path:

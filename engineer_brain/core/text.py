@@ -32,6 +32,11 @@ def one_line(text: str) -> str:
     return " ".join(_SURROGATE.sub("\ufffd", _CONTROL.sub(" ", text)).split())
 
 
+def printable(text: str) -> str:
+    """Any number of lines, without the control characters that a terminal would obey."""
+    return "".join(char for char in text if char in "\t\n" or (char >= " " and not "\x7f" <= char <= "\x9f"))
+
+
 def markdown(text: str) -> str:
     """One line that Markdown shows as written. Code spans stay code spans."""
     parts = _CODE_SPAN.split(one_line(text))

@@ -9,7 +9,7 @@ from engineer_brain.mcp import profile
 from engineer_brain.mcp.offer import Resource, Tool
 from engineer_brain.mcp.scope import Scope
 from engineer_brain.mcp.server import build_server
-from engineer_brain.mcp.tools import expertise, planning, prs, upkeep, work
+from engineer_brain.mcp.tools import expertise, notes, planning, prs, upkeep, work
 
 TOOLS: list[Tool[Scope]] = [
     Tool(work.scan, "reads", work.SCAN_SPARE),
@@ -20,6 +20,10 @@ TOOLS: list[Tool[Scope]] = [
     Tool(prs.prs, "reads", prs.PRS_SPARE),
     Tool(planning.jira, "reads", planning.JIRA_SPARE),
     Tool(planning.gcal, "reads", planning.GCAL_SPARE),
+    Tool(notes.remember, "adds", notes.REMEMBER_SPARE),
+    Tool(notes.forget, "adds", notes.FORGET_SPARE),
+    Tool(notes.notes_show, "reads", notes.SHOW_SPARE),
+    Tool(notes.notes_list, "reads", notes.LIST_SPARE),
     Tool(upkeep.doctor, "reads", upkeep.DOCTOR_SPARE),
     Tool(upkeep.update, "writes", upkeep.UPDATE_SPARE),
 ]
@@ -41,7 +45,7 @@ NOT_OFFERED = {
     "login": "No token may pass through an assistant.",
     "logout": "The user chooses which services are connected.",
     "mcp": "It is this server.",
-    "notes": "Its sub-commands are for upkeep, which is the user's; `recall` reads notes.",
+    "notes": "`notes_show` and `notes_list` are tools. The rest is the user's upkeep, or shows text since removed.",
     "platforms": "It tells what is on the machine, outside the workspace.",
     "restore": "It replaces the user's own text.",
     "uninstall": "The user chooses which assistants get the profile.",

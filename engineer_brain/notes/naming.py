@@ -39,7 +39,9 @@ def stem_for(title: str) -> str:
     text = re.sub(r"(?<=\w)['’](?=\w)", "", unicodedata.normalize("NFKD", title).lower())
     text = re.sub(r"(?<=[a-z])[\u0300-\u036f]+", "", text.replace("c++", "cpp"))
     text = unicodedata.normalize("NFC", re.sub(r"\b([cf])#", r"\1-sharp", text))
-    kept = (char if unicodedata.category(char)[0] in "LMN" and not "\ufe00" <= char <= "\ufe0f" else " " for char in text)
+    kept = (
+        char if unicodedata.category(char)[0] in "LMN" and not "\ufe00" <= char <= "\ufe0f" else " " for char in text
+    )
     whole = "-".join("".join(kept).split())
     stem = whole[:_LONGEST_STEM].encode()[:_MOST_BYTES].decode(errors="ignore")
     if stem != whole:
@@ -60,6 +62,15 @@ def meant_by(book: Notebook, name: str) -> list[Note]:
     """As `Notebook.named`, but a path may also start above the notes folder, as replies print it."""
     path = name.replace("\\", "/")
     return book.named(name) or book.named(path.rpartition(".engineer-brain/")[2].removeprefix("notes/"))
+
+
+def find_note(book: Notebook, name: str) -> Note:
+    if found := meant_by(book, name):
+        return the_one(found, name)
+    near = near_matches([note for note in book.notes if note.status != "retired"], name, 3)
+    guess = f"Near matches: {listing(one_line(note.id) for note in near)}. " if near else ""
+    message = f"There is no note '{shorten(one_line(name), 120)}'."
+    raise InputError(message, f"{guess}See what there is with `engineer-brain notes list`.")
 
 
 def the_one(notes: list[Note], name: str) -> Note:

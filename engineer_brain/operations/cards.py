@@ -1,7 +1,7 @@
 """`notes show` and `notes list`."""
 
-from dataclasses import dataclass
 import datetime
+from dataclasses import dataclass, field
 
 from engineer_brain.core.errors import InputError, Notice
 from engineer_brain.core.text import did_you_mean, one_line
@@ -38,8 +38,8 @@ class Card(Listed):
     created: datetime.date | None
     superseded_by: str | None
     body: str
-    prose: str
-    """The body without its facts."""
+    prose: str = field(metadata={"exclude": True})
+    """The body without its facts. It is left out of the JSON."""
     facts: list[Timeline]
     links: list[Listed]
     backlinks: list[Listed]

@@ -10,6 +10,9 @@ from engineer_brain.core.errors import Notice
 from engineer_brain.core.files import read_bytes, readable, replace_bytes
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.delivery.records import Delivery, FileChange
+from engineer_brain.notes.folder import Notebook
+from engineer_brain.notes.naming import find_note, meant_by
+from engineer_brain.notes.note import parse_note
 from engineer_brain.operations.deliver import refresh
 from engineer_brain.operations.run import Run
 
@@ -46,9 +49,20 @@ class Restored:
 
 
 def list_versions(workspace: Workspace, *, file: Path | None = None, limit: int | None = None) -> Versions:
-    """The versions of one file, given from the workspace, or of all."""
-    versions = list(History(workspace).versions(file and workspace.root / file))
+    """The versions of one file, given from the workspace, or of all. Many that were recorded at once count as one."""
+    history = History(workspace)
+    versions = list(history.versions(workspace.root / file)) if file else history.overview()
     return Versions(versions[:limit], len(versions))
+
+
+def note_file(workspace: Workspace, name: str) -> Path:
+    """The file of the note with this name. A deleted note is known by its path or file name."""
+    book = Notebook.read(workspace)
+    if not meant_by(book, name):
+        folder = f"{workspace.name_of(workspace.notes)}/"
+        paths = {version.file.removeprefix(folder) for version in History(workspace).under(workspace.notes)}
+        book = Notebook([*book.notes, *(parse_note(path, "") for path in paths - {note.path for note in book.notes})])
+    return workspace.notes / find_note(book, name).path
 
 
 def show_version(workspace: Workspace, version_id: str) -> Shown:

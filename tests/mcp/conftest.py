@@ -58,4 +58,9 @@ def api(box):
 @pytest.fixture
 def required():
     """Tool -> the arguments without which it cannot be called."""
-    return {"why": {"topic": "Python"}}
+    return {
+        "why": {"topic": "Python"},
+        "remember": {"text": "Totals are rounded once, at the end.", "title": "Rounding"},
+        "forget": {"name": "Rounding"},
+        "notes_show": {"name": "Rounding"},
+    }

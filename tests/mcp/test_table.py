@@ -16,7 +16,7 @@ WHOLE = 1_000_000
 
 # Options that no tool takes: the workspace is the server's, and the others only steer what a terminal shows.
 NEVER_ARGUMENTS = {"workspace", "folder", "json", "strict", "quiet", "help"}
-CLI_ONLY = {"scan": {"schema"}, "why": {"all"}}
+CLI_ONLY = {"scan": {"schema"}, "why": {"all"}, "remember": {"as_of"}, "forget": {"as_of"}, "notes_list": {"status"}}
 
 
 def options_of(verb):
@@ -24,7 +24,10 @@ def options_of(verb):
         flags = [flag for flag in parameter.opts if flag.startswith("--")]
         return flags[0][2:].replace("-", "_") if flags else parameter.name
 
-    return {name(each): each for each in get_command(build_app(verb)).commands[verb].params}
+    command = get_command(build_app(verb.split("_")[0]))
+    for word in verb.split("_"):  # the tool notes_show is `notes show`
+        command = command.commands[word]
+    return {name(each): each for each in command.params}
 
 
 def printed(verb, arguments, *more):
@@ -33,7 +36,8 @@ def printed(verb, arguments, *more):
         flag = [each for each in options[name].opts if each.startswith("--")][:1]
         for item in value if isinstance(value, list) else [value]:
             words += flag if item is True else [*flag, str(item)]
-    result = CliRunner().invoke(build_app(verb), [verb, "--as-of", NOW, *words, *more], catch_exceptions=False)
+    start = [*verb.split("_"), *(["--as-of", NOW] if "as_of" in options else [])]
+    result = CliRunner().invoke(build_app(start[0]), [*start, *words, *more], catch_exceptions=False)
     assert result.exit_code == 0, result.output
     return result.stdout
 

@@ -6,7 +6,9 @@ import typer
 
 # Sub-command -> "module.function" in this package. Help lists them in this order.
 SUBCOMMANDS: dict[str, str] = {
-    # "name": "module.function",
+    "show": "cards.show",
+    "list": "cards.list_",
+    "lineage": "lineage.lineage",
 }
 
 notes = typer.Typer(no_args_is_help=True, help="Look at your notes, and keep them in order.")

@@ -1,0 +1,73 @@
+"""`remember` and `forget`."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from engineer_brain.cli import options
+from engineer_brain.cli.output import present
+from engineer_brain.core.errors import InputError
+from engineer_brain.core.files import readable
+from engineer_brain.notes.folder import LARGEST_NOTE
+from engineer_brain.notes.note import Kind
+from engineer_brain.operations.run import begin
+
+
+def remember(
+    text: Annotated[str, typer.Argument(metavar="TEXT", help="Markdown, or - to read it from stdin.")] = "",
+    kind: Annotated[Kind, typer.Option(help="What a new note is.")] = "learning",
+    title: Annotated[
+        str | None, typer.Option("--title", metavar="TITLE", help="Add to the note of this name, or start it.")
+    ] = None,
+    id: Annotated[str | None, typer.Option("--id", metavar="ID", help="Likewise, by a key of your own.")] = None,
+    source: Annotated[
+        str | None, typer.Option("--source", metavar="WHERE", help="A link, ticket, commit or person.")
+    ] = None,
+    alias: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Another name for it. Repeatable.")] = None,
+    tag: Annotated[list[str] | None, typer.Option(metavar="WORD", help="Repeatable.")] = None,
+    fact: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=VALUE", help="A value that may change over time. Repeatable.")
+    ] = None,
+    workspace: options.WorkspaceOption = None,
+    as_of: options.AsOf = None,
+    dry_run: options.DryRun = False,
+    as_json: options.Json = False,
+    quiet: options.Quiet = False,
+) -> None:
+    """Keep a lesson, a decision, a win, or what you know of a project or person."""
+    from engineer_brain.notes.entry import make_entry
+    from engineer_brain.operations import remember as operation
+
+    run, said = begin(workspace, as_of=as_of), _piped() if text == "-" else text
+    entry = make_entry(
+        said, kind=kind, title=title, id=id, source=source, aliases=alias or (), tags=tag or (), facts=fact or ()
+    )
+    result = operation.remember(run, entry, dry_run=dry_run)
+    present(result, lambda: run.templates.render("notes/remember.txt.j2", it=result), as_json=as_json, quiet=quiet)
+
+
+def forget(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="A note's title, alias, id or path.")],
+    reason: Annotated[str | None, typer.Option(metavar="WHY", help="Kept in the note.")] = None,
+    workspace: options.WorkspaceOption = None,
+    as_of: options.AsOf = None,
+    dry_run: options.DryRun = False,
+    as_json: options.Json = False,
+    quiet: options.Quiet = False,
+) -> None:
+    """Retire a note. Its file and its history stay."""
+    from engineer_brain.operations import remember as operation
+
+    run = begin(workspace, as_of=as_of)
+    result = operation.forget(run, name, reason=reason, dry_run=dry_run)
+    present(result, lambda: run.templates.render("notes/forget.txt.j2", it=result), as_json=as_json, quiet=quiet)
+
+
+def _piped() -> str:
+    data = sys.stdin.buffer.read(LARGEST_NOTE + 1) if sys.stdin else b""
+    if len(data) > LARGEST_NOTE:
+        raise InputError(f"The text is over {LARGEST_NOTE // 10**6} MB.", "Split it.")
+    if "\0" in (text := readable(data)):
+        raise InputError("What came from stdin is not text.", "Give Markdown or plain text.")
+    return text
