@@ -16,7 +16,6 @@ Authors = Annotated[
     list[str] | None, Field(description="Addresses or whole names, in place of the user's own. Seldom needed.")
 ]
 AsOf = Annotated[str | None, Field(description="Run as at the end of this date (2026-03-11), not now.")]
-Offline = Annotated[bool, Field(description="Ask no service, and use each one's last good answer.")]
 
 
 @dataclass(frozen=True)
@@ -27,9 +26,9 @@ class Scope:
     authors: tuple[str, ...] = ()
     as_of: str | None = None
 
-    def begin(self, authors: list[str] | None = None, as_of: str | None = None, *, offline: bool = False) -> Run:
+    def begin(self, authors: list[str] | None = None, as_of: str | None = None) -> Run:
         """Reads the settings and the clock."""
-        return begin(self.workspace.root, authors=authors or self.authors, as_of=as_of or self.as_of, offline=offline)
+        return begin(self.workspace.root, authors=authors or self.authors, as_of=as_of or self.as_of)
 
     def confine(self, word: str) -> str:
         """`word`, with any `..` worked out, if as a path it stays in the workspace.

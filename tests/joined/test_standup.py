@@ -49,7 +49,7 @@ def test_a_whole_day(box, day):
         "- PAY-10 Move to the new tax service: blocked by OPS-3",
     ]
     result = standup()
-    assert result.sources == dict(git="ok", github="ok", gitlab="off", jira="ok", linear="off", gcal="ok")
+    assert result.sources == dict.fromkeys(("git", "github", "jira", "gcal"), "ok") | {"gitlab": "off", "linear": "off"}
     refunds = result.done[1]
     assert (refunds.repo, refunds.commits, refunds.ticket) == ("api", [day.squash], "PAY-7")
     assert [link.label for link in refunds.links] == ["#12", "PAY-7"]

@@ -1,12 +1,14 @@
 """Keeping the profile in order: `update` and `doctor`."""
 
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
 
 from engineer_brain.mcp.budget import Spare
 from engineer_brain.mcp.offer import Reply
-from engineer_brain.mcp.scope import AsOf, Authors, Offline, Scope
+from engineer_brain.mcp.scope import AsOf, Authors, Scope
+from engineer_brain.mcp.tools.work import Offline
 from engineer_brain.operations.doctor import doctor as examine
 from engineer_brain.operations.update import update as rewrite
 
@@ -23,7 +25,7 @@ def update(
 ) -> Reply:
     """Create or refresh the profile. Writes BRAIN.md and the installed assistants' files. The user's own lines stay,
     and the earlier version goes to history."""
-    return Reply(rewrite(scope.begin(author, as_of, offline=offline), dry_run=dry_run))
+    return Reply(rewrite(replace(scope.begin(author, as_of), offline=offline), dry_run=dry_run))
 
 
 def doctor(scope: Scope, author: Authors = None, as_of: AsOf = None, offline: Offline = False) -> Reply:

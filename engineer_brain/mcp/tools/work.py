@@ -1,5 +1,6 @@
 """What was done: `scan`, `sync` and `quarterly`."""
 
+from dataclasses import replace
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -8,12 +9,14 @@ from engineer_brain.core.clock import parse_moment
 from engineer_brain.core.text import Style
 from engineer_brain.mcp.budget import Spare
 from engineer_brain.mcp.offer import Reply
-from engineer_brain.mcp.scope import AsOf, Authors, Offline, Scope
+from engineer_brain.mcp.scope import AsOf, Authors, Scope
 from engineer_brain.operations.quarterly import quarterly as write_review
 from engineer_brain.operations.scan import scan as scan_period
 from engineer_brain.operations.sync import sync as write_standup
 from engineer_brain.reports.review_formats import as_csv, as_markdown
 from engineer_brain.reports.standup import render
+
+Offline = Annotated[bool, Field(description="Ask no service, and use each one's last good answer.")]
 
 SCAN_SPARE = (
     Spare("files_touched.*", 5),
@@ -67,7 +70,7 @@ def scan(
 ) -> Reply:
     """List the user's recent commits, unmerged branches and uncommitted files, across all their repositories, and
     their pull requests, reviews and tickets where a service is connected."""
-    run = scope.begin(author, as_of, offline=offline)
+    run = replace(scope.begin(author, as_of), offline=offline)
     return Reply(scan_period(run, days, author_pattern=author_pattern, all_authors=all_authors))
 
 
@@ -80,7 +83,7 @@ def sync(
     offline: Offline = False,
 ) -> Reply:
     """Get today's standup: done, planned and blockers. `text` is ready to paste. Despite its name, it only reads."""
-    run = scope.begin(author, as_of, offline=offline)
+    run = replace(scope.begin(author, as_of), offline=offline)
     standup = write_standup(run, since)
     return Reply(standup, render(standup, run.templates, format))
 
@@ -102,7 +105,7 @@ def quarterly(
     """Get a review of a quarter: accomplishments, numbers, growth and next goals. `text` is ready to edit."""
     first = None if since is None else parse_moment(since, "since").date()
     last = None if until is None else parse_moment(until, "until").date()
-    run = scope.begin(author, as_of, offline=offline)
+    run = replace(scope.begin(author, as_of), offline=offline)
     review = write_review(run, quarter, first, last)
     if format == "json":
         return Reply(review)
