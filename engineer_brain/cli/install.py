@@ -28,6 +28,7 @@ def install(
     scope: Annotated[str, typer.Option("--scope", metavar="SCOPE", help=_SCOPES)] = "workspace",
     author: options.Authors = None,
     as_of: options.AsOf = None,
+    offline: options.Offline = False,
     dry_run: options.DryRun = False,
     as_json: options.Json = False,
     strict: options.Strict = False,
@@ -37,7 +38,8 @@ def install(
     from engineer_brain.operations import install as operation
 
     with progress_bar(quiet) as progress:
-        run = begin(options.one_workspace(folder, workspace), authors=author, as_of=as_of, progress=progress)
+        root = options.one_workspace(folder, workspace)
+        run = begin(root, authors=author, as_of=as_of, progress=progress, offline=offline)
         result = operation.install(run, platform, scope=scope, dry_run=dry_run)
     asking = not (as_json or quiet or dry_run or strict) and bool(
         sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()

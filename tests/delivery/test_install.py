@@ -18,7 +18,7 @@ from tests.sandbox import NOW, files_under
 def test_install_and_uninstall_from_the_command_line(box):
     box.repo("ledger").commit("feat: refunds")
     before = tree(box.work)
-    printed = box.run("install", "all", box.work, "--as-of", NOW).stdout
+    printed = box.run("install", "all", box.work, "--as-of", NOW, "--offline").stdout
     assert "Claude Code gets your profile from CLAUDE.md." in printed
     for assistant in box.json("install", "all")["assistants"]:
         text = (box.work / assistant["profile"]).read_text()

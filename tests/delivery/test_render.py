@@ -14,7 +14,7 @@ from tests.delivery.support import SIX, everyone, put, said, tree
 
 HOSTILE = ["@", "~/.ssh/id", "`", "!", "{", "}", "%", "$", "(", "<", "!--", "--", ">", "\n", "\u200b", " ", "a", "~~"]
 LIVE = re.compile(r"(?<![A-Za-z0-9])@|`|[!@${]\{|\{%|\$\(|<!--|-->|\n|~~~")
-VERBS = ("sync", "update", "scan", "quarterly", "reflect", "why", "doctor")
+VERBS = ("sync", "update", "scan", "prs", "jira", "gcal", "quarterly", "reflect", "why", "doctor")
 
 
 @settings(max_examples=300, deadline=None, database=None, suppress_health_check=list(HealthCheck))
