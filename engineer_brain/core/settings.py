@@ -1,6 +1,7 @@
 """`config.toml`. Every setting has a default."""
 
 from dataclasses import dataclass, field, fields
+from datetime import time
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, ClassVar
@@ -35,6 +36,7 @@ class Thresholds:
     stale_goal_days: int = _number(30)
     branch_days: int = _number(14)
     stale_pull_request_days: int = _number(7)
+    plan_workdays: int = _number(2, high=1000)
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ class Settings:
     long_lived_branches: tuple[str, ...] = ()
     git_timeout: int = _number(20, high=3600)
     workdays: tuple[str, ...] = WEEKDAYS[:5]
+    standup_time: str = ""
     fiscal_year_start: int = _number(1, high=12)
     pin: tuple[str, ...] = ()
     hide: tuple[str, ...] = ()
@@ -60,6 +63,14 @@ class Settings:
     def __post_init__(self) -> None:
         if not self.workday_numbers:
             raise ValueError("workdays needs at least one day")
+        _ = self.standup_at
+
+    @property
+    def standup_at(self) -> time | None:
+        try:
+            return time.fromisoformat(self.standup_time.zfill(5)).replace(tzinfo=None) if self.standup_time else None
+        except ValueError:
+            raise ValueError(f"standup_time is '{self.standup_time}', which is not a time such as '09:30'") from None
 
     @property
     def workday_numbers(self) -> frozenset[int]:

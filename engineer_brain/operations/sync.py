@@ -1,7 +1,9 @@
 """`sync`: today's standup."""
 
+import os
 from datetime import date, timedelta
 from functools import cache
+from typing import TYPE_CHECKING
 
 from engineer_brain.brain.events import upcoming_events
 from engineer_brain.core.activity import Activity
@@ -15,10 +17,13 @@ from engineer_brain.reports.standup import Standup
 from engineer_brain.reports.standup_writer import Writer
 from engineer_brain.sources.services.gather import SECONDS
 
+if TYPE_CHECKING:
+    from engineer_brain.reports.standup_captures import Captures
+
 _LOOK_BACK = (14, 120, 1500, 30_000)  # days, widening, so that the cost follows the length of the absence
 
 
-def sync(run: Run, since: str | None = None) -> Standup:
+def sync(run: Run, since: str | None = None, captures: "Captures | None" = None) -> Standup:
     """From `since`, else from the previous workday or, after days away, from the last active day."""
     today = run.as_of.date()
     first = parse_moment(since, "--since").date() if since else previous_workday(today, run.settings.workday_numbers)
@@ -30,12 +35,17 @@ def sync(run: Run, since: str | None = None) -> Standup:
     activity = collect(run, window, answers, branches=False, uncommitted=True)
     changes = group_changes(activity, window)
     away = False
-    is_empty = not changes and _last_active(activity) < window.start
-    if is_empty and not since and (earlier := _look_back(run, activity, answers)):
-        window, away = Window(local_day(_last_active(earlier)), run.as_of), True
-        changes = group_changes(earlier, window)
+    captures = captures or _read_captures(run, first)
+    captured = captures.last_active if captures else 0
+    if not changes and not since and max(_last_active(activity), captured) < window.start:
+        earlier = _look_back(run, activity, answers)
+        if last := max(_last_active(earlier) if earlier else 0, captured):
+            window, away = Window(local_day(last), run.as_of), True
+            changes = group_changes(earlier, window) if earlier else []
+    if captures:
+        captures.cover(window.since, activity.repos.keys(), away=away, chosen=bool(since))
     events, warnings = ([], []) if activity.knows(CALENDARS) else upcoming_events(run.workspace, today)
-    writer = Writer(activity, run.templates, run.settings)
+    writer = Writer(activity, run.templates, run.settings, captures)
     return Standup(
         date=today,
         since=window.since,
@@ -47,13 +57,27 @@ def sync(run: Run, since: str | None = None) -> Standup:
         repositories=len(activity.repos),
         not_checked=[name for name in activity.unchecked if name not in activity.personal],
         offline=run.offline,
-        warnings=activity.warnings + warnings,
+        warnings=activity.warnings + warnings + (captures.warnings if captures else []),
     )
 
 
 def previous_workday(today: date, workdays: frozenset[int]) -> date:
     earlier = (today - timedelta(days=back) for back in range(1, 8))
     return next(day for day in earlier if day.weekday() in workdays)
+
+
+def _read_captures(run: Run, since: date) -> "Captures | None":
+    """Whoever captures nothing loads none of this."""
+    if not os.path.isdir(run.workspace.notes):  # noqa: PTH112 - unlike Path.is_dir, never raises
+        return None
+    from engineer_brain.notes.inbox.journal import read_journal
+
+    journal = read_journal(run.workspace, since, run.as_of.date())
+    if not journal.lines and not journal.warnings:
+        return None
+    from engineer_brain.reports.standup_captures import Captures
+
+    return Captures(journal, run.templates, run.settings, run.as_of)
 
 
 def _last_active(activity: Activity) -> int:

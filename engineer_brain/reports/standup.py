@@ -20,6 +20,10 @@ class Item:
     links: list[Link] = field(default_factory=list)
     ticket: str | None = None
     """The key of the one tracked ticket that the line is about."""
+    captured: bool = False
+    """The words come from `capture`."""
+    unconfirmed: bool = False
+    """An assistant captured it."""
 
 
 @dataclass(frozen=True)

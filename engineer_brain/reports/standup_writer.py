@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from engineer_brain.brain.events import Event
 from engineer_brain.core.activity import Activity, Uncommitted
@@ -18,7 +18,13 @@ from engineer_brain.insight.change import Change
 from engineer_brain.insight.paths import is_written
 from engineer_brain.reports.standup import Item
 
+if TYPE_CHECKING:
+    from engineer_brain.notes.inbox.wording import Section
+    from engineer_brain.reports.standup_captures import Captures
+    from engineer_brain.reports.standup_subjects import Thing
+
 T = TypeVar("T")
+Claimable = TypeVar("Claimable", bound="Thing")
 
 DONE_LINES = 7
 PLAN_LINES = 3
@@ -30,14 +36,17 @@ _CONFLICTS = ("DD", "AU", "UD", "UA", "DU", "AA", "UU")
 
 
 class Writer:
-    def __init__(self, activity: Activity, templates: Templates, settings: Settings) -> None:
-        self._activity, self._templates, self._settings = activity, templates, settings
+    def __init__(
+        self, activity: Activity, templates: Templates, settings: Settings, captures: "Captures | None" = None
+    ) -> None:
+        self._activity, self._templates, self._settings, self._captures = activity, templates, settings, captures
         self._today, self._recent_days = activity.window.until.date(), settings.thresholds.branch_days
         self._checkouts = [entry for entry in activity.uncommitted if entry.repo not in activity.personal]
 
     def done(self, changes: list[Change], window: Window) -> list[Item]:
         outside = self._activity.outside
-        reviews, finished = outside.reviewed(window), outside.finished(window)
+        changes, reviews = self._unclaimed("done", changes), self._unclaimed("done", outside.reviewed(window))
+        finished = self._unclaimed("done", outside.finished(window))
         pulls = [review.pull_request for review in reviews]
         # A contribution that the user reviewed and merged is one piece of work.
         reviewed = {(pull.repository, pull.number) for pull in pulls}
@@ -57,16 +66,16 @@ class Writer:
             if line.kind == "tracked" and line.changes[0].ticket in finished:
                 text = self._say("with_ticket_done", text)
             items.append(_item(text, line.changes, tickets=[line.changes[0].ticket] if line.kind == "tracked" else []))
-        return items + others
+        return self._complete("done", items + others)
 
     def planned(self, table: list[Event]) -> list[Item]:
         """`table` is BRAIN.md's Upcoming Events."""
-        owed = agenda.reviews_owed(self._activity, self._settings.thresholds.recent_days)
+        owed = self._unclaimed("plan", agenda.reviews_owed(self._activity, self._settings.thresholds.recent_days))
         reviews = [_item(self._say("to_review", owed), pulls=owed)] if owed else []
-        return [*self._tasks(), *self._uncommitted(), *reviews, *self._events(table)]
+        return self._complete("plan", [*self._tasks(), *self._uncommitted(), *reviews, *self._events(table)])
 
     def blockers(self) -> list[Item]:
-        found = agenda.blockers(self._activity, self._settings)
+        found = self._unclaimed("blocker", agenda.blockers(self._activity, self._settings))
         shown, rest = _split([blocker for blocker in found if not blocker.idle], BLOCKER_LINES)
         items = [_item(self._say("blocker", each), each.changes, tickets=[each.ticket]) for each in shown]
         for macro, group in (("more_blockers", rest), ("idle_blockers", [each for each in found if each.idle])):
@@ -74,10 +83,19 @@ class Writer:
                 changes = [change for each in group for change in each.changes]
                 items.append(_item(self._say(macro, group), changes, tickets=[each.ticket for each in group]))
         clashes = ((entry, [line[3:] for line in entry.files if line[:2] in _CONFLICTS]) for entry in self._checkouts)
-        return items + [Item(self._say("conflicts", paths), entry.repo) for entry, paths in clashes if paths]
+        items += [Item(self._say("conflicts", paths), entry.repo) for entry, paths in clashes if paths]
+        return self._complete("blocker", items)
+
+    def _unclaimed(self, section: "Section", things: list[Claimable]) -> list[Claimable]:
+        """Without what the user has reworded or dropped."""
+        return self._captures.claim(section, things) if self._captures else things
+
+    def _complete(self, section: "Section", items: list[Item]) -> list[Item]:
+        return self._captures.complete(section, items) if self._captures else items
 
     def _tasks(self) -> Iterator[Item]:
-        shown, rest = _split(agenda.tasks(self._activity, self._recent_days), PLAN_LINES + self._extra_plans)
+        tasks = self._unclaimed("plan", agenda.tasks(self._activity, self._recent_days))
+        shown, rest = _split(tasks, PLAN_LINES + self._extra_plans)
         for task in shown:
             if task.ticket or task.changes[0].pull:
                 yield _item(self._say("task", task), task.changes, tickets=[task.ticket])

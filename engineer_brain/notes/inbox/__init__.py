@@ -1,0 +1,1 @@
+"""Captured lines: their format, what they mean, and where they are filed."""
