@@ -21,6 +21,7 @@ COMMANDS = {
     "gcal": "planning",
     "login": "login",
     "logout": "login",
+    "capture": "capture",
     "remember": "remember",
     "forget": "remember",
     "notes": "notes",

@@ -16,7 +16,14 @@ WHOLE = 1_000_000
 
 # Options that no tool takes: the workspace is the server's, and the others only steer what a terminal shows.
 NEVER_ARGUMENTS = {"workspace", "folder", "json", "strict", "quiet", "help"}
-CLI_ONLY = {"scan": {"schema"}, "why": {"all"}, "remember": {"as_of"}, "forget": {"as_of"}, "notes_list": {"status"}}
+CLI_ONLY = {
+    "capture": {"as_of", "author", "drop"},
+    "scan": {"schema"},
+    "why": {"all"},
+    "remember": {"as_of"},
+    "forget": {"as_of"},
+    "notes_list": {"status"},
+}
 
 
 def options_of(verb):

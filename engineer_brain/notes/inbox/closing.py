@@ -1,0 +1,38 @@
+"""Which open blocker or plan a report of work brings to an end."""
+
+import re
+
+from engineer_brain.notes.inbox.lines import Line
+from engineer_brain.notes.inbox.wording import key_words
+
+# "Unblocked Robin" and "resolved the conflict" are ordinary work.
+_LIFTED = r"(?i)(?P<word>unblocked|resolved|no longer (?:blocked|waiting|stuck))(?:[:,]|[.!]?$| (?:on|by|for)\b)\s*"
+_UNFINISHED = r"(?i)\b(?:start(?:ed|ing)|began|begun|continu\w+|work(?:ed|ing) on|half\w*|part(?:ly| of)|not|still)\b"
+_MOST = 0.75
+
+
+def lifts_a_blocker(text: str) -> bool:
+    return bool(re.match(_LIFTED, text))
+
+
+def closed_by(text: str, open_lines: list[Line]) -> Line | None:
+    """None unless one fits best: a blocker that is closed by mistake is a blocker that nobody hears of."""
+    if lifted := re.match(_LIFTED, text):
+        blockers, said = [line for line in open_lines if line.kind == "blocker"], key_words(text[lifted.end() :])
+        if len(blockers) == 1 and (not said or lifted["word"].casefold() != "resolved"):
+            return blockers[0]
+        return _best({line: len(said & key_words(line.text)) for line in blockers})
+    if re.search(_UNFINISHED, text):
+        return None
+    said, plans = key_words(text), {line: key_words(line.text) for line in open_lines if line.kind == "plan"}
+    return _best({line: len(said & words) for line, words in plans.items() if len(said & words) >= _enough(words)})
+
+
+def _enough(words: set[str]) -> float:
+    return max(2, _MOST * len(words))
+
+
+def _best(shared: dict[Line, int]) -> Line | None:
+    most = max(shared.values(), default=0)
+    best = [line for line, count in shared.items() if count == most > 0]
+    return best[0] if len(best) == 1 else None

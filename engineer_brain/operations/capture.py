@@ -1,0 +1,237 @@
+"""`capture`: one dated line in the inbox, and what will become of it."""
+
+import datetime
+import re
+from dataclasses import dataclass, field, replace
+from typing import get_args
+
+from engineer_brain.core.clock import local_day
+from engineer_brain.core.errors import BrainError, InputError, Notice, RefusedError
+from engineer_brain.core.leaks import refuse_secrets
+from engineer_brain.core.settings import WEEKDAYS
+from engineer_brain.core.text import one_line, shorten
+from engineer_brain.notes.inbox.closing import closed_by, lifts_a_blocker
+from engineer_brain.notes.inbox.edits import with_changes, with_line
+from engineer_brain.notes.inbox.journal import (
+    INBOX,
+    is_morning,
+    last_day_planned,
+    next_workday,
+    read_inbox,
+    read_journal,
+)
+from engineer_brain.notes.inbox.lines import Line
+from engineer_brain.notes.inbox.wording import CaptureKind, LineKind, Section, infer_kind, split_label
+from engineer_brain.notes.store import Store
+from engineer_brain.operations.run import Run
+from engineer_brain.operations.sync import previous_workday, sync
+from engineer_brain.reports.standup import Item, Standup
+from engineer_brain.reports.standup_captures import Captures
+from engineer_brain.reports.standup_subjects import is_only_references, named, references
+
+LONGEST = 1000
+_SECTIONS: tuple[Section, ...] = get_args(Section)
+
+
+@dataclass(frozen=True)
+class Captured:
+    kind: LineKind
+    inferred: bool
+    """The kind is a guess from the wording."""
+    line: str
+    """Its words, without a leading kind."""
+    date: datetime.date
+    unconfirmed: bool
+    duplicate: bool = False
+    """The inbox had it already."""
+    standups: list[datetime.date] = field(default_factory=list)
+    """The first and the last day whose standup shows it. A blocker has no last, and one that is too old has none."""
+    before: list[str] = field(default_factory=list)
+    """The lines of today's standup that it rewords or drops."""
+    after: list[str] = field(default_factory=list)
+    closes: str | None = None
+    """The blocker or plan that it ticks off."""
+    path: str = f"notes/{INBOX}"
+    dry_run: bool = False
+    warnings: list[Notice] = field(default_factory=list)
+
+
+def capture(
+    run: Run,
+    text: str,
+    kind: CaptureKind | None = None,
+    day: str | None = None,
+    *,
+    drop: bool = False,
+    by_assistant: bool = False,
+    dry_run: bool = False,
+) -> Captured:
+    """With `drop`, `text` names a line to leave out of the standup, and `kind` the part that it is in."""
+    line = replace(_understand(run, text, kind, day, drop), unconfirmed=by_assistant)
+    if line.kind == "drop" and by_assistant:
+        raise RefusedError("Only the user can drop a line.", "They can run `engineer-brain capture --drop WORDS`.")
+    before: list[str] = []
+    after: list[str] = []
+    if line.kind == "drop":
+        before = _check_drop(run, line)
+    elif not by_assistant and line.kind in (*_SECTIONS, "thought") and references(line.text):
+        line, before, after = _as_correction(run, line, is_dated=day is not None)
+    if dry_run:
+        result = _write(run, line, dry_run=True)
+    else:
+        with run.workspace.lock():
+            result = _write(run, line, dry_run=False)
+    return replace(result, before=before, after=after)
+
+
+def render(run: Run, captured: Captured) -> str:
+    return run.templates.render("notes/captured.txt.j2", it=captured, today=run.as_of.date())
+
+
+def _understand(run: Run, text: str, kind: CaptureKind | None, day: str | None, drop: bool) -> Line:
+    said = re.sub(r"^(?:[-*•] )?(?:\[ \] )?", "", one_line(text))
+    for form in (text, said):
+        refuse_secrets(form, "The line")
+    label, rest = split_label(said)
+    drop = drop or (label == "drop" and not kind)
+    words = rest if label and (label == "drop" if drop else kind in (None, label)) else said
+    if not words:
+        raise InputError("There is nothing to capture.", 'Say it in quotes: engineer-brain capture "Paired on X".')
+    if len(words) > LONGEST:
+        raise InputError(f"A captured line can have {LONGEST:,} characters.", "Keep longer text with `remember`.")
+    section = next((each for each in _SECTIONS if each == kind), None)
+    if drop and kind and not section:
+        raise InputError(f"The standup has no '{kind}' lines to drop.", "Give --kind done, plan or blocker, or none.")
+    meant: LineKind = "drop" if drop else kind or label or infer_kind(words)
+    now = run.as_of.replace(tzinfo=None)
+    if not day and meant == "done" and is_morning(now, run.settings) and re.search(r"(?i)\byesterday\b", said):
+        day = "yesterday"
+    dated = _read_day(day, now.date(), ahead=meant == "plan") if day is not None else now.date()
+    at = now.time().replace(second=0, microsecond=0) if dated == now.date() else None
+    return Line(meant, words, dated, at, section=section if drop else None, labelled=bool(drop or kind or label))
+
+
+def _read_day(word: str, today: datetime.date, *, ahead: bool) -> datetime.date:
+    """A weekday is the next one for a plan, and else the last."""
+    said = word.strip().casefold()
+    steps = {"yesterday": -1, "today": 0, "tomorrow": 1}.get(said)
+    for number, name in enumerate(WEEKDAYS):
+        if len(said) >= 3 and name.startswith(said):
+            steps = (number - today.weekday()) % 7 if ahead else -((today.weekday() - number) % 7)
+    try:
+        day = datetime.date.fromisoformat(said) if steps is None else today + datetime.timedelta(days=steps)
+    except ValueError:
+        day = datetime.date.min
+    if not 1971 <= day.year < 3000:
+        raise InputError(f"--date cannot be '{shorten(one_line(word), 40)}'.", "Give 2026-03-11, yesterday or monday.")
+    if day > today and not ahead:
+        raise InputError(f"--date {day} is yet to come.", "Only a plan can be dated ahead: add --kind plan.")
+    return day
+
+
+def _standup(run: Run, *extra: Line) -> tuple[Standup, Captures]:
+    """Today's, from the services' last answers, so that capturing waits for none."""
+    today = run.as_of.date()
+    journal = read_journal(run.workspace, previous_workday(today, run.settings.workday_numbers), today)
+    journal.lines += [line for line in extra if line.key not in {each.key for each in journal.lines}]
+    captures = Captures(journal, run.templates, run.settings, run.as_of)
+    return sync(replace(run, offline=True), captures=captures), captures
+
+
+def _items(standup: Standup) -> list[Item]:
+    return [*standup.done, *standup.planned, *standup.blockers]
+
+
+def _lacking(items: list[Item], others: list[Item]) -> list[str]:
+    return [item.text for item in items if item not in others]
+
+
+def _as_correction(run: Run, line: Line, *, is_dated: bool) -> tuple[Line, list[str], list[str]]:
+    """The line as it bears on today's standup, with the lines that it replaces and those that it makes."""
+    try:
+        standup, seen = _standup(run)
+    except BrainError:  # `sync` will say what is wrong, and the line is kept meanwhile
+        return line, [], []
+    meant = {section: named(line.text, seen.subjects[section], seen.repos) for section in _SECTIONS}
+    if line.kind == "thought" and not line.labelled and references(line.text.split()[0]) and line.text[-1] != "?":
+        line = replace(line, kind=next((section for section in _SECTIONS if meant[section]), "thought"))
+    if not any(subjects for section, subjects in meant.items() if section == line.kind):
+        return line, [], []
+    if line.kind == "done" and not is_dated and is_morning(run.as_of, run.settings):
+        # Dated today, it would be told again tomorrow, or would reword the work that today is yet to bring.
+        worked = max(standup.since, *(local_day(subject.touched) for subject in meant["done"]))
+        line = replace(line, day=worked, time=None) if worked < run.as_of.date() else line
+    old, new = _items(standup), _items(_standup(run, line)[0])
+    return line, _lacking(old, new), _lacking(new, old)
+
+
+def _check_drop(run: Run, line: Line) -> list[str]:
+    standup, (shorter, captures) = _standup(run)[0], _standup(run, line)
+    gone, quoted = _lacking(_items(standup), _items(shorter)), shorten(line.text, 60)
+    if not gone:
+        fix = "Give its ticket, number or some of its words. A blocker that you captured ends with `unblocked: ...`."
+        raise InputError(f"No line of today's standup is about '{quoted}'.", fix)
+    if sum(each.key == line.key for each, _ in captures.dropped) > 1 and not is_only_references(
+        line.text, captures.repos
+    ):
+        fix = "Give more of its words, or its part with --kind done, plan or blocker."
+        raise InputError(f"'{quoted}' fits more than one piece of work:\n  " + "\n  ".join(gone), fix)
+    return gone
+
+
+def _write(run: Run, line: Line, *, dry_run: bool) -> Captured:
+    store, held, now = Store(run.workspace, dry_run=dry_run), read_inbox(run.workspace), run.as_of.replace(tzinfo=None)
+    open_lines = [each for each in held if not each.ticked and each.is_open(now) and (each.moment or now) <= now]
+    ends = closed_by(line.text, open_lines) if line.kind == "done" and not line.unconfirmed else None
+    if ends and len(line.text.split()) == 1:
+        line = replace(line, text=f"{line.text.rstrip(':.!')}: {ends.text}")
+    twin = next((each for each in held if _repeats(line, each)), None)
+    changes: dict[Line, Line | None] = {ends: replace(ends, ticked=True, closed=now)} if ends else {}
+    if twin and twin.unconfirmed and not line.unconfirmed:
+        changes[twin] = replace(twin, unconfirmed=False)
+
+    def change(text: str) -> str:
+        text = with_changes(text, changes, INBOX)
+        return text if twin else with_line(text, line, INBOX)
+
+    if store.read(INBOX) is None:
+        store.create(INBOX, change(run.templates.render("notes/inbox.md.j2")), "captured a line")
+    else:
+        store.edit(INBOX, change, "captured a line")
+    warnings = []
+    if not ends and line.kind == "done" and lifts_a_blocker(line.text) and any(e.kind == "blocker" for e in open_lines):
+        reason = "Only the user can close a blocker." if line.unconfirmed else "It is not clear which blocker is over."
+        warnings.append(Notice("inbox", reason, "Tick it off with `engineer-brain notes inbox --tick NUMBER`."))
+    return Captured(
+        kind=line.kind,
+        inferred=not line.labelled,
+        line=line.text,
+        date=line.day or now.date(),
+        unconfirmed=line.unconfirmed and (not twin or twin.unconfirmed),
+        duplicate=twin is not None,
+        standups=_standups(run, line),
+        closes=ends.text if ends else None,
+        dry_run=dry_run,
+        warnings=warnings,
+    )
+
+
+def _repeats(line: Line, held: Line) -> bool:
+    """A blocker that is still open is the same one, whatever its date."""
+    same_day = held.day == line.day or line.kind == "blocker"
+    same = (held.kind, held.text.casefold(), held.section) == (line.kind, line.text.casefold(), line.section)
+    return same and same_day and not held.ticked
+
+
+def _standups(run: Run, line: Line) -> list[datetime.date]:
+    today, settings = run.as_of.date(), run.settings
+    day = line.day or today
+    if line.kind == "blocker":
+        return [today]
+    if line.kind not in ("done", "plan"):
+        return []
+    last = last_day_planned(line, settings) if line.kind == "plan" else next_workday(day, settings)
+    is_workday = day.weekday() in settings.workday_numbers
+    if line.kind == "done" and is_workday and line.time and settings.standup_at and line.time < settings.standup_at:
+        last = day
+    return [max(day, today), last] if last >= today else []
