@@ -25,6 +25,8 @@ COMMANDS = {
     "remember": "remember",
     "forget": "remember",
     "notes": "notes",
+    "propose": "review",
+    "review": "review",
     "doctor": "doctor",
     "demo": "demo",
     "init": "brain",

@@ -9,7 +9,7 @@ from engineer_brain.mcp import profile
 from engineer_brain.mcp.offer import Resource, Tool
 from engineer_brain.mcp.scope import Scope
 from engineer_brain.mcp.server import build_server
-from engineer_brain.mcp.tools import expertise, inbox, notes, planning, prs, upkeep, work
+from engineer_brain.mcp.tools import expertise, inbox, notes, planning, proposals, prs, upkeep, work
 
 TOOLS: list[Tool[Scope]] = [
     Tool(work.scan, "reads", work.SCAN_SPARE),
@@ -25,6 +25,8 @@ TOOLS: list[Tool[Scope]] = [
     Tool(notes.forget, "adds", notes.FORGET_SPARE),
     Tool(notes.notes_show, "reads", notes.SHOW_SPARE),
     Tool(notes.notes_list, "reads", notes.LIST_SPARE),
+    Tool(proposals.propose, "adds", proposals.PROPOSE_SPARE),
+    Tool(proposals.review_list, "reads", proposals.REVIEW_SPARE),
     Tool(upkeep.doctor, "reads", upkeep.DOCTOR_SPARE),
     Tool(upkeep.update, "writes", upkeep.UPDATE_SPARE),
 ]
@@ -49,6 +51,7 @@ NOT_OFFERED = {
     "notes": "`notes_show` and `notes_list` are tools. The rest is the user's upkeep, or shows text since removed.",
     "platforms": "It tells what is on the machine, outside the workspace.",
     "restore": "It replaces the user's own text.",
+    "review": "`review_list` is a tool. Only the user approves, edits or rejects.",
     "uninstall": "The user chooses which assistants get the profile.",
 }
 

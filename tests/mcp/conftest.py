@@ -62,5 +62,6 @@ def required():
         "why": {"topic": "Python"},
         "remember": {"text": "Totals are rounded once, at the end.", "title": "Rounding"},
         "forget": {"name": "Rounding"},
+        "propose": {"kind": "new", "target": "Invoices", "text": "They never change.", "why": "It came up twice."},
         "notes_show": {"name": "Rounding"},
     }

@@ -24,6 +24,7 @@ CLI_ONLY = {
     "forget": {"as_of"},
     "notes_list": {"status"},
 }
+CLI_ONLY |= {"propose": {"as_of"}, "review_list": {"as_of", "all"}}
 
 
 def options_of(verb):

@@ -9,6 +9,7 @@ from engineer_brain.notes.editing import add_fact, set_fact_status
 from engineer_brain.notes.facts import Fact, FactStatus
 from engineer_brain.notes.links import name_key
 from engineer_brain.notes.note import parse_note
+from engineer_brain.notes.timeline import accept_fact, same_value
 
 
 def standing(text: str, name: str | None = None) -> list[Fact]:
@@ -19,17 +20,13 @@ def standing(text: str, name: str | None = None) -> list[Fact]:
 
 def update(text: str, name: str, value: str, day: date, source: str | None, *, provisional: bool) -> str:
     """An accepted value supersedes all that stand. A provisional one waits beside them, in place of an earlier one."""
+    if not provisional:
+        return accept_fact(text, name, value, day=day, source=source)
     rows = standing(text, name)
-    if provisional:
-        if any(row.value == value for row in rows):
-            return text
-        text = _marked(text, (row for row in rows if row.status == "provisional"), "superseded")
-    elif [(row.value, row.status) for row in rows] == [(value, "accepted")]:
+    if any(same_value(row.value, value) for row in rows):
         return text
-    else:
-        text = _marked(text, rows, "superseded")
-    status: FactStatus = "provisional" if provisional else "accepted"
-    return add_fact(text, rows[0].name if rows else name, value, day=day, status=status, source=source)
+    text = _marked(text, (row for row in rows if row.status == "provisional"), "superseded")
+    return add_fact(text, rows[0].name if rows else name, value, day=day, status="provisional", source=source)
 
 
 def contradict(text: str, name: str, value: str, day: date, source: str | None) -> str:
@@ -38,10 +35,10 @@ def contradict(text: str, name: str, value: str, day: date, source: str | None) 
     if not rows:
         close = did_you_mean(name, (row.name for row in standing(text)))
         raise InputError(f"The note has no fact '{name}' to contradict.", f"{close}To state one, use the kind `fact`.")
-    if {row.value for row in rows} == {value}:
+    if all(same_value(row.value, value) for row in rows):
         return text
     text = _marked(text, rows, "contested")
-    if any(row.value == value for row in rows):
+    if any(same_value(row.value, value) for row in rows):
         return text
     return add_fact(text, rows[0].name, value, day=day, status="contested", source=source)
 
@@ -53,7 +50,7 @@ def contest_disagreements(text: str) -> str:
         if row.status != "provisional":
             firm.setdefault(name_key(row.name), []).append(row)
     for rows in firm.values():
-        if len({row.value for row in rows}) > 1:
+        if not all(same_value(row.value, rows[0].value) for row in rows):
             text = _marked(text, rows, "contested")
     return text
 

@@ -3,13 +3,13 @@
 import re
 from dataclasses import dataclass, replace
 
-from engineer_brain.core.errors import InputError
+from engineer_brain.core.errors import InputError, RefusedError
 from engineer_brain.core.leaks import refuse_secrets
 from engineer_brain.core.text import did_you_mean, listing, one_line
-from engineer_brain.notes.links import name_key
+from engineer_brain.notes.naming import FOLDERS
 from engineer_brain.notes.note import parse_note
-from engineer_brain.notes.proposals.record import BRAIN, NOTES, Change
-from engineer_brain.notes.proposals.targets import Targets, is_live
+from engineer_brain.notes.proposals.record import BRAIN, Change
+from engineer_brain.notes.proposals.targets import Targets, is_live, leads_outside
 
 LONGEST_TEXT = 100_000
 LONGEST_LINE = 2_000
@@ -122,15 +122,9 @@ def _check_brain(change: Change, targets: Targets) -> None:
 
 def _new(change: Change, targets: Targets) -> Change:
     """Its target is a title, which never chooses the folder."""
-    title = change.target
-    if re.match(r"[/\\~]|[A-Za-z]:[/\\]|(.*[/\\])?\.\.[/\\]", title) or title.casefold() == BRAIN.casefold():
-        targets.resolve(title)
-        raise InputError(f"'{title}' is a file.", "For the kind `new`, give the title of the note as `target`.")
-    if not re.fullmatch(r"[\w-]{0,40}", change.note_kind):
-        raise InputError(f"A note's kind cannot be '{change.note_kind}'.", "Give one word, such as decision.")
-    if taken := next(filter(is_live, targets.notebook.named(title)), None):
-        return replace(change, target=NOTES + taken.path, title=title)
-    stem = re.sub(r"[\W_]+", "-", name_key(title))[:60].strip("-") or "note"
-    folder = NOTES + ({"": "notes", "person": "people"}.get(change.note_kind) or f"{change.note_kind}s")
-    paths = (f"{folder}/{stem}{f'-{count}' * (count > 1)}.md" for count in range(1, 10_000))
-    return replace(change, target=next(path for path in paths if targets.read(path) is None), title=title)
+    title, kind = change.target, change.note_kind or "learning"
+    if leads_outside(title) or title.casefold() == BRAIN.casefold():
+        raise RefusedError(f"'{title}' is a file.", "For the kind `new`, give the title of the note as `target`.")
+    if kind not in FOLDERS:
+        raise InputError(f"There is no kind of note '{kind}'.", f"Use {', '.join(FOLDERS)}.")
+    return replace(change, target=targets.for_new_note(kind, title), title=title, note_kind=kind)

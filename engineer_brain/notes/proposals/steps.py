@@ -10,10 +10,10 @@ from urllib.parse import quote
 
 from engineer_brain.core.errors import InputError
 from engineer_brain.core.files import split_lines
-from engineer_brain.core.front_matter import write_page
 from engineer_brain.core.markdown import fenced_lines
 from engineer_brain.core.text import markdown
 from engineer_brain.notes.editing import append_text, set_field, set_fields
+from engineer_brain.notes.entry import Entry, new_note
 from engineer_brain.notes.links import name_key
 from engineer_brain.notes.note import Note, parse_note
 from engineer_brain.notes.proposals import fact_rows
@@ -58,11 +58,17 @@ def sides(proposal: Proposal, targets: Targets) -> tuple[str, str]:
     if kind in ("retire", "supersede", "merge"):
         after = {"retire": "retired", "supersede": "superseded by ", "merge": "merged into "}[kind] + proposal.other
         return _note(proposal.target, text).body.strip(), after
-    return proposal.old, proposal.other or proposal.text
+    return proposal.old, proposal.other or words_of(proposal, targets)
 
 
-def without_title(body: str) -> str:
-    return _TITLE.sub("", body).strip("\n")
+def words_of(proposal: Proposal, targets: Targets) -> str:
+    """The text that it would write, which the user may reword."""
+    if proposal.text or proposal.kind not in ("merge", "draft"):
+        return proposal.text
+    note = _note(proposal.target, targets.read(proposal.target) or "")
+    if proposal.kind == "draft":
+        return note.body.strip("\n")
+    return _moved(_TITLE.sub("", note.body).strip("\n"), note.path, proposal.other.removeprefix(NOTES))
 
 
 class _Plan:
@@ -132,7 +138,7 @@ class _Plan:
 
         def rewrite(text: str) -> str:
             source, receiver = self._read(it.target), _note(it.other, text)
-            words = it.text or _moved(without_title(source.body), source.path, receiver.path)
+            words = words_of(it, self._targets)
             if _as_words(words.split("\n")) not in _as_words(receiver.body.split("\n")):
                 Passages(text, it.other).add(words, "")  # for its refusals
                 text = append_text(text, f"## From {markdown(source.title)}\n\n{words}")
@@ -147,17 +153,15 @@ class _Plan:
 
     def new(self) -> list[Step]:
         it = self._it
-        fields = {"kind": it.note_kind, "source": it.source, "created": it.created.date()}
-        body = f"# {markdown(it.title)}\n\n{without_title(it.text) or it.text}\n"
-        return [Step(it.target, lambda _: write_page({k: v for k, v in fields.items() if v}, body), _body)]
+        entry = Entry(it.text, it.note_kind, it.title, source=it.source)
+        return [Step(it.target, lambda _: new_note(entry, it.created.date()), _body)]
 
     def draft(self) -> list[Step]:
         it = self._it
 
         def rewrite(text: str) -> str:
             if it.proposed_text is not None:
-                note = _note(it.target, text)
-                text = "".join(split_lines(text)[: note.body_line - 1]) + f"{it.text}\n"
+                text = "".join(split_lines(text)[: _note(it.target, text).body_line - 1]) + f"\n{it.text}\n"
             return set_field(text, "status", "retired" if it.status == "rejected" else "active", it.target)
 
         return [Step(it.target, rewrite, lambda text: text)]

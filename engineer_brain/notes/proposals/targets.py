@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Callable
+from datetime import datetime
 from functools import cached_property
 from os.path import commonprefix
-from pathlib import Path
 
 from engineer_brain.brain.history import History
 from engineer_brain.core.errors import InputError, RefusedError
 from engineer_brain.core.files import TextFile, read_bytes, readable, replace_bytes, split_lines
 from engineer_brain.core.leaks import refuse_secrets
-from engineer_brain.core.text import did_you_mean, listing, one_line, shorten
+from engineer_brain.core.text import listing, one_line, shorten
 from engineer_brain.core.workspace import FOLDER, Workspace
 from engineer_brain.notes.folder import Notebook
+from engineer_brain.notes.naming import free_path, near_matches, the_one
 from engineer_brain.notes.note import Note
 from engineer_brain.notes.proposals.record import BRAIN, NOTES
 from engineer_brain.notes.store import USERS_EDITS, Store, Written
@@ -22,6 +23,10 @@ Rewrite = Callable[[str], str]
 
 def is_live(note: Note) -> bool:
     return note.status in ("active", "draft")
+
+
+def leads_outside(name: str) -> bool:
+    return bool(re.match(r"[/\\]|~\w*[/\\]|[A-Za-z]:[/\\]|(.*[/\\])?\.\.[/\\]", name))
 
 
 class Targets:
@@ -38,21 +43,19 @@ class Targets:
         inside = given.removeprefix(f"{self._workspace.root.as_posix()}/").removeprefix(f"{FOLDER}/")
         if inside.casefold() == BRAIN.casefold() or inside == "BRAIN":
             return BRAIN
-        path = inside.removeprefix(NOTES)
-        found = self.notebook.named(path) or self.notebook.named(inside)
-        if not found:
-            if Path(path).anchor or path.startswith("~") or ".." in path.split("/"):
-                raise _outside(name)
-            close = did_you_mean(path, (note.title for note in self.notebook.notes if is_live(note)))
-            fix = f"{close}Give a path that `recall` returned, or BRAIN.md. To start a note, propose the kind `new`."
-            raise InputError(f"There is no note '{shorten(one_line(name), 120)}'.", fix)
-        live = [note for note in found if is_live(note)]
-        if found[0].path in (path, inside) or not live:
-            return NOTES + found[0].path
-        if len(live) > 1:
-            paths = listing(NOTES + note.path for note in live)
-            raise InputError(f"'{shorten(one_line(name), 120)}' could mean {paths}.", "Give the path.")
-        return NOTES + live[0].path
+        if found := self.notebook.named(inside.removeprefix(NOTES)) or self.notebook.named(inside):
+            return NOTES + the_one(found, inside.removeprefix(NOTES)).path
+        if leads_outside(inside):
+            raise _outside(name)
+        close = near_matches([note for note in self.notebook.notes if is_live(note)], inside, 3)
+        guess = f"Did you mean {listing(NOTES + note.path for note in close).replace(' and ', ' or ')}? " * bool(close)
+        fix = f"{guess}Give a path that `recall` returned, or BRAIN.md. To start a note, propose the kind `new`."
+        raise InputError(f"There is no note '{shorten(one_line(name), 120)}'.", one_line(fix))
+
+    def for_new_note(self, kind: str, title: str) -> str:
+        """A free path, or that of the note which already has this name."""
+        taken = next(filter(is_live, self.notebook.named(title)), None)
+        return NOTES + (taken.path if taken else free_path(self._workspace, self.notebook, kind, title))
 
     def read(self, file: str) -> str | None:
         """With LF line ends; None where there is no such file."""
@@ -60,6 +63,9 @@ class Targets:
             return Store(self._workspace).read(_note_path(file))
         data = read_bytes(self._workspace.brain)
         return None if data is None else readable(data)
+
+    def saved_at(self, file: str) -> datetime:
+        return datetime.fromtimestamp(int((self._workspace.folder / file).stat().st_mtime)).astimezone()
 
     def write(self, file: str, before: str | None, rewrite: Rewrite, why: str, *, dry_run: bool) -> Written:
         """Refuses if the file no longer reads as `before`. Unless in a dry run, the caller holds the lock."""
@@ -93,8 +99,8 @@ class Targets:
 def _spliced(file: TextFile, old: list[str], new: list[str]) -> str:
     """`new`, where the lines before and after the one changed passage keep their own ends."""
     kept = split_lines(file.text)
-    head = len(commonprefix([old, new]))  # noqa: RUF071 - of lines, not paths
-    tail = len(commonprefix([old[head:][::-1], new[head:][::-1]]))  # noqa: RUF071
+    head = len(commonprefix([old, new]))
+    tail = len(commonprefix([old[head:][::-1], new[head:][::-1]]))
     middle = "".join(new[head : len(new) - tail]).replace("\n", file.newline)
     return "".join(kept[:head]) + middle + "".join(kept[len(kept) - tail :])
 

@@ -1,0 +1,219 @@
+"""`propose`, and `review` with its decisions."""
+
+import os
+import re
+import sys
+import unicodedata
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from engineer_brain.cli import options
+from engineer_brain.cli.output import Document, present
+from engineer_brain.core.errors import InputError, RefusedError
+from engineer_brain.notes.note import Kind
+from engineer_brain.notes.proposals.record import Change, ChangeKind
+from engineer_brain.operations.run import Run, begin
+
+if TYPE_CHECKING:
+    from engineer_brain.operations.review import Decision
+
+review = typer.Typer(help="Decide on the changes and drafts that assistants proposed.")
+
+Id = Annotated[str, typer.Argument(metavar="ID", help="From `review`, or its start; or a draft's name.")]
+Ids = Annotated[list[str], typer.Argument(metavar="ID...", help="From `review`, or its start; or a draft's name.")]
+All = Annotated[bool, typer.Option("--all", help="List the decided ones too.")]
+
+_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+
+
+def propose(
+    kind: Annotated[
+        ChangeKind,
+        typer.Argument(metavar="KIND", help="fact, contradiction, add, replace, link, supersede, merge, new, retire."),
+    ],
+    target: Annotated[str, typer.Argument(metavar="TARGET", help="A note or BRAIN.md; for new, the title.")],
+    why: Annotated[str, typer.Option(metavar="TEXT", help="What makes the change right.")],
+    text: Annotated[
+        str, typer.Option("--text", metavar="TEXT", help="The value or the words; - reads them from stdin.")
+    ] = "",
+    fact: Annotated[str, typer.Option(metavar="NAME", help="For fact and contradiction: which fact.")] = "",
+    old: Annotated[str, typer.Option(metavar="TEXT", help="For replace: the exact text that goes.")] = "",
+    section: Annotated[str, typer.Option(metavar="HEADING", help="For add: the heading that it goes under.")] = "",
+    other: Annotated[
+        str, typer.Option(metavar="NOTE", help="The note that TARGET links to, is superseded by or merges into.")
+    ] = "",
+    provisional: Annotated[bool, typer.Option("--provisional", help="For fact: the value is not yet sure.")] = False,
+    note_kind: Annotated[Kind | None, typer.Option(help="For new; learning by default.")] = None,
+    source: Annotated[str | None, typer.Option(metavar="WHERE", help="A link, commit, file or conversation.")] = None,
+    workspace: options.WorkspaceOption = None,
+    as_of: options.AsOf = None,
+    dry_run: options.DryRun = False,
+    as_json: options.Json = False,
+    quiet: options.Quiet = False,
+) -> None:
+    """Ask for a change to a note or to BRAIN.md. It waits in `review`."""
+    from engineer_brain.operations import propose as operation
+
+    run = begin(workspace, as_of=as_of)
+    change = Change(
+        kind=kind,
+        target=target,
+        text=_given(text),
+        fact=fact,
+        old=old,
+        section=section,
+        other=other,
+        note_kind=note_kind or "",
+        provisional=provisional,
+    )
+    _present(run, "proposed", operation.propose(run, change, why=why, source=source, dry_run=dry_run), as_json, quiet)
+
+
+@review.callback(invoke_without_command=True)
+def _bare(
+    context: typer.Context,
+    every: All = False,
+    workspace: options.WorkspaceOption = None,
+    as_of: options.AsOf = None,
+    as_json: options.Json = False,
+    strict: options.Strict = False,
+    quiet: options.Quiet = False,
+) -> None:
+    if context.invoked_subcommand is None:
+        list_(every, workspace, as_of, as_json, strict, quiet)
+    elif any((every, workspace, as_of, as_json, strict, quiet)):
+        raise InputError(f"An option stands before `{context.invoked_subcommand}`.", "Put it after that word.")
+
+
+@review.command("list")
+def list_(
+    every: All = False,
+    workspace: options.WorkspaceOption = None,
+    as_of: options.AsOf = None,
+    as_json: options.Json = False,
+    strict: options.Strict = False,
+    quiet: options.Quiet = False,
+) -> None:
+    """List what waits for you. `review` alone does the same."""
+    from engineer_brain.operations.review import list_proposals
+
+    run = begin(workspace, as_of=as_of)
+    _present(run, "list", list_proposals(run, decided=every), as_json, quiet, strict=strict)
+
+
+@review.command()
+def show(
+    name: Id,
+    workspace: options.WorkspaceOption = None,
+    as_of: options.AsOf = None,
+    as_json: options.Json = False,
+    quiet: options.Quiet = False,
+) -> None:
+    """Show why it was proposed, its source, and what it would change."""
+    from engineer_brain.operations.review import show_proposal
+
+    run = begin(workspace, as_of=as_of)
+    _present(run, "show", show_proposal(run, name), as_json, quiet)
+
+
+@review.command()
+def approve(
+    names: Ids,
+    workspace: options.WorkspaceOption = None,
+    as_of: options.AsOf = None,
+    dry_run: options.DryRun = False,
+    as_json: options.Json = False,
+    quiet: options.Quiet = False,
+) -> None:
+    """Make the change. One whose target has changed since closes as stale, with exit 3."""
+    from engineer_brain.operations import review as operation
+
+    run = begin(workspace, as_of=as_of)
+    _decide(run, names, lambda name: operation.approve(run, name, dry_run=dry_run), as_json, quiet)
+
+
+@review.command()
+def edit(
+    name: Id,
+    text: Annotated[
+        str | None, typer.Option("--text", metavar="TEXT", help="Your wording, in place of an editor; - reads stdin.")
+    ] = None,
+    workspace: options.WorkspaceOption = None,
+    as_of: options.AsOf = None,
+    dry_run: options.DryRun = False,
+    as_json: options.Json = False,
+    quiet: options.Quiet = False,
+) -> None:
+    """Reword it in your editor, and approve it as you wrote it."""
+    from engineer_brain.cli.editor import edited
+    from engineer_brain.operations import review as operation
+
+    run = begin(workspace, as_of=as_of)
+
+    def decide(name: str) -> "Decision":
+        if text is not None:
+            return operation.approve(run, name, text=_given(text), dry_run=dry_run)
+        proposal, words = operation.wording_of(run, name)
+        if proposal.reason:
+            raise RefusedError(f"{proposal.id} cannot be applied. {proposal.reason}", "Reject it, or edit the file.")
+        with edited(words) as mine:
+            return operation.approve(run, proposal.id, text=mine, dry_run=dry_run)
+
+    _decide(run, [name], decide, as_json, quiet)
+
+
+@review.command()
+def reject(
+    names: Ids,
+    reason: Annotated[str | None, typer.Option(metavar="TEXT", help="Told to whoever proposes it again.")] = None,
+    workspace: options.WorkspaceOption = None,
+    as_of: options.AsOf = None,
+    dry_run: options.DryRun = False,
+    as_json: options.Json = False,
+    quiet: options.Quiet = False,
+) -> None:
+    """Turn it down. A draft is retired."""
+    from engineer_brain.operations import review as operation
+
+    run = begin(workspace, as_of=as_of)
+    _decide(run, names, lambda name: operation.reject(run, name, reason=reason, dry_run=dry_run), as_json, quiet)
+
+
+def _decide(run: Run, names: list[str], decide: Callable[[str], "Decision"], as_json: bool, quiet: bool) -> None:
+    if as_json and len(names) > 1:
+        raise InputError("--json prints one decision.", "Give one id at a time.")
+    outcomes = []
+    for name in names:
+        decision = decide(name)
+        _present(run, "decision", decision, as_json, quiet)
+        outcomes.append(decision.outcome)
+    if "stale" in outcomes:
+        raise typer.Exit(RefusedError.exit_code)
+
+
+def _given(text: str) -> str:
+    from engineer_brain.core.files import readable
+
+    return readable(sys.stdin.buffer.read()) if text == "-" else text
+
+
+def _present(run: Run, template: str, result: Document, as_json: bool, quiet: bool, *, strict: bool = False) -> None:
+    def text() -> str:
+        shown = _visible(run.templates.render(f"review/{template}.txt.j2", it=result))
+        if not sys.stdout.isatty() or os.environ.get("NO_COLOR") or os.name == "nt":
+            return shown
+        return re.sub(r"(?m)^[-+@].*", lambda line: typer.style(line[0], fg=_COLOURS[line[0][0]]), shown)
+
+    present(result, text, as_json=as_json, quiet=quiet, strict=strict)
+
+
+def _visible(text: str) -> str:
+    """What a terminal would obey or hide is spelled out, so that the user approves only what they saw."""
+
+    def spelled(char: str) -> str:
+        hidden = unicodedata.category(char) in ("Cc", "Cf", "Zl", "Zp") or "\U000e0100" <= char <= "\U000e01ef"
+        return ascii(char)[1:-1] if hidden and char not in "\t\n\u200c\u200d" else char
+
+    return "".join(map(spelled, text))
