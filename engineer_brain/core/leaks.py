@@ -50,6 +50,9 @@ _PLACEHOLDER = (
     r"(?i)example|sample|dummy|fake|placeholder|redacted|changeme|your|x{4}|\*{3}|\.{3}|…|0{8}|12345678|abcdefgh"
 )
 _REFERENCE = r"[$%<{\[(~/]|\.\.?/|\w+://|arn:|[\w.]+[(\[<{]|[A-Za-z_]\w*(?:(?:\.|::|->)[A-Za-z_]+\d{0,3})+$"
+_JARGON = r"(?i)argon2|bcrypt|pbkdf2|sha-?\d|md5|base64|oauth|utf-?8|aes-?\d|1password|auth0"
+_HARMLESS_TOKEN = r"(?i)(?:page|next|idempotency|continuation|cancel\w*|sync|fencing|lock|resume)[ _-]?token"
+_HASH_OR_UUID = r"[0-9a-f]{40}|(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})"
 _STOCK_PASSWORD = r"(?i)(?:my|db|the|test)?[_-]?(?:p[a@]ss(?:w[o0]r?d)?|pwd?|secret|token|test|admin|root|dev|bar)\d*"
 
 
@@ -105,6 +108,10 @@ def _secrets(text: str) -> Iterator[tuple[int, str, str]]:
             yield found.start("value"), "an authorization header", found["value"].rstrip(".")
     for found in re.finditer(_ASSIGNMENT, text):
         value = found["value"].rstrip(".)]}*")
+        lead = text[max(found.start() - 16, 0) : found.start("value")]
+        in_prose = re.search(r"\w (?:token|secret)(?::| is) ", lead) and re.fullmatch(_HASH_OR_UUID, value)
+        if in_prose or re.search(_HARMLESS_TOKEN, lead):
+            continue
         if _is_password(value) if found["password"] else _is_random(value, 16):
             yield found.start("value"), "a password" if found["password"] else "a key or token", value
 
@@ -124,6 +131,8 @@ def _is_url_password(value: str, user: str) -> bool:
 def _is_password(value: str) -> bool:
     """People choose these, so less is asked than of a token: a mix of characters that no word or name has."""
     if len(value) < 8 or not value.isascii() or _stands_for_one(value) or re.fullmatch(_STOCK_PASSWORD, value):
+        return False
+    if re.search(_JARGON, value):
         return False
     mixed = all(re.search(kind, value) for kind in ("[a-z]", "[A-Z]", r"\d")) and not re.search("[-/]", value)
     marked = all(re.search(kind, value) for kind in ("[A-Za-z]", r"\d", "[!@#$%^&*?]"))

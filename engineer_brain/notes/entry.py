@@ -97,18 +97,21 @@ def new_note(entry: Entry, today: date, *, draft: bool = False) -> str:
 def added_to(path: str, text: str, entry: Entry, today: date) -> str:
     """The note's text with whatever of `entry` it lacks. Nothing that it says is taken out."""
     note, file, new = parse_note(path, text), f"notes/{path}", text
-    page = read_page(text, file)
     if entry.text and not holds(note.body, entry.text):
-        dated = (_HEADING.findall(note.body) or [""])[-1].strip() == f"## {today}"
-        source = f"Source: {entry.source}" if entry.source else ""
-        new = append_text(new, entry.text if dated else f"## {today}\n\n{entry.text}")
-        new = append_text(new, source) if source else new
+        new = append_text(new, signed(entry.text, today, entry.source))
     new = _with_facts(new, entry, today)
     for key, has, given in (("aliases", note.aliases, entry.aliases), ("tags", note.tags, entry.tags)):
         if more := [word for word in given if name_key(word) not in map(name_key, has)]:
-            written = next((value for name, value in page.fields.items() if name.casefold() == key), None)
+            fields = read_page(text, file).fields
+            written = next((value for name, value in fields.items() if name.casefold() == key), None)
             new = set_field(new, key, [*(written if isinstance(written, list) else has), *more], file)
-    return set_field(new, "updated", today, file) if new != text and page.fields else new
+    return set_field(new, "updated", today, file) if new != text and note.body_line > 1 else new
+
+
+def signed(text: str, *credits: object) -> str:
+    """`text`, then a line such as "— 2026-03-11, PAY-12"."""
+    line = ", ".join(str(each) for each in credits if each)
+    return append_text(text, f"— {line}").rstrip("\n") if line else text
 
 
 def _with_facts(text: str, entry: Entry, today: date) -> str:

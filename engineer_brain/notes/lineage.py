@@ -9,9 +9,10 @@ from typing import NamedTuple
 from engineer_brain.core.text import one_line
 from engineer_brain.notes.links import name_key
 from engineer_brain.notes.note import Note
+from engineer_brain.notes.timeline import timelines
 
 _STARTS_BLOCK = re.compile(r"\s*(?:[-*+]\s|\d+[.)]\s|#+\s|\||```|~~~|$)")
-_SAYS_NOTHING = re.compile(r"[\W_]*|#+ \d{4}-\d\d-\d\d|(?i:\|? ?fact ?\|.*)|(?:```|~~~)\w*")
+_SAYS_NOTHING = re.compile(r"[\W_]*|— \d{4}-\d\d-\d\d.*|(?i:\|? ?fact ?\|.*)|(?:```|~~~)\w*")
 _SENTENCE_END = re.compile(r"(?<=[^\d\s][.?!])\s+(?=[^a-z])|(?<=[。？！])")
 _MOST_PAIRS = 2500
 
@@ -22,13 +23,15 @@ class Rewording(NamedTuple):
 
 
 class Term:
-    """Matches at the start of a word, whatever the case, accents and hyphens. `retr` finds "retry" and "retries"."""
+    """Matches at the start of a word, whatever the case, accents and hyphens. "retry" also finds "retries"."""
 
     def __init__(self, term: str) -> None:
         self._key, words = name_key(term), _folded(term).split() or [term]
+        words[-1] = re.sub(r"(?<=[a-z]{4})(?:y|ies|(?<!s)s)$", "", stem := words[-1])
+        ending = "(?:y|ie)" if stem.endswith(("y", "ies")) and stem != words[-1] else ""
         self._first = words[0]
         edge = r"(?<![a-z0-9])" if words[0][0].isascii() and words[0][0].isalnum() else ""
-        self._pattern = re.compile(edge + r"\s+".join(map(re.escape, words)))
+        self._pattern = re.compile(edge + r"\s+".join(map(re.escape, words)) + ending)
 
     def is_in(self, text: str | None) -> bool:
         folded = _folded(text or "")
@@ -39,18 +42,24 @@ class Term:
 
 
 def passages(note: Note) -> list[str]:
-    """Its sentences, list items and facts. Wrapping a paragraph anew changes none."""
-    facts, blocks, closed = {fact.line: fact for fact in note.facts}, [""], True
+    """Its sentences, list items and standing facts. Wrapping a paragraph anew changes none."""
+    rows, blocks, closed = {fact.line for fact in note.facts}, [""], True
     for number, line in enumerate(note.body.split("\n"), note.body_line):
-        if fact := facts.get(number):
-            blocks.append(f"{fact.name}: {fact.value}" + ("" if fact.status == "accepted" else f" ({fact.status})"))
+        if number in rows:
+            blocks.append("")
         elif closed or _STARTS_BLOCK.match(line):
             blocks.append(line)
         else:
             blocks[-1] += f" {line}"
-        closed = bool(fact) or line.lstrip().startswith(("#", "|", "```", "~~~"))
+        closed = number in rows or line.lstrip().startswith(("#", "|", "```", "~~~"))
     sentences = (each for block in blocks for each in _SENTENCE_END.split(one_line(block)))
-    return [each for each in sentences if not _SAYS_NOTHING.fullmatch(each)]
+    facts = (
+        f"{row.name}: {row.value}" + ("" if row.status == "accepted" else f" ({row.status})")
+        for timeline in timelines(note.facts)
+        for row in timeline.rows
+        if row.status != "superseded"
+    )
+    return [*(each for each in sentences if not _SAYS_NOTHING.fullmatch(each)), *facts]
 
 
 def rewordings(before: list[str], after: list[str]) -> Iterator[Rewording]:

@@ -18,6 +18,9 @@ FOLDERS = {"learning": "learnings", "decision": "decisions", "project": "project
 
 _LONGEST_TITLE, _LONGEST_STEM, _MOST_BYTES = 80, 56, 120
 _SENTENCE_END = re.compile(r"(?<!\b[a-z])(?<!\bvs)(?<!\betc)\.(?:\s|$)|(?<=[?!])\s|。|(?<=[？！])")
+_LONG_CLAUSE = re.compile(
+    r"(?!(?i:if|when|after|before|since|because|while|unless)\b)[^(]{30,80}(?=[,;:] | [—(]| because )"
+)
 _BLOCK_MARK = re.compile(r"^(?:#+|[-*+>]|\d+[.)])\s+(?:\[[ xX]\]\s+)?")
 _WIKI_LINK = re.compile(r"\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]")
 # Devices on Windows, our own files, and names that assistants load as instructions where case is ignored.
@@ -26,12 +29,14 @@ _LOOSE_ENDS = re.compile(r"(?:-(?:a|an|the|of|to|in|on|at|by|for|and|or|but|so|i
 
 
 def title_from(text: str) -> str:
-    """The first sentence."""
+    """The first sentence or, if that is long, its first clauses."""
     lines = (line.strip() for line in parse_note("note.md", text).body.split("\n"))
     first = next((line for line in lines if re.search(r"\w", line) and not line.startswith(("```", "~~~"))), text)
     line = _WIKI_LINK.sub(r"\1", _BLOCK_MARK.sub("", first[:1000]))
     line = plain_text(line) if "](" in line or line.startswith("**") else one_line(line)
-    return shorten(_SENTENCE_END.split(line)[0].rstrip(": ") or line, _LONGEST_TITLE) or "Note"
+    sentence = _SENTENCE_END.split(line)[0].rstrip(": ") or line
+    clause = _LONG_CLAUSE.match(sentence) if len(sentence) > _LONGEST_TITLE else None
+    return clause[0] if clause else shorten(sentence, _LONGEST_TITLE) or "Note"
 
 
 def stem_for(title: str) -> str:

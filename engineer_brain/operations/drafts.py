@@ -1,17 +1,62 @@
-"""`remember` and `forget` for an assistant, which may add a draft but never changes a note."""
+"""`remember` and `forget` for an assistant, which may add a draft but only proposes a change to a note."""
 
-from engineer_brain.core.errors import RefusedError
-from engineer_brain.notes.entry import Entry
-from engineer_brain.operations.remember import Forgotten, Remembered, remember
+from dataclasses import replace
+
+from engineer_brain.core.errors import Notice
+from engineer_brain.notes.entry import Entry, holds, signed
+from engineer_brain.notes.note import parse_note
+from engineer_brain.notes.proposals.record import NOTES, Change
+from engineer_brain.notes.store import Store
+from engineer_brain.operations.propose import Proposed, propose
+from engineer_brain.operations.remember import Forgotten, Remembered, forget, remember
 from engineer_brain.operations.run import Run
 
 
 def remember_as_assistant(run: Run, entry: Entry, *, dry_run: bool = False) -> Remembered:
+    """Where the user's call would update a note, the text and each fact become a proposal."""
     result = remember(run, entry, dry_run=dry_run, draft=True)
-    if result.action == "updated":
-        raise RefusedError(f"Only the user can change notes/{result.path}.", "Ask them to.")
-    return result
+    if result.action != "updated":
+        return result
+    target, note = NOTES + result.path, parse_note(result.path, Store(run.workspace).read(result.path) or "")
+    changes = [Change(kind="fact", target=target, fact=fact.name, text=fact.after) for fact in result.facts]
+    if entry.text and not holds(note.body, entry.text):
+        changes.insert(0, Change(kind="add", target=target, text=signed(entry.text, entry.source)))
+    warnings = result.warnings
+    if {*entry.aliases, *entry.tags} - {*note.aliases, *note.tags}:
+        message = f"Aliases and tags cannot be proposed for {target}, so they were left out."
+        warnings = [*warnings, Notice("notes", message, "Ask the user to add them.")]
+    asked = _ask(run, changes, "An assistant wants this remembered.", entry.source, dry_run)
+    waiting = [each.proposal for each in asked if each.proposal.status == "pending"]
+    return replace(
+        result,
+        action="proposed" if any(each.outcome == "proposed" for each in asked) else "duplicate",
+        facts=[fact for fact in result.facts if any(each.fact == fact.name for each in waiting)],
+        diff="".join(each.diff for each in waiting),
+        proposals=[each.id for each in waiting],
+        warnings=[*warnings, *_decided(asked)],
+    )
 
 
 def forget_as_assistant(run: Run, name: str, *, reason: str | None = None, dry_run: bool = False) -> Forgotten:
-    raise RefusedError("Only the user can retire a note.", "Ask them to.")
+    result = forget(run, name, reason=reason, dry_run=True)
+    changes = [Change(kind="retire", target=NOTES + result.path)] if result.action == "retired" else []
+    asked = _ask(run, changes, (reason or "").strip() or "An assistant gave no reason.", None, dry_run)
+    waiting = [each.proposal.id for each in asked if each.proposal.status == "pending"]
+    warnings = [*result.warnings, *_decided(asked)]
+    return replace(
+        result, action="proposed" if waiting else "unchanged", proposals=waiting, dry_run=dry_run, warnings=warnings
+    )
+
+
+def _ask(run: Run, changes: list[Change], why: str, source: str | None, dry_run: bool) -> list[Proposed]:
+    """All are tried before any is filed, so that a refusal leaves none behind."""
+    tried = [propose(run, change, why=why, source=source, dry_run=True) for change in changes]
+    return tried if dry_run else [propose(run, change, why=why, source=source) for change in changes]
+
+
+def _decided(asked: list[Proposed]) -> list[Notice]:
+    return [
+        Notice("notes", f"The user has already {each.status} this, as proposal {each.id}.", "Do not ask again.")
+        for each in (one.proposal for one in asked)
+        if each.status != "pending"
+    ]

@@ -19,6 +19,7 @@ from engineer_brain.core.workspace import Workspace
 from engineer_brain.delivery.records import FileChange
 from engineer_brain.insight.profile import Pattern, Profile
 from engineer_brain.insight.summary import build_profile
+from engineer_brain.notes.snapshot import snapshot
 from engineer_brain.operations.collect import collect
 from engineer_brain.operations.deliver import refresh
 from engineer_brain.operations.run import Run
@@ -75,6 +76,7 @@ def update(run: Run, *, dry_run: bool = False) -> Update:
         result = _rewrite(run, activity, dry_run)
         if not dry_run:
             record.save()
+            result.warnings.extend(snapshot(workspace))
     delivery = refresh(run, result.text, dry_run=dry_run)
     return replace(result, files=delivery.files, warnings=[*result.warnings, *delivery.warnings])
 
