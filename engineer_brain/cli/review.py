@@ -12,6 +12,7 @@ import typer
 from engineer_brain.cli import options
 from engineer_brain.cli.output import Document, present
 from engineer_brain.core.errors import InputError, RefusedError
+from engineer_brain.core.files import readable
 from engineer_brain.notes.note import Kind
 from engineer_brain.notes.proposals.record import Change, ChangeKind
 from engineer_brain.operations.run import Run, begin
@@ -29,10 +30,7 @@ _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
 def propose(
-    kind: Annotated[
-        ChangeKind,
-        typer.Argument(metavar="KIND", help="fact, contradiction, add, replace, link, supersede, merge, new, retire."),
-    ],
+    kind: Annotated[ChangeKind, typer.Argument(metavar="KIND", help="What sort of change.")],
     target: Annotated[str, typer.Argument(metavar="TARGET", help="A note or BRAIN.md; for new, the title.")],
     why: Annotated[str, typer.Option(metavar="TEXT", help="What makes the change right.")],
     text: Annotated[
@@ -194,9 +192,7 @@ def _decide(run: Run, names: list[str], decide: Callable[[str], "Decision"], as_
 
 
 def _given(text: str) -> str:
-    from engineer_brain.core.files import readable
-
-    return readable(sys.stdin.buffer.read()) if text == "-" else text
+    return readable(sys.stdin.buffer.read() if sys.stdin else b"") if text == "-" else text
 
 
 def _present(run: Run, template: str, result: Document, as_json: bool, quiet: bool, *, strict: bool = False) -> None:

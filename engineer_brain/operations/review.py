@@ -152,8 +152,8 @@ class _Review:
         if text is not None:
             self.require_rewordable(proposal)
         if reason := self.desk.outdated(proposal):
-            for file in self.desk.already_written(proposal):
-                message = f"An approval of {proposal.id} that was interrupted had already changed {file}."
+            for file in (*proposal.written, *proposal.writing):
+                message = f"An approval of {proposal.id} was interrupted, and may have changed {file}."
                 self.warnings.append(Notice("proposals", message, "Look at that file. Nothing was lost."))
             return self._close(proposal, "stale", reason)
         if text is not None:

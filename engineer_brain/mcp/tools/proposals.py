@@ -1,5 +1,6 @@
 """Asking for changes: `propose`, and `review_list` to see what waits. Deciding is the user's, and has no tool."""
 
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
@@ -8,7 +9,7 @@ from engineer_brain.mcp.budget import Spare
 from engineer_brain.mcp.offer import Reply
 from engineer_brain.mcp.scope import Scope
 from engineer_brain.notes.note import Kind
-from engineer_brain.notes.proposals.record import Change, ChangeKind
+from engineer_brain.notes.proposals.record import Change, ChangeKind, Proposal
 from engineer_brain.operations.propose import propose as make_proposal
 from engineer_brain.operations.review import list_proposals
 
@@ -54,9 +55,16 @@ def propose(
         provisional=provisional,
     )
     result = make_proposal(run, change, why=why, source=source, dry_run=dry_run)
+    result = replace(result, proposal=_without_the_past(result.proposal))
     return Reply(result, run.templates.render("review/proposed.txt.j2", it=result))
 
 
 def review_list(scope: Scope) -> Reply:
     """List the proposals and draft notes that wait for the user's decision. Only the user can decide them."""
-    return Reply(list_proposals(scope.begin()))
+    queue = list_proposals(scope.begin())
+    return Reply(replace(queue, proposals=[_without_the_past(each) for each in queue.proposals]))
+
+
+def _without_the_past(proposal: Proposal) -> Proposal:
+    """A decided or outdated proposal quotes text that the user may have removed since."""
+    return proposal if proposal.status == "pending" and not proposal.reason else replace(proposal, before="", diff="")

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 from datetime import datetime
 from functools import cached_property
-from os.path import commonprefix
 
 from engineer_brain.brain.history import History
 from engineer_brain.core.errors import InputError, RefusedError
@@ -12,7 +11,7 @@ from engineer_brain.core.files import TextFile, read_bytes, readable, replace_by
 from engineer_brain.core.leaks import refuse_secrets
 from engineer_brain.core.text import listing, one_line, shorten
 from engineer_brain.core.workspace import FOLDER, Workspace
-from engineer_brain.notes.folder import Notebook
+from engineer_brain.notes.folder import GENERATED, INBOX, Notebook
 from engineer_brain.notes.naming import free_path, near_matches, the_one
 from engineer_brain.notes.note import Note
 from engineer_brain.notes.proposals.record import BRAIN, NOTES
@@ -43,6 +42,8 @@ class Targets:
         inside = given.removeprefix(f"{self._workspace.root.as_posix()}/").removeprefix(f"{FOLDER}/")
         if inside.casefold() == BRAIN.casefold() or inside == "BRAIN":
             return BRAIN
+        if self._is_path(inside.removeprefix(NOTES)):  # spares reading every note
+            return NOTES + inside.removeprefix(NOTES)
         if found := self.notebook.named(inside.removeprefix(NOTES)) or self.notebook.named(inside):
             return NOTES + the_one(found, inside.removeprefix(NOTES)).path
         if leads_outside(inside):
@@ -80,6 +81,12 @@ class Targets:
         store, path = Store(self._workspace, dry_run=dry_run), _note_path(file)
         return store.create(path, rewrite(""), why) if before is None else store.edit(path, checked, why)
 
+    def _is_path(self, path: str) -> bool:
+        try:
+            return path.casefold() not in (INBOX, *GENERATED) and Store(self._workspace).read(path) is not None
+        except RefusedError:
+            return False
+
     def _write_brain(self, rewrite: Rewrite, why: str, dry_run: bool) -> Written:
         path, history = self._workspace.brain, History(self._workspace)
         before = read_bytes(path) or b""
@@ -99,10 +106,16 @@ class Targets:
 def _spliced(file: TextFile, old: list[str], new: list[str]) -> str:
     """`new`, where the lines before and after the one changed passage keep their own ends."""
     kept = split_lines(file.text)
-    head = len(commonprefix([old, new]))
-    tail = len(commonprefix([old[head:][::-1], new[head:][::-1]]))
+    head = _alike(old, new)
+    tail = _alike(old[head:][::-1], new[head:][::-1])
     middle = "".join(new[head : len(new) - tail]).replace("\n", file.newline)
     return "".join(kept[:head]) + middle + "".join(kept[len(kept) - tail :])
+
+
+def _alike(one: list[str], other: list[str]) -> int:
+    """How many lines they start with in common."""
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((index for index, (left, right) in pairs if left != right), min(len(one), len(other)))
 
 
 def _note_path(file: str) -> str:
