@@ -29,6 +29,9 @@ def remember(
     fact: Annotated[
         list[str] | None, typer.Option(metavar="NAME=VALUE", help="A value that may change over time. Repeatable.")
     ] = None,
+    draft: Annotated[
+        bool, typer.Option("--draft", help="For assistants: a draft or a proposal, which waits in `review`.")
+    ] = False,
     workspace: options.WorkspaceOption = None,
     as_of: options.AsOf = None,
     dry_run: options.DryRun = False,
@@ -43,7 +46,12 @@ def remember(
     entry = make_entry(
         said, kind=kind, title=title, id=id, source=source, aliases=alias or (), tags=tag or (), facts=fact or ()
     )
-    result = operation.remember(run, entry, dry_run=dry_run)
+    if draft:
+        from engineer_brain.operations.drafts import remember_as_assistant
+
+        result = remember_as_assistant(run, entry, dry_run=dry_run)
+    else:
+        result = operation.remember(run, entry, dry_run=dry_run)
     present(result, lambda: run.templates.render("notes/remember.txt.j2", it=result), as_json=as_json, quiet=quiet)
 
 

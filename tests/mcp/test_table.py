@@ -20,11 +20,12 @@ CLI_ONLY = {
     "capture": {"as_of", "author", "drop"},
     "scan": {"schema"},
     "why": {"all"},
-    "remember": {"as_of"},
+    "remember": {"as_of", "draft"},
     "forget": {"as_of"},
     "notes_list": {"status"},
+    "propose": {"as_of"},
+    "review_list": {"as_of", "all"},
 }
-CLI_ONLY |= {"propose": {"as_of"}, "review_list": {"as_of", "all"}}
 
 
 def options_of(verb):
