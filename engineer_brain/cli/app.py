@@ -16,6 +16,7 @@ COMMANDS = {
     "install": "install",
     "scan": "scan",
     "why": "reflect",
+    "recall": "recall",
     "prs": "prs",
     "jira": "planning",
     "gcal": "planning",

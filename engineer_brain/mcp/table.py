@@ -9,7 +9,7 @@ from engineer_brain.mcp import profile
 from engineer_brain.mcp.offer import Resource, Tool
 from engineer_brain.mcp.scope import Scope
 from engineer_brain.mcp.server import build_server
-from engineer_brain.mcp.tools import expertise, inbox, notes, planning, proposals, prs, upkeep, work
+from engineer_brain.mcp.tools import expertise, inbox, notes, planning, proposals, prs, recall, upkeep, work
 
 TOOLS: list[Tool[Scope]] = [
     Tool(work.scan, "reads", work.SCAN_SPARE),
@@ -20,6 +20,7 @@ TOOLS: list[Tool[Scope]] = [
     Tool(prs.prs, "reads", prs.PRS_SPARE),
     Tool(planning.jira, "reads", planning.JIRA_SPARE),
     Tool(planning.gcal, "reads", planning.GCAL_SPARE),
+    Tool(recall.recall, "reads", recall.RECALL_SPARE),
     Tool(inbox.capture, "adds"),
     Tool(notes.remember, "adds", notes.REMEMBER_SPARE),
     Tool(notes.forget, "adds", notes.FORGET_SPARE),

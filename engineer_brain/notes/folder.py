@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -27,8 +28,17 @@ class NoteFile(NamedTuple):
     changed_ns: int
 
 
+Stamp = tuple[str, int, int, int]
+"""The fields of a `NoteFile`. Making a named tuple for each of 20,000 files would be a fifth of a search."""
+
+
 def note_files(workspace: Workspace, warnings: list[Notice]) -> Iterator[NoteFile]:
     """In no order; the inbox too. Names that start with a dot are skipped, and a linked folder is read once."""
+    return map(NoteFile._make, note_stamps(workspace, warnings))
+
+
+def note_stamps(workspace: Workspace, warnings: list[Notice]) -> list[Stamp]:
+    stamps: list[Stamp] = []
     pending, seen = [(os.fspath(workspace.notes), "")], set()
     while pending:
         folder, prefix = pending.pop()
@@ -36,16 +46,21 @@ def note_files(workspace: Workspace, warnings: list[Notice]) -> Iterator[NoteFil
             continue
         seen.add(real)
         for entry in _entries(folder, warnings):
+            name = entry.name
             try:
-                if entry.name[0] == ".":
+                if name[0] == ".":
                     continue
                 if entry.is_dir():  # links last, so that a folder is known by its own name
-                    pending.insert(0 if entry.is_symlink() else len(pending), (entry.path, f"{prefix}{entry.name}/"))
-                elif entry.name.lower().endswith(SUFFIXES) and (prefix or not is_generated(Path(entry.path))):
+                    inner = os.path.join(folder, name)  # noqa: PTH118
+                    pending.insert(0 if entry.is_symlink() else len(pending), (inner, f"{prefix}{name}/"))
+                elif name.lower().endswith(SUFFIXES):
+                    if name in GENERATED and not prefix and is_generated(Path(folder, name)):
+                        continue
                     info = entry.stat()
-                    yield NoteFile(prefix + entry.name, info.st_size, info.st_mtime_ns, info.st_ctime_ns)
+                    stamps.append((prefix + name, info.st_size, info.st_mtime_ns, info.st_ctime_ns))
             except OSError as error:
-                warnings.append(_unreadable(entry.path, error))
+                warnings.append(_unreadable(os.fspath(Path(folder, name)), error))
+    return stamps
 
 
 def is_generated(path: Path) -> bool:
@@ -100,15 +115,19 @@ class Notebook:
         return sorted(self._named.get(key, ()), key=doubt)
 
 
-def _entries(folder: str, warnings: list[Notice]) -> list[os.DirEntry[str]]:
+def _entries(folder: str, warnings: list[Notice]) -> Iterator[os.DirEntry[str]]:
+    """Through a descriptor where the system can, so that `stat` need not walk the whole path for each file."""
     try:
-        with os.scandir(folder) as entries:
-            return list(entries)
+        with ExitStack() as stack:
+            opened: int | str = folder
+            if os.scandir in os.supports_fd:
+                opened = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+                stack.callback(os.close, opened)
+            yield from stack.enter_context(os.scandir(opened))
     except FileNotFoundError:
-        return []
+        return
     except OSError as error:
         warnings.append(_unreadable(folder, error))
-        return []
 
 
 def _unreadable(path: str, error: OSError) -> Notice:

@@ -42,7 +42,11 @@ class Embedder:
         """A row of length 1 for each text, so that the product of two is their similarity."""
         import numpy as np
 
-        vectors = list(self._model.embed([text.encode(errors="replace").decode() for text in texts], batch_size=32))
+        try:
+            vectors = list(self._model.embed([one_line(text) for text in texts], batch_size=32))
+        except Exception as error:  # onnxruntime's errors share no base
+            fix = f"Delete {model_folder()}, then run the command again."
+            raise EmbedderError(f"The model {MODEL} failed: {_reason(error)}.", fix) from error
         return np.array(vectors, dtype=np.float32).reshape(len(texts), DIMENSIONS)
 
 

@@ -1,0 +1,1 @@
+"""What `recall` searches, and keeping the index in step with it."""

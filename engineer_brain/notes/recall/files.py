@@ -1,0 +1,76 @@
+"""Brings the index in step with the notes folder and BRAIN.md, reading only what has changed."""
+
+import hashlib
+import marshal
+import time
+from collections.abc import Iterable
+from dataclasses import astuple
+from urllib.parse import quote
+
+from engineer_brain.core.errors import Notice, RefusedError
+from engineer_brain.core.files import read_bytes, readable
+from engineer_brain.core.progress import Progress
+from engineer_brain.core.workspace import Workspace
+from engineer_brain.notes.folder import INBOX, NoteFile, Stamp, note_stamps, read_note
+from engineer_brain.notes.recall.documents import WRITINGS, brain_documents, inbox_documents, note_documents
+from engineer_brain.search.index import Index
+
+SETTLING_NS = 3 * 10**9
+"""A file saved twice within one tick of a coarse clock keeps its times. Until they are this old, it is read again."""
+_BRAIN = "/BRAIN.md"
+
+
+def is_settled(began_ns: int, times: Iterable[int]) -> bool:
+    """A time far in the future was set by hand, and any edit will change it."""
+    return not any(-SETTLING_NS < moment - began_ns < 20 * SETTLING_NS for moment in times)
+
+
+def follow_notes(index: Index, workspace: Workspace, progress: Progress) -> list[Notice]:
+    """Returns the warnings of every note, whether it was read now or before."""
+    began = time.time_ns()
+    warnings: list[Notice] = []
+    stamps = note_stamps(workspace, warnings)
+    listing = hashlib.sha256(marshal.dumps(stamps, 2)).hexdigest()  # later versions vary with reference counts
+    if index.state("listings").get("notes") != listing:
+        settled = _read_changed(index, workspace, stamps, began, progress)
+        index.keep("listings", "notes", listing if settled else None)
+    return warnings + [Notice(*fields) for kept in index.state("note warnings").values() for fields in kept]
+
+
+def _read_changed(index: Index, workspace: Workspace, stamps: list[Stamp], began: int, progress: Progress) -> bool:
+    """Returns whether every stamp can be trusted to change with its file."""
+    known, all_settled = index.state("notes"), True
+    changed = [stamp for stamp in stamps if known.pop(_key(stamp[0]), None) != list(stamp[1:])]
+    for gone in known:
+        index.replace(WRITINGS, gone, ())
+        index.keep("notes", gone, None)
+        index.keep("note warnings", gone, None)
+    for done, file in enumerate(map(NoteFile._make, sorted(changed))):
+        if done % 100 == 0:
+            progress("Indexing notes", done / len(changed))
+        key, problems = _key(file.path), list[Notice]()
+        note = read_note(workspace, file, problems)
+        read = inbox_documents if file.path == INBOX else note_documents
+        index.replace(WRITINGS, key, read(note) if note else ())
+        settled = note is not None and is_settled(began, (file.modified_ns, file.changed_ns))
+        index.keep("notes", key, file[1:] if settled else ())
+        index.keep("note warnings", key, [astuple(problem) for problem in problems] or None)
+        all_settled &= settled
+    return all_settled
+
+
+def _key(path: str) -> str:
+    """A file name may hold bytes that are no text, which SQLite refuses."""
+    return path if path.isprintable() else "//" + quote(path, errors="surrogatepass")
+
+
+def follow_brain(index: Index, workspace: Workspace) -> list[Notice]:
+    try:
+        data, warnings = read_bytes(workspace.brain) or b"", []
+    except RefusedError as error:
+        data, warnings = b"", [Notice("brain", error.message, error.fix)]
+    digest = hashlib.sha256(data).hexdigest()
+    if index.state("listings").get("brain") != digest:
+        index.replace(WRITINGS, _BRAIN, brain_documents(readable(data)) if data else ())
+        index.keep("listings", "brain", digest)
+    return warnings
