@@ -17,6 +17,7 @@ from urllib.parse import quote, unquote
 import pygit2
 
 from engineer_brain.brain.history_index import FILE_LINE, VersionIndex, version_id
+from engineer_brain.brain.history_pack import LARGEST_PACK, write_pack
 from engineer_brain.core.errors import InputError, RefusedError
 from engineer_brain.core.files import write_bytes
 from engineer_brain.core.workspace import Workspace
@@ -147,7 +148,9 @@ class History:
 
     def _create(self) -> pygit2.Repository:
         draft = self._workspace.history.with_suffix(".new")
-        repo = _fresh(draft)
+        shutil.rmtree(draft, ignore_errors=True)
+        draft.mkdir(mode=0o700)
+        repo = pygit2.init_repository(str(draft), bare=True, initial_head="main")
         repo.config["core.fsyncObjectFiles"] = True
         repo.free()
         draft.rename(self._workspace.history)
@@ -171,26 +174,9 @@ def _head(repo: pygit2.Repository) -> pygit2.Commit | None:
     return branch.peel(pygit2.Commit) if branch else None
 
 
-def _fresh(folder: Path) -> pygit2.Repository:
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir(mode=0o700, exist_ok=True)
-    return pygit2.init_repository(str(folder), bare=True, initial_head="main")
-
-
 def _store(repo: pygit2.Repository, contents: list[bytes]) -> list[pygit2.Oid]:
-    """Many go into one pack: a loose object takes a block of the disk, and a wait for it."""
-    if len(contents) < _WORTH_A_PACK:
+    if len(contents) < _WORTH_A_PACK or sum(map(len, contents)) > LARGEST_PACK:
         return [repo.create_blob(data) for data in contents]
-    folder = Path(repo.path) / "incoming"
-    staging = _fresh(folder)
-    blobs = [staging.create_blob(data) for data in contents]
-    staging.config["core.fsyncObjectFiles"] = True
-    staging.free()
-    staging = pygit2.Repository(str(folder))
-    pack = pygit2.PackBuilder(staging)
-    for blob in blobs:
-        pack.add(blob)
-    pack.write(Path(repo.path) / "objects" / "pack")
-    staging.free()
-    shutil.rmtree(folder, ignore_errors=True)
-    return blobs
+    ids = [pygit2.hash(data) for data in contents]
+    write_pack(Path(repo.path, "objects", "pack"), {each.raw: data for each, data in zip(ids, contents, strict=True)})
+    return ids

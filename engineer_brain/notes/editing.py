@@ -15,7 +15,7 @@ from engineer_brain.notes.facts import FactStatus
 _COLUMNS = ("fact", "value", "date", "status", "source")
 _NEW_TABLE = "| Fact | Value | Date | Status | Source |\n|---|---|---|---|---|"
 _BAR = re.compile(r"(?<!\\)\|")
-_VALUE_THEN_COMMENT = re.compile(r"""(?:"(?:[^"\\]|\\.)*+"|(?<=[\s\[,])'[^']*+'|[^"\n])*?([ \t]+#.*)""")
+_VALUE_THEN_COMMENT = re.compile(r"""(?:"(?:[^"\\]|\\.)*+"|(?<=[\s\[,])'[^']*+'|(?<![\s\[,])'|[^"'\n])*?([ \t]+#.*)""")
 
 
 def set_field(text: str, key: str, value: object, file: object = "The note") -> str:
@@ -94,10 +94,13 @@ class _Table:
 
     def require(self, column: str, lines: list[str]) -> None:
         """Rows may be shorter than the header, so only the header grows."""
-        if column not in self.columns:
-            lines[self.start] = _with_cell(lines[self.start], len(self.columns), column.title())
+        if column in self.columns:
+            return
+        widest = max(len(_BAR.split(row.strip(" \t\n>").strip("|"))) for row in lines[self.start : self.end])
+        for name in (*[""] * (widest - len(self.columns)), column):  # past any cells that have no heading
+            lines[self.start] = _with_cell(lines[self.start], len(self.columns), name.title())
             lines[self.start + 1] = _with_cell(lines[self.start + 1], len(self.columns), "---")
-            self.columns.append(column)
+            self.columns.append(name)
 
 
 def _page(text: str) -> Page:

@@ -41,7 +41,7 @@ def title_from(text: str) -> str:
 
 def stem_for(title: str) -> str:
     """Lowercase words and hyphens, in the title's own script, that every file system takes."""
-    text = re.sub(r"(?<=\w)['’](?=\w)", "", unicodedata.normalize("NFKD", title).lower())
+    text = unicodedata.normalize("NFKD", re.sub(r"(?<=\w)['’](?=\w)", "", title)).lower()
     text = re.sub(r"(?<=[a-z])[\u0300-\u036f]+", "", text.replace("c++", "cpp"))
     text = unicodedata.normalize("NFC", re.sub(r"\b([cf])#", r"\1-sharp", text))
     kept = (
