@@ -28,6 +28,9 @@ TOOLS: list[Tool[Scope]] = [
     Tool(notes.notes_list, "reads", notes.LIST_SPARE),
     Tool(proposals.propose, "adds", proposals.PROPOSE_SPARE),
     Tool(proposals.review_list, "reads", proposals.REVIEW_SPARE),
+    Tool(inbox.notes_inbox, "reads"),
+    Tool(inbox.notes_lint, "reads"),
+    Tool(inbox.notes_graph, "reads", inbox.GRAPH_SPARE),
     Tool(upkeep.doctor, "reads", upkeep.DOCTOR_SPARE),
     Tool(upkeep.update, "writes", upkeep.UPDATE_SPARE),
 ]
@@ -49,7 +52,7 @@ NOT_OFFERED = {
     "login": "No token may pass through an assistant.",
     "logout": "The user chooses which services are connected.",
     "mcp": "It is this server.",
-    "notes": "`notes_show` and `notes_list` are tools. The rest is the user's upkeep, or shows text since removed.",
+    "notes": "Those that only read are tools, but for `lineage`, which shows text since removed.",
     "platforms": "It tells what is on the machine, outside the workspace.",
     "restore": "It replaces the user's own text.",
     "review": "`review_list` is a tool. Only the user approves, edits or rejects.",

@@ -160,7 +160,7 @@ def _as_correction(run: Run, line: Line, *, is_dated: bool) -> tuple[Line, list[
     if line.kind == "done" and not is_dated and is_morning(run.as_of, run.settings):
         # Dated today, it would be told again tomorrow, or would reword the work that today is yet to bring.
         worked = max(standup.since, *(local_day(subject.touched) for subject in meant["done"]))
-        line = replace(line, day=worked, time=None) if worked < run.as_of.date() else line
+        line = replace(line, day=worked, at=None) if worked < run.as_of.date() else line
     old, new = _items(standup), _items(_standup(run, line)[0])
     return line, _lacking(old, new), _lacking(new, old)
 
@@ -232,6 +232,6 @@ def _standups(run: Run, line: Line) -> list[datetime.date]:
         return []
     last = last_day_planned(line, settings) if line.kind == "plan" else next_workday(day, settings)
     is_workday = day.weekday() in settings.workday_numbers
-    if line.kind == "done" and is_workday and line.time and settings.standup_at and line.time < settings.standup_at:
+    if line.kind == "done" and is_workday and line.at and settings.standup_at and line.at < settings.standup_at:
         last = day
     return [max(day, today), last] if last >= today else []

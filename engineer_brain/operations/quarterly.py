@@ -12,6 +12,7 @@ from engineer_brain.insight.changes import in_flight
 from engineer_brain.insight.landed import landed_changes
 from engineer_brain.insight.strides import strides_in
 from engineer_brain.insight.themes import themes_of
+from engineer_brain.notes.highlights import read_highlights
 from engineer_brain.operations.collect import ask_services, collect
 from engineer_brain.operations.run import Run
 from engineer_brain.reports.review import Review
@@ -36,6 +37,7 @@ def quarterly(run: Run, quarter: str | None = None, since: date | None = None, u
     changes = landed_changes(activity, window, fiscal_start)
     work, writer = own_work(changes), Writer(activity, run.templates, changes)
     before = count(activity, earlier, landed_changes(activity, earlier, fiscal_start))
+    noted, unread = read_highlights(run.workspace, window.since, window.until.date())
     return Review(
         name=activity.name,
         period=period,
@@ -50,9 +52,11 @@ def quarterly(run: Run, quarter: str | None = None, since: date | None = None, u
         goals=goals,
         sources=activity.sources,
         not_checked=[name for name in activity.unchecked if name not in activity.personal],
-        warnings=activity.warnings + uncounted(activity, window, earlier),
+        warnings=activity.warnings + uncounted(activity, window, earlier) + unread,
         reviews=writer.reviews(window),
         tickets=writer.tickets(window),
+        wins=[each for each in noted if each.kind == "win"],
+        learnings=[each for each in noted if each.kind == "learning" and not each.unconfirmed],
     )
 
 

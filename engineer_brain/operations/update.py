@@ -22,6 +22,7 @@ from engineer_brain.insight.summary import build_profile
 from engineer_brain.notes.snapshot import snapshot
 from engineer_brain.operations.collect import collect
 from engineer_brain.operations.deliver import refresh
+from engineer_brain.operations.learnings import with_learnings
 from engineer_brain.operations.run import Run
 from engineer_brain.operations.track_record import TrackRecord
 
@@ -78,7 +79,7 @@ def update(run: Run, *, dry_run: bool = False) -> Update:
             record.save()
             result.warnings.extend(snapshot(workspace))
     delivery = refresh(run, result.text, dry_run=dry_run)
-    return replace(result, files=delivery.files, warnings=[*result.warnings, *delivery.warnings])
+    return replace(result, files=delivery.files, warnings=list(dict.fromkeys([*result.warnings, *delivery.warnings])))
 
 
 def _rewrite(run: Run, activity: Activity, dry_run: bool) -> Update:
@@ -91,6 +92,7 @@ def _rewrite(run: Run, activity: Activity, dry_run: bool) -> Update:
     moves = growth.moves_since_last_update(workspace, profile)
     new = render_blocks(run.templates, profile, Outline(file.text), activity.unchecked)
     new["log"] = render_log(run.templates, profile, old.get("log", ""), growth.log_entries(moves, profile))
+    new["log"], unread = with_learnings(run, new["log"])
     data = file.encode(layout.place(file.text, new, file.newline, path))
 
     changed = [name for name in layout.PLACES if not layout.same(old.get(name, ""), new[name])]
@@ -115,7 +117,7 @@ def _rewrite(run: Run, activity: Activity, dry_run: bool) -> Update:
         diff=diff(readable(draft.data), readable(data), "BRAIN.md (before)", "BRAIN.md (after)"),
         files=[],
         sources=activity.sources,
-        warnings=[*activity.warnings, *([_edit_notice(edited, saved)] if edited else [])],
+        warnings=[*activity.warnings, *unread, *([_edit_notice(edited, saved)] if edited else [])],
         text=readable(data),
     )
 

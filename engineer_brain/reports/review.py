@@ -7,6 +7,7 @@ from engineer_brain.core.activity import SourceStatus
 from engineer_brain.core.errors import Notice
 from engineer_brain.core.text import Link
 from engineer_brain.insight.periods import Period
+from engineer_brain.notes.highlights import Highlight
 
 
 @dataclass(frozen=True)
@@ -117,3 +118,5 @@ class Review:
     warnings: list[Notice]
     reviews: list[Reviewed]
     tickets: list[Finished]
+    wins: list[Highlight]
+    learnings: list[Highlight]

@@ -41,6 +41,8 @@ def _rows(review: Review) -> Iterator[Mapping[str, object]]:
         row = _service_row("review", review_given)
         yield row | {"repository": review_given.repo, "type": review_given.verdict, "pull_request": review_given.number}
     yield from (_service_row("ticket", ticket) | {"tickets": ticket.key} for ticket in review.tickets)
+    for each in (*review.wins, *review.learnings):
+        yield {"section": each.kind, "date": each.date, "type": "unconfirmed" * each.unconfirmed, "title": each.text}
     yield from ({"section": "not_checked", "repository": name} for name in review.not_checked)
     yield from ({"section": "not_checked", "title": title} for title in _silent(review))
 

@@ -109,7 +109,7 @@ class Captures:
             meant = named(line.text, subjects, self.repos)
         else:
             meant = [subject for subject in subjects if any(says(title, line.text) for title in subject.titles)]
-        said = datetime.combine(_when(line), line.time or time.max).timestamp() + 60
+        said = datetime.combine(_when(line), line.at or time.max).timestamp() + 60
         return [subject for subject in meant if line.day == self._today or subject.touched < said]
 
     def _is_dropped(self, section: Section, text: str, written: datetime, *, unasked: bool = True) -> bool:

@@ -18,6 +18,7 @@ WHOLE = 1_000_000
 NEVER_ARGUMENTS = {"workspace", "folder", "json", "strict", "quiet", "help"}
 CLI_ONLY = {
     "capture": {"as_of", "author", "drop"},
+    "notes_inbox": {"file", "all", "to", "kind", "tick", "confirm", "discard", "as_of", "dry_run"},
     "scan": {"schema"},
     "why": {"all"},
     "remember": {"as_of", "draft"},

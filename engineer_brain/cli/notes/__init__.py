@@ -9,6 +9,10 @@ SUBCOMMANDS: dict[str, str] = {
     "show": "cards.show",
     "list": "cards.list_",
     "lineage": "lineage.lineage",
+    "inbox": "inbox.inbox",
+    "lint": "upkeep.lint",
+    "graph": "upkeep.graph",
+    "index": "upkeep.index",
 }
 
 notes = typer.Typer(no_args_is_help=True, help="Look at your notes, and keep them in order.")

@@ -1,13 +1,19 @@
-"""`capture`. Confirming, filing and dropping lines are the user's."""
+"""`capture`, and the read-only upkeep of notes. Confirming, filing and dropping lines are the user's."""
 
 from typing import Annotated
 
 from pydantic import Field
 
+from engineer_brain.mcp.budget import Spare
 from engineer_brain.mcp.offer import Reply
-from engineer_brain.mcp.scope import Scope
+from engineer_brain.mcp.scope import AsOf, Scope
 from engineer_brain.notes.inbox.wording import CaptureKind
 from engineer_brain.operations import capture as operation
+from engineer_brain.operations.inbox import show_inbox
+from engineer_brain.operations.note_graph import note_graph
+from engineer_brain.operations.note_lint import lint_notes
+
+GRAPH_SPARE = (Spare("orphans", 10), Spare("edges", 20), Spare("nodes", 20))
 
 
 def capture(
@@ -22,3 +28,21 @@ def capture(
     run = scope.begin()
     result = operation.capture(run, text, kind, date, by_assistant=True, dry_run=dry_run)
     return Reply(result, operation.render(run, result))
+
+
+def notes_inbox(scope: Scope) -> Reply:
+    """List the captured lines that wait in the inbox, open blockers and plans among them, and where each belongs.
+    Only the user can file, tick or confirm them."""
+    return Reply(show_inbox(scope.begin()))
+
+
+def notes_lint(scope: Scope, as_of: AsOf = None) -> Reply:
+    """Find broken links, bad front matter, duplicate ids, secrets, and thin or stale notes. No secret is quoted."""
+    return Reply(lint_notes(scope.begin(as_of=as_of)))
+
+
+def notes_graph(
+    scope: Scope, name: Annotated[str | None, Field(description="Only this note and its neighbours.")] = None
+) -> Reply:
+    """See how the notes link to each other: nodes, edges, hubs and orphans."""
+    return Reply(note_graph(scope.workspace, name, with_retired=False))

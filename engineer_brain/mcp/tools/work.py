@@ -43,6 +43,7 @@ QUARTERLY_SPARE = (
     Spare("numbers.urls"),
     Spare("reviews", 5),
     Spare("tickets", 5),
+    Spare("learnings", 5),
     Spare("*.commits", 1),
     Spare("*.counted"),
     Spare("*.links"),

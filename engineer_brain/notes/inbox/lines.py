@@ -31,7 +31,7 @@ class Line:
     kind: LineKind
     text: str
     day: date | None = None
-    time: time | None = None
+    at: time | None = None
     unconfirmed: bool = False
     """An assistant wrote it."""
     ticked: bool = False
@@ -51,7 +51,7 @@ class Line:
     @property
     def moment(self) -> datetime | None:
         """In local time."""
-        return datetime.combine(self.day, self.time or time.min) if self.day else None
+        return datetime.combine(self.day, self.at or time.min) if self.day else None
 
     @property
     def key(self) -> tuple[str, date | None, str]:
@@ -67,7 +67,7 @@ class Line:
         ending = f"{'done' if self.achieved else 'closed'} {self.closed:%Y-%m-%d %H:%M}" if self.closed else None
         marks = ", ".join(filter(None, (self.section, "unconfirmed" if self.unconfirmed else None, ending)))
         label = f"{self.kind} ({marks}):" if marks else f"{self.kind}:"
-        stamp = f"{self.moment:%Y-%m-%d %H:%M}" if self.day and self.time else str(self.day or "")
+        stamp = f"{self.moment:%Y-%m-%d %H:%M}" if self.day and self.at else str(self.day or "")
         words = ("-", box, stamp, label, self.text)
         return "\n".join([" ".join(filter(None, words)), *self.more])
 
@@ -94,7 +94,7 @@ def read_lines(text: str) -> list[Line]:
 
 def filed_lines(text: str) -> list[Line]:
     """In a note, only what has a date and a written kind counts: its other bullets are just its text."""
-    if not re.search(r"\d (?:done|plan|blocker|win|learning|drop)(?::| \()", text):
+    if not re.search(r"\d (?:done|plan|blocker|win|learning|thought|drop)(?::| \()", text):
         return []
     return [line for line in read_lines(text) if line.day and line.labelled]
 
@@ -148,7 +148,7 @@ def _read_line(row: str, day: date | None, number: int) -> Line | None:
         kind=meant,
         text=text,
         day=day,
-        time=at,
+        at=at,
         unconfirmed="unconfirmed" in marks,
         ticked=ticked,
         closed=closed if ticked else None,

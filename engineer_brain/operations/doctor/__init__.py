@@ -6,7 +6,7 @@ from datetime import date
 
 from engineer_brain.core.errors import BrainError
 from engineer_brain.core.progress import Progress, no_progress
-from engineer_brain.operations.doctor import inputs, profile, storage, templates
+from engineer_brain.operations.doctor import inputs, notes, profile, storage, templates
 from engineer_brain.operations.doctor.exam import Exam, NotCheckedError, Result
 from engineer_brain.reports.health import Finding, Health, Part
 
@@ -16,14 +16,15 @@ Check = Callable[[Exam], Result]
 PARTS: dict[str, tuple[int, Check]] = {
     "settings": (10, storage.settings),
     "sources": (10, inputs.sources),
-    "identity": (14, inputs.identity),
-    "repositories": (14, inputs.repositories),
+    "identity": (12, inputs.identity),
+    "repositories": (12, inputs.repositories),
     "records": (6, storage.records),
     "templates": (4, templates.overrides),
     "markers": (10, profile.markers),
     "profile": (10, profile.sections),
     "freshness": (10, profile.freshness),
     "assistants": (12, profile.assistants),
+    "notes": (4, notes.notes),
 }
 
 

@@ -117,9 +117,9 @@ class Exam:
         """Raises `RefusedError` if state.json cannot be used."""
         return read_ledger(self.workspace).installs
 
-    def command(self, *words: str) -> str:
+    def command(self, *words: str, by_author: bool = True) -> str:
         """One of our commands, with the options that make it see what this run sees."""
-        options = [word for author in self.run.authors for word in ("--author", author)]
+        options = [word for author in self.run.authors for word in ("--author", author) if by_author]
         if self._as_of:
             options += ["--as-of", str(self._as_of)]
         if not self._is_default_workspace():

@@ -1,0 +1,71 @@
+"""Wins and learnings, wherever they stand: in the inbox, filed into a note, or as notes of their own."""
+
+import datetime
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from engineer_brain.brain.dates import read_day
+from engineer_brain.core.clock import local_day
+from engineer_brain.core.errors import Notice
+from engineer_brain.core.leaks import find_secrets
+from engineer_brain.core.text import one_line, shorten
+from engineer_brain.core.workspace import Workspace
+from engineer_brain.notes.folder import INBOX, NoteFile, note_files, read_note
+from engineer_brain.notes.inbox.journal import undated_notice
+from engineer_brain.notes.inbox.lines import filed_lines, read_lines
+from engineer_brain.notes.note import Note
+from engineer_brain.notes.summary import as_read, gist
+
+_KINDS = ("win", "learning")
+_WIDTH = 400
+
+
+@dataclass(frozen=True)
+class Highlight:
+    kind: str
+    text: str
+    date: datetime.date
+    path: str
+    """From the notes folder."""
+    unconfirmed: bool
+    """An assistant captured or drafted it."""
+
+
+def read_highlights(
+    workspace: Workspace, since: datetime.date, until: datetime.date
+) -> tuple[list[Highlight], list[Notice]]:
+    """Oldest first, each once. Filing a line changes only its `path`."""
+    warnings: list[Notice] = []
+    found: list[Highlight] = []
+    for file in sorted(note_files(workspace, warnings)):
+        note = read_note(workspace, file, warnings)
+        if note and note.status in ("active", "draft"):
+            found += (each for each in _in_note(note, file, warnings) if since <= each.date <= until)
+    once: dict[object, Highlight] = {}
+    for each in sorted(found, key=lambda each: (each.date, each.unconfirmed, each.text)):
+        if leaks := find_secrets(each.text):
+            message = f"A {each.kind} in notes/{each.path} holds what looks like {leaks[0].kind}, and was left out."
+            warnings.append(Notice("notes", message, "`engineer-brain notes lint` says where it is."))
+        else:
+            once.setdefault(
+                (each.kind, each.date, each.text.casefold()), replace(each, text=shorten(each.text, _WIDTH))
+            )
+    return list(once.values()), warnings
+
+
+def _in_note(note: Note, file: NoteFile, warnings: list[Notice]) -> Iterator[Highlight]:
+    path, is_draft = one_line(note.path), note.status == "draft"
+    # The blank lines keep the numbers those of the file.
+    lines = read_lines("\n" * (note.body_line - 1) + note.body) if note.path == INBOX else filed_lines(note.body)
+    told = [line for line in lines if line.kind in _KINDS]
+    for line in told:
+        if line.day:
+            yield Highlight(line.kind, as_read(line.text), line.day, path, line.unconfirmed or is_draft)
+        elif notice := undated_notice(line):
+            warnings.append(notice)
+    # A note that only gathers such lines is not one more.
+    if note.kind in _KINDS and not any(as_read(line.written().split("\n")[0]) in gist(note) for line in told[:1]):
+        named = re.search(r"\d{4}-\d\d-\d\d", note.path)
+        day = note.created or (read_day(named[0]) if named else None) or note.updated
+        yield Highlight(note.kind, gist(note), day or local_day(file.modified_ns // 10**9), path, is_draft)

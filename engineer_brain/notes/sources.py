@@ -1,0 +1,30 @@
+"""Every note with its whole text, for what must also look at the front matter."""
+
+from typing import NamedTuple
+
+from engineer_brain.core.errors import Notice, RefusedError
+from engineer_brain.core.files import read_bytes, readable
+from engineer_brain.core.workspace import Workspace
+from engineer_brain.notes.folder import LARGEST_NOTE, note_files
+from engineer_brain.notes.note import Note, parse_note
+
+
+class Source(NamedTuple):
+    note: Note
+    text: str
+    modified: int
+
+
+def read_sources(workspace: Workspace, warnings: list[Notice]) -> tuple[list[Source], dict[str, Notice]]:
+    """By path, the inbox too; and the files that could not be read, each with the reason."""
+    sources, unread = [], {}
+    for file in sorted(note_files(workspace, warnings)):
+        try:
+            if file.size > LARGEST_NOTE:
+                raise RefusedError(f"notes/{file.path} is over {LARGEST_NOTE // 10**6} MB.", "Split it.")
+            text = readable(read_bytes(workspace.notes / file.path) or b"")
+        except RefusedError as error:
+            unread[file.path] = Notice("notes", error.message, error.fix)
+        else:
+            sources.append(Source(parse_note(file.path, text), text, file.modified_ns // 10**9))
+    return sources, unread

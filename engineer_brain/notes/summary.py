@@ -1,0 +1,33 @@
+"""A note in one line of plain text."""
+
+import re
+
+from engineer_brain.core.markdown import plain_text
+from engineer_brain.core.text import one_line
+from engineer_brain.notes.naming import title_from
+from engineer_brain.notes.note import Note
+
+_NOT_PROSE = re.compile(r"^(```|~~~).*?(?:^\1|\Z)|<!--.*?(?:-->|\Z)|^(?:#+ |\|)[^\n]*", re.MULTILINE | re.DOTALL)
+_BLOCK_MARK = re.compile(r"^(?:(?:#+|[-*+>]|\d+[.)])\s+)+(?:\[[ xX]\]\s+)?")
+_WIKI_LINK = re.compile(r"\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]")
+_READ = 4000
+
+
+def as_read(text: str) -> str:
+    """Without the marks of links and emphasis."""
+    line = _WIKI_LINK.sub(r"\1", _BLOCK_MARK.sub("", one_line(text)))
+    return plain_text(line) if "](" in line or "**" in line else line
+
+
+def opening(note: Note) -> str:
+    """Its first paragraph, or the first item of a list."""
+    prose = _NOT_PROSE.sub("", note.body[:_READ]).strip()
+    return as_read(re.split(r"\n\s*\n|\n(?=[-*+] )", prose, maxsplit=1)[0])
+
+
+def gist(note: Note) -> str:
+    """The opening, after the title unless the title was taken from it."""
+    text = opening(note)
+    if text and (text.casefold().startswith(note.title.rstrip("…").casefold()) or title_from(text) == note.title):
+        return text
+    return f"{note.title}: {text}" if text else note.title

@@ -1,0 +1,213 @@
+"""`notes inbox`: where each captured line belongs, and filing, ticking, confirming or discarding it."""
+
+import datetime
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from engineer_brain.core.errors import BrainError, InputError, Notice
+from engineer_brain.core.front_matter import write_page
+from engineer_brain.core.leaks import find_secrets
+from engineer_brain.core.text import one_line, plural
+from engineer_brain.notes.editing import set_field
+from engineer_brain.notes.entry import Entry, new_note
+from engineer_brain.notes.folder import INBOX, Notebook
+from engineer_brain.notes.inbox.edits import with_changes, with_line
+from engineer_brain.notes.inbox.homes import Home, Homes
+from engineer_brain.notes.inbox.journal import is_standing, read_inbox, remember_filed
+from engineer_brain.notes.inbox.lines import Line, filed_lines
+from engineer_brain.notes.inbox.wording import LineKind
+from engineer_brain.notes.naming import find_note, free_path
+from engineer_brain.notes.note import Kind, parse_note
+from engineer_brain.notes.store import Store
+from engineer_brain.operations.run import Run
+
+Action = Literal["filed", "ticked", "confirmed", "discarded"]
+State = Literal["ready", "open", "stale", "unconfirmed", "secret"]
+
+
+@dataclass(frozen=True)
+class Waiting:
+    number: int
+    """Its place in the inbox, from 1."""
+    kind: LineKind
+    text: str
+    date: datetime.date | None
+    state: State
+    """An `open` plan or blocker stays in the inbox, where it is ticked off. A `stale` plan has left the standup."""
+    ticked: bool
+    unconfirmed: bool
+    home: Home | None
+    """Where it belongs or, once filed, where it went."""
+    source: Line = field(repr=False, metadata={"exclude": True})
+
+
+@dataclass(frozen=True)
+class Inbox:
+    path: str
+    lines: list[Waiting]
+    """Those that wait."""
+    action: Action | None = None
+    changed: list[Waiting] = field(default_factory=list)
+    undo: str | None = None
+    """The version of the inbox before, for `restore`."""
+    dry_run: bool = False
+    warnings: list[Notice] = field(default_factory=list)
+
+
+def show_inbox(run: Run) -> Inbox:
+    lines = read_inbox(run.workspace)
+    book = Notebook.read(run.workspace) if lines else Notebook([])
+    return Inbox(str(run.workspace.notes / INBOX), _waiting(run, lines, book), warnings=book.warnings)
+
+
+def file_lines(
+    run: Run,
+    chosen: Sequence[int | Line] | None,
+    *,
+    to: str | None = None,
+    kind: Kind | None = None,
+    dry_run: bool = False,
+) -> Inbox:
+    """None chooses all that are ready or stale. Choosing an assistant's line confirms it.
+
+    Each line is in its note before it leaves the inbox, so a run that is killed loses none, and the next repeats none.
+    """
+    if to and kind:
+        raise InputError(
+            "--to and --kind cannot be given together.", "Name an existing note, or the kind of a new one."
+        )
+    with _holding(run, dry_run) as lines:
+        book, store = Notebook.read(run.workspace), Store(run.workspace, dry_run=dry_run)
+        waiting, filed, warnings = _waiting(run, lines, book), [], list(book.warnings)
+        picked = (
+            [each for each in waiting if each.state in ("ready", "stale")] if chosen is None else _pick(waiting, chosen)
+        )
+        target = _target(book, to) if to else None
+        for each in picked:
+            _require_fileable(run, each)
+        for each in picked:
+            line = replace(each.source, unconfirmed=False, day=each.date or run.as_of.date())
+            home = target or (Home.new(line, kind) if kind else each.home)
+            try:
+                filed += [replace(each, home=_file(run, store, book, line, home, dry_run))] if home else []
+            except BrainError as error:
+                if chosen is not None and len(picked) == 1:
+                    raise
+                warnings.append(Notice("inbox", f"Line {each.number} was not filed. {error.message}", error.fix))
+        result = _rewrite(run, waiting, "filed", {each.source: None for each in filed}, dry_run)
+    return replace(result, changed=filed, warnings=warnings)
+
+
+def mark_lines(run: Run, action: Action, chosen: Sequence[int | Line], *, dry_run: bool = False) -> Inbox:
+    """A plan that is ticked counts as work done today."""
+    now = run.as_of.replace(tzinfo=None, second=0, microsecond=0)
+    with _holding(run, dry_run) as lines:
+        waiting = _waiting(run, lines, Notebook.read(run.workspace))
+        changes: dict[Line, Line | None] = {}
+        for each in _pick(waiting, chosen):
+            line = replace(each.source, unconfirmed=False)
+            if action == "ticked" and (line.kind not in ("plan", "blocker") or line.ticked):
+                raise InputError(f"Line {each.number} is no open plan or blocker.", "`notes inbox` lists the numbers.")
+            if action == "ticked":
+                line = replace(line, day=line.day or now.date(), ticked=True, closed=now, achieved=line.kind == "plan")
+            changes[each.source] = None if action == "discarded" else line
+        return _rewrite(run, waiting, action, changes, dry_run)
+
+
+@contextmanager
+def _holding(run: Run, dry_run: bool) -> Iterator[list[Line]]:
+    with nullcontext() if dry_run or not run.workspace.notes.is_dir() else run.workspace.lock():
+        yield read_inbox(run.workspace)
+
+
+def _waiting(run: Run, lines: list[Line], book: Notebook) -> list[Waiting]:
+    homes, waiting = Homes(book, run.as_of.date()), []
+    for number, line in enumerate(lines, 1):
+        state = _state(run, line)
+        text, home = ("", None) if state == "secret" else (line.text, homes.suggest(line))
+        waiting.append(Waiting(number, line.kind, text, line.day, state, line.ticked, line.unconfirmed, home, line))
+    return waiting
+
+
+def _state(run: Run, line: Line) -> State:
+    now = run.as_of.replace(tzinfo=None)
+    if find_secrets(line.written()):
+        return "secret"
+    if line.unconfirmed:
+        return "unconfirmed"
+    return "open" if is_standing(line, now, run.settings) else "stale" if line.is_open(now) else "ready"
+
+
+def _pick(waiting: list[Waiting], chosen: Sequence[int | Line]) -> list[Waiting]:
+    """By number, or as a line that was read earlier and may have moved since."""
+    known: dict[int | Line, Waiting] = {each.number: each for each in waiting}
+    known |= {replace(each.source, number=0): each for each in waiting}
+    keys = [each if isinstance(each, int) else replace(each, number=0) for each in chosen]
+    if (missing := next((key for key in keys if key not in known), None)) is not None:
+        which = f"There is no line {missing}" if isinstance(missing, int) else "That line has changed"
+        raise InputError(f"{which}: the inbox has {plural(len(waiting), 'line')}.", "`notes inbox` lists the numbers.")
+    return [known[key] for key in dict.fromkeys(keys)]
+
+
+def _target(book: Notebook, name: str) -> Home:
+    note = find_note(book, name)
+    if note.status != "active":
+        message = f"notes/{one_line(note.path)} is {'a ' * (note.status == 'draft')}{note.status}."
+        raise InputError(message, "Reports would not count a line there. Choose another note, or --kind for a new one.")
+    return Home.of(note, "chosen")
+
+
+def _require_fileable(run: Run, each: Waiting) -> None:
+    if each.state == "secret":
+        raise InputError(f"Line {each.number} holds what looks like a secret.", f"Take it out of notes/{INBOX}.")
+    if is_standing(each.source, run.as_of.replace(tzinfo=None), run.settings):
+        message = f"Line {each.number} is an open {each.kind}, which stays in the inbox while standups show it."
+        raise InputError(message, f"When it is over, run `engineer-brain notes inbox --tick {each.number}`.")
+
+
+def _file(run: Run, store: Store, book: Notebook, line: Line, home: Home, dry_run: bool) -> Home:
+    day, why = line.day or run.as_of.date(), "filed from the inbox"
+    path = home.path or free_path(run.workspace, book, home.kind, home.title)
+    if not home.path:
+        # A line of another kind than its note keeps its form, by which the reports find it.
+        text = "\n".join([line.text, *line.more]) if line.kind in ("thought", home.kind) else line.written()
+        store.create(path, new_note(Entry(text, home.kind, home.title), day), why)
+    elif store.read(path) is None:
+        store.create(path, write_page({"kind": home.kind}, f"\n# {home.title}\n\n{line.written()}\n"), why)
+    elif home.why != "held":
+        store.edit(path, lambda text: _added(path, text, line, run.as_of.date()), why)
+    if not dry_run:
+        remember_filed(run.workspace, path, [line])
+    return replace(home, path=path)
+
+
+def _added(path: str, text: str, line: Line, today: datetime.date) -> str:
+    if any(held.written() == line.written() for held in filed_lines(text)):
+        return text
+    note, longer = parse_note(path, text), with_line(text, line, path)
+    return set_field(longer, "updated", today, f"notes/{path}") if note.created or note.updated else longer
+
+
+def _rewrite(
+    run: Run, waiting: list[Waiting], action: Action, changes: dict[Line, Line | None], dry_run: bool
+) -> Inbox:
+    store, undo = Store(run.workspace, dry_run=dry_run), None
+    if changes:
+        why = f"{action} {plural(len(changes), 'line')}"
+        undo = store.edit(INBOX, lambda text: with_changes(text, changes, INBOX), why).undo
+    left: list[Waiting] = []
+    for each in waiting:
+        if line := changes.get(each.source, each.source):
+            left.append(
+                replace(
+                    each,
+                    number=len(left) + 1,
+                    state=_state(run, line),
+                    ticked=line.ticked,
+                    unconfirmed=line.unconfirmed,
+                )
+            )
+    changed = [each for each in waiting if each.source in changes]
+    return Inbox(str(run.workspace.notes / INBOX), left, action, changed, undo, dry_run)
