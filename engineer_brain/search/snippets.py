@@ -21,6 +21,8 @@ class Snippet(NamedTuple):
     """One line."""
     lines: range
     """Those of the text that it shows, from 0."""
+    cited: int
+    """The line of its first match."""
 
 
 class _Match(NamedTuple):
@@ -42,7 +44,8 @@ def snippet(text: str, weights: Mapping[Phrase, float], width: int = WIDTH, *, f
     shown = text[start:end].rstrip()
     line = text.count("\n", 0, start)
     before, after = "…" if text[:start].strip() else "", "…" if end < len(text) else ""
-    return Snippet(before + one_line(_LINE_OPENER.sub("", shown)) + after, range(line, line + shown.count("\n") + 1))
+    lines, cited = range(line, line + shown.count("\n") + 1), text.count("\n", 0, max(first, start))
+    return Snippet(before + one_line(_LINE_OPENER.sub("", shown)) + after, lines, cited)
 
 
 def _matches(text: str, weights: Mapping[Phrase, float]) -> Iterator[_Match]:

@@ -105,6 +105,8 @@ def brain_documents(text: str) -> Iterator[Document]:
     entries = (entry for entry in outline.entries if entry.block != "updated")
     for title, group in groupby(entries, lambda entry: _section(outline.headings, entry.line)):
         section = list(group)
+        if all(entry.block and entry.kind == "paragraph" for entry in section):  # such as "Nothing measured"
+            continue
         first = section[0].line
         lines = [""] * (section[-1].line - first + 1)
         for entry in section:

@@ -59,7 +59,7 @@ def result_of(document: Document, snippet: Snippet, score: float) -> Result:
         f"{FOLDER}/{details['file']}".encode(errors="replace").decode(),
         *shown,
         date=details.get("date"),
-        line=details["line"] + snippet.lines.start,
+        line=details["line"] + snippet.cited,
         source=details.get("source"),
         superseded_by=details.get("superseded_by"),
         facts=_facts(document, snippet),
