@@ -6,7 +6,10 @@
   python3 install.py                                install or upgrade the commands, and run nothing
   python3 install.py --remove                       remove the commands and their environment
 
-For example:  python3 install.py cursor ~/work
+  --with EXTRAS      add team (the team's server) or semantic (search by meaning); upgrades keep them
+  --without EXTRAS   take them out again
+
+For example:  python3 install.py cursor ~/work --with team,semantic
 """
 
 # Keep to syntax that Python 3.6 can parse, so that its users get this message and not a SyntaxError.
@@ -27,12 +30,14 @@ import shutil
 import subprocess
 import tempfile
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parent
 MAIN_COMMAND = "engineer-brain"
+EXTRAS = ("semantic", "team")
+EXTRAS_FILE = "extras.txt"  # inside the environment, so that the two are swapped together
 OLDEST_GIT = (2, 39)
 NEWEST_PINNED_PYTHON = (3, 13)
 INSTALL_OPTIONS = ("--no-user", "--no-compile")  # Python compiles the few modules that we use on first import
@@ -156,6 +161,22 @@ def command_names() -> list[str]:
     return list(tomllib.loads(manifest.read_text(encoding="utf-8"))["project"]["scripts"])
 
 
+def choose_extras(places: Places, arguments: list[str]) -> tuple[set[str], list[str]]:
+    """The extras now installed, as changed by --with and --without; and the other arguments."""
+    record, rest, words = places.environment / EXTRAS_FILE, [], iter(arguments)
+    extras = set(record.read_text(errors="replace").split() if record.is_file() else ()).intersection(EXTRAS)
+    for word in words:
+        flag, equals, value = word.partition("=")
+        if flag not in ("--with", "--without"):
+            rest.append(word)
+            continue
+        named = {name.strip() for name in (value if equals else next(words, "")).split(",")}
+        if not named.issubset(EXTRAS):
+            raise SetupError(f"{flag} takes {' or '.join(EXTRAS)}.\nFor both: {flag} {','.join(EXTRAS)}")
+        extras = extras | named if flag == "--with" else extras - named
+    return extras, rest
+
+
 def verb_for(arguments: list[str]) -> list[str]:
     """What to run once installed. Catches the plain mistakes before the wait."""
     if "--demo" in arguments:
@@ -182,7 +203,7 @@ def pip(places: Places, environment: Path, *words: str | Path) -> None:
         raise SetupError(f"pip could not install it.\n{tail(done.stdout)}\nMend what pip names, and try again.")
 
 
-def build(places: Places, environment: Path) -> None:
+def build(places: Places, environment: Path, extras: Collection[str]) -> None:
     """Fill `environment`, keep our wheel in it, and prove that it does the main job."""
     made = capture(sys.executable, "-m", "venv", environment)
     if made.returncode:
@@ -194,7 +215,8 @@ def build(places: Places, environment: Path) -> None:
     pip(places, environment, "wheel", "--no-deps", "--wheel-dir", environment, PROJECT)
     pinned = sys.version_info[:2] <= NEWEST_PINNED_PYTHON  # the pins may have no wheels for a newer Python
     pins = ["--constraint", str(PROJECT / "constraints.txt")] if pinned else []
-    pip(places, environment, "install", *INSTALL_OPTIONS, "--prefer-binary", *pins, *environment.glob("*.whl"))
+    wanted = [f"{wheel}[{','.join(sorted(extras))}]" if extras else wheel for wheel in environment.glob("*.whl")]
+    pip(places, environment, "install", *INSTALL_OPTIONS, "--prefer-binary", *pins, *wanted)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as trial:  # `--help` would load too little to tell
         started = capture(places.script(environment, MAIN_COMMAND), "demo", trial)
     if started.returncode:
@@ -254,14 +276,16 @@ def publish(places: Places, names: list[str]) -> Path:
     raise SetupError("No folder could take the commands.\nMend one of those named above, and try again.")
 
 
-def install(places: Places, names: list[str]) -> Path:
+def install(places: Places, names: list[str], extras: Collection[str] = ()) -> Path:
     """Build a new environment beside the one in use, and swap them only once it works."""
-    say(f"Installing engineer-brain in {places.program} ...")
+    including = f" with {' and '.join(sorted(extras))}" if extras else ""
+    say(f"Installing engineer-brain{including} in {places.program} ...")
     places.program.mkdir(parents=True, exist_ok=True)
     drafts = list(places.program.glob("draft-*"))  # left by runs that were killed
     draft = Path(tempfile.mkdtemp(prefix="draft-", dir=places.program))
     try:
-        build(places, draft / "new")
+        build(places, draft / "new", extras)
+        (draft / "new" / EXTRAS_FILE).write_text(" ".join(sorted(extras)))
         swap_in(places, draft / "new", draft / "old")
     except BaseException:
         if places.environment.exists():
@@ -308,14 +332,15 @@ def run(places: Places, arguments: list[str]) -> int:
             raise SetupError("--remove takes nothing else.\nFor one assistant, use `engineer-brain uninstall`.")
         remove(places)
         return 0
+    extras, arguments = choose_extras(places, arguments)
     verb, names = verb_for(arguments), command_names()
     check_git()
     if "--dry-run" in verb:
         say("Dry run: building a temporary environment ...")
         with tempfile.TemporaryDirectory() as scratch:
-            build(places, Path(scratch))
+            build(places, Path(scratch), extras)
             return subprocess.call([places.script(Path(scratch), MAIN_COMMAND), *verb])
-    folder = install(places, names)
+    folder = install(places, names, extras)
     code = 0
     if verb:
         say("")

@@ -33,10 +33,11 @@ def test_the_demo_as_typed_then_an_upgrade_with_no_network_then_removal(box):
     assert "cannot reach the package index" in failed.stderr
     assert "already installed is unchanged" in failed.stderr
     assert call(command, "--version").stdout.startswith("engineer-brain ")
+    assert call(command.with_name("team-brain"), "--version").stdout.startswith("team-brain ")
     assert len(list(program.iterdir())) == 1
 
     call(sys.executable, SCRIPT, "--remove")
-    assert not os.path.lexists(command)
+    assert not list(command.parent.iterdir())
     assert not program.exists()
     assert list(box.home.rglob("BRAIN.md"))
 
@@ -47,6 +48,8 @@ def test_the_demo_as_typed_then_an_upgrade_with_no_network_then_removal(box):
         (["cursor"], "Give a platform and a workspace"),
         (["--dmeo"], "Give a platform and a workspace"),
         (["cursor", "nowhere"], "nowhere is not a folder"),
+        (["--with", "teams"], "--with takes semantic or team"),
+        (["--with"], "--with takes semantic or team"),
         (["--remove", "cursor"], "takes nothing else"),
     ],
 )
@@ -116,6 +119,18 @@ def test_an_upgrade_replaces_the_environment_at_the_same_path(places):
     assert list(places.program.iterdir()) == [places.environment]
     assert not (places.environment / "of-the-first").exists()
     assert str(places.environment) in command.read_text()
+
+
+def test_upgrades_keep_the_extras_until_they_are_taken_out(places):
+    def upgrade(*arguments):
+        extras, rest = install.choose_extras(places, list(arguments))
+        install.install(places, ["engineer-brain"], extras)
+        return extras, rest
+
+    assert upgrade("cursor", ".", "--with", "team", "--offline") == ({"team"}, ["cursor", ".", "--offline"])
+    assert upgrade() == ({"team"}, [])
+    assert upgrade("--with=semantic") == ({"team", "semantic"}, [])
+    assert upgrade("--without", "team") == upgrade() == ({"semantic"}, [])
 
 
 def test_an_interrupt_in_the_last_step_brings_the_old_version_back(box, places, monkeypatch):
