@@ -10,6 +10,7 @@ from engineer_brain.core.errors import InputError, RefusedError
 from engineer_brain.core.files import read_bytes, write_bytes, write_refused
 
 FOLDER = ".engineer-brain"
+TEAM_FOLDER = ".team-brain"
 LOCK_SECONDS = 60
 
 
@@ -48,6 +49,10 @@ class Workspace:
     @property
     def cache(self) -> Path:
         return self.folder / "cache"
+
+    @property
+    def team_page(self) -> Path:
+        return self.root / TEAM_FOLDER / "TEAM.md"
 
     def name_of(self, path: Path) -> str:
         """From the workspace where possible, so that a record of it survives a move."""

@@ -1,4 +1,4 @@
-"""What there is to deliver: our own pieces, then the user's library."""
+"""What there is to deliver: our own pieces, the user's library, then the team's."""
 
 import os
 import shutil
@@ -10,15 +10,19 @@ from pathlib import Path
 from typing import Any
 
 from engineer_brain.core.digest import Digest
-from engineer_brain.core.errors import Notice
+from engineer_brain.core.errors import Notice, RefusedError
+from engineer_brain.core.files import read_text
 from engineer_brain.core.templates import Templates
 from engineer_brain.core.text import shell_word
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.delivery.inert import code_span
 from engineer_brain.delivery.library import read_library
 from engineer_brain.delivery.manifest import PROFILE
+from engineer_brain.delivery.team_digest import condense_team
 
 NAME = "engineer-brain"
+TEAM = "team-brain"
+_MODULES = {NAME: "engineer_brain", TEAM: "engineer_brain.cli.team"}
 
 
 @dataclass(frozen=True)
@@ -63,7 +67,8 @@ class Piece:
 def gather(workspace: Workspace, templates: Templates, digest: Digest) -> tuple[list[Piece], list[Notice]]:
     """The pieces of every source. The profile stays first, and an earlier piece wins a contested name or limit."""
     library, warnings = _from_library(workspace)
-    return [*_personal(workspace, templates, digest), *library], warnings
+    team, unread = _for_team(workspace, templates)
+    return [*_personal(workspace, templates, digest), *library, *team], [*warnings, *unread]
 
 
 def profile_piece(workspace: Workspace, templates: Templates, digest: Digest) -> Piece:
@@ -71,15 +76,41 @@ def profile_piece(workspace: Workspace, templates: Templates, digest: Digest) ->
     return Piece(PROFILE, NAME, templates.phrase("assistant/descriptions.j2", PROFILE), summary=summary)
 
 
+def team_piece(workspace: Workspace, templates: Templates, digest: Digest) -> Piece:
+    summary = Summary(digest, "team/assistant/rule.md.j2", _team_locations(workspace))
+    description = templates.phrase("team/assistant/descriptions.j2", "rule")
+    return Piece("rule", TEAM, description, summary=summary, origin=workspace.team_page.name)
+
+
 def _personal(workspace: Workspace, templates: Templates, digest: Digest) -> list[Piece]:
-    program, *options = launcher()
     skill = templates.render("assistant/skill.md.j2", **_locations(workspace))
     return [
         profile_piece(workspace, templates, digest),
         Piece("settings", NAME),
         Piece("skill", NAME, templates.phrase("assistant/descriptions.j2", "skill"), lambda variables: skill),
-        Piece("mcp", NAME, server={"command": program, "args": [*options, "mcp", "--workspace", str(workspace.root)]}),
+        _server(workspace, NAME),
     ]
+
+
+def _for_team(workspace: Workspace, templates: Templates) -> tuple[list[Piece], list[Notice]]:
+    """Nothing without a TEAM.md. One that cannot be read holds up neither the profile nor the team's commands."""
+    if not os.path.lexists(workspace.team_page):
+        return [], []
+    try:
+        digest, warnings = condense_team(read_text(workspace.team_page) or "", workspace.team_page), []
+    except RefusedError as error:
+        digest, warnings = Digest("", "", ()), [Notice(TEAM, error.message, error.fix)]
+    skill = templates.render("team/assistant/skill.md.j2", **_team_locations(workspace))
+    description = templates.phrase("team/assistant/descriptions.j2", "skill")
+    pieces = [team_piece(workspace, templates, digest), Piece("skill", TEAM, description, lambda variables: skill)]
+    return [*pieces, _server(workspace, TEAM)], warnings
+
+
+def _server(workspace: Workspace, name: str) -> Piece:
+    program, *options = launcher(name)
+    return Piece(
+        "mcp", name, server={"command": program, "args": [*options, "mcp", "--workspace", str(workspace.root)]}
+    )
 
 
 def _from_library(workspace: Workspace) -> tuple[list[Piece], list[Notice]]:
@@ -104,14 +135,21 @@ def _from_library(workspace: Workspace) -> tuple[list[Piece], list[Notice]]:
     return pieces, list(library.warnings)
 
 
-def launcher() -> list[str]:
+def launcher(program: str = NAME) -> list[str]:
     """How to start this installation from anywhere, whatever the PATH."""
-    script = os.path.join(sysconfig.get_path("scripts"), NAME)  # noqa: PTH118
+    script = os.path.join(sysconfig.get_path("scripts"), program)  # noqa: PTH118
     # -P keeps the assistant's current folder, which may be anyone's clone, off the import path.
-    return [script] if shutil.which(script) else [sys.executable, "-P", "-m", "engineer_brain"]
+    return [script] if shutil.which(script) else [sys.executable, "-P", "-m", _MODULES[program]]
 
 
 def _locations(workspace: Workspace) -> dict[str, str]:
     """BRAIN.md and our command, as code spans for the templates."""
-    command = " ".join(map(shell_word, [*launcher(), "VERB", "--workspace", workspace.root]))
-    return {"brain": code_span(str(workspace.brain)), "command": code_span(command)}
+    return {"brain": code_span(str(workspace.brain)), "command": _command(workspace, NAME)}
+
+
+def _team_locations(workspace: Workspace) -> dict[str, str]:
+    return {"page": code_span(str(workspace.team_page)), "command": _command(workspace, TEAM)}
+
+
+def _command(workspace: Workspace, program: str) -> str:
+    return code_span(" ".join(map(shell_word, [*launcher(program), "VERB", "--workspace", workspace.root])))

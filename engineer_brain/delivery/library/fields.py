@@ -14,7 +14,7 @@ from engineer_brain.delivery.library.items import SEVERITIES, Item, Place
 _KEYS = ("name", "description", "targets")
 _KEYS_OF_KIND = {"rule": ("severity", "reason", "globs"), "mcp": ("command", "args", "env", "url")}
 _NAME = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
-_RESERVED = re.compile(r"engineer-brain|con|prn|aux|nul|(?:com|lpt)\d")  # ours, and Windows's devices
+_RESERVED = re.compile(r"(?:engineer|team)-brain|con|prn|aux|nul|(?:com|lpt)\d")  # ours, and Windows's devices
 _LONGEST_NAME, _LONGEST_DESCRIPTION = 64, 1024  # the limits of the skill format, which commands also compile to
 _COMMA_OUTSIDE_BRACES = re.compile(r",(?![^{}]*\})")
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from engineer_brain.core.errors import Notice
 from engineer_brain.core.settings import Settings, matches
 from engineer_brain.core.text import one_line
-from engineer_brain.core.workspace import FOLDER
+from engineer_brain.core.workspace import FOLDER, TEAM_FOLDER
 
 MAX_DEPTH = 8
 DEPTH_INSIDE_A_REPOSITORY = 2
@@ -16,8 +16,8 @@ _DEPENDENCY_FOLDERS = frozenset(
     {"node_modules", "bower_components", "vendor", "site-packages", "venv", "__pycache__", "Pods", "Carthage", "_deps"}
 )
 _BUILD_FOLDERS = frozenset({"build", "_build", "deps", "dist", "target"})  # only inside a repository
-_TOOL_FOLDERS = frozenset(
-    {FOLDER, ".git", ".cache", ".cargo", ".nvm", ".oh-my-zsh", ".pyenv", ".rbenv", ".asdf", ".terraform", ".venv"}
+_TOOL_FOLDERS = {FOLDER, TEAM_FOLDER} | frozenset(
+    {".git", ".cache", ".cargo", ".nvm", ".oh-my-zsh", ".pyenv", ".rbenv", ".asdf", ".terraform", ".venv"}
 )
 
 

@@ -1,0 +1,50 @@
+"""Condenses TEAM.md, the user's parts and ours, into ranked lines for an assistant."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from engineer_brain.brain.outline import filled
+from engineer_brain.core.digest import Digest, DigestLine
+from engineer_brain.core.markdown import block_tokens, plain_text
+from engineer_brain.core.markers import find_blocks
+
+_MOST_LINES = 120
+_OWN_NOTES = "Notes"
+
+
+def condense_team(text: str, file: object) -> Digest:
+    """The first line of each section outranks the second of any, so that one long initiative hides no other."""
+    facts: dict[str, str] = {}
+    sections: dict[str, list[DigestLine]] = {}
+    for block, heading, line in _entries(text, file):
+        if block == "team":
+            label, _, value = line.partition(": ")
+            facts[label] = value
+        else:
+            lines = sections.setdefault(heading, [])
+            lines.append(DigestLine(heading, line, 1 + len(lines) // (1 if block else 3)))
+    every = [line for lines in sections.values() for line in lines]
+    room = Counter(sorted(line.rank for line in every)[:_MOST_LINES])
+    kept = []
+    for line in every:
+        room[line.rank] -= 1
+        kept += [line] if room[line.rank] >= 0 else []
+    return Digest(facts.get("Team", ""), facts.get("Last change", ""), tuple(kept))
+
+
+def _entries(text: str, file: object) -> Iterator[tuple[str | None, str, str]]:
+    """Each paragraph, item and row: the block that holds it, the heading above it, and its text."""
+    owners = {line: each.name for each in find_blocks(text, file).values() for line in range(each.start, each.end)}
+    headings: dict[str | None, str] = {}
+    tokens = block_tokens(text)
+    for index, token in enumerate(tokens):
+        if not token.map:
+            continue
+        block = owners.get(token.map[0])
+        if token.type == "heading_open" and token.tag != "h1":
+            headings[block] = plain_text(tokens[index + 1].content)
+        elif token.type in ("paragraph_open", "tr_open"):
+            end = next(at for at in range(index, len(tokens)) if tokens[at].type in ("paragraph_close", "tr_close"))
+            said = " | ".join(plain_text(each.content) for each in tokens[index:end] if each.type == "inline")
+            if said := said if block else filled(said):
+                yield block, headings.get(block) or _OWN_NOTES, said
