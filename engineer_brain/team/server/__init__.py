@@ -1,0 +1,34 @@
+"""The team server. This module loads without the `team` extra, to say how to get it."""
+
+from collections.abc import Callable, Sequence
+from importlib.util import find_spec
+
+from engineer_brain.core.errors import InputError
+from engineer_brain.team.wire import DEFAULT_PORT
+
+_EXTRA = ("sqlalchemy", "alembic")
+INSTALL = 'In your clone of engineer-brain, run: pip install ".[team]"'
+
+
+def serve(
+    host: str = "127.0.0.1",
+    port: int = DEFAULT_PORT,
+    database: str | None = None,
+    *,
+    registration: str | None = None,
+    trusted_proxies: Sequence[str] = (),
+    allowed_hosts: Sequence[str] = (),
+    on_ready: Callable[[str, str], object] = lambda url, database: None,
+) -> None:
+    """Answer requests until SIGINT or SIGTERM. Raises `BrainError` if it cannot start. Logs go to stderr.
+
+    Port 0 takes a free one. `database` is a URL or the path of a SQLite file; `registration` is `open`, `token` or
+    `closed`. What is not given comes from the environment (docs/team-server.md), or has a default. `on_ready` is called
+    once requests are accepted, with the server's address and the database's, which holds no password.
+    """
+    if not all(map(find_spec, _EXTRA)):
+        raise InputError("The server needs the `team` extra, which is not installed.", INSTALL)
+    from engineer_brain.team.server.options import read_options
+    from engineer_brain.team.server.running import run
+
+    run(read_options(host, port, database, registration, trusted_proxies, allowed_hosts), on_ready)
