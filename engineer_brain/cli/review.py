@@ -43,7 +43,7 @@ def propose(
         str, typer.Option(metavar="NOTE", help="The note that TARGET links to, is superseded by or merges into.")
     ] = "",
     provisional: Annotated[bool, typer.Option("--provisional", help="For fact: the value is not yet sure.")] = False,
-    note_kind: Annotated[Kind | None, typer.Option(help="For new; learning by default.")] = None,
+    note_kind: Annotated[Kind, typer.Option(help="For new: what the note is.")] = "learning",
     source: Annotated[str | None, typer.Option(metavar="WHERE", help="A link, commit, file or conversation.")] = None,
     workspace: options.WorkspaceOption = None,
     as_of: options.AsOf = None,
@@ -63,30 +63,16 @@ def propose(
         old=old,
         section=section,
         other=other,
-        note_kind=note_kind or "",
+        note_kind=note_kind if kind == "new" else "",
         provisional=provisional,
     )
     _present(run, "proposed", operation.propose(run, change, why=why, source=source, dry_run=dry_run), as_json, quiet)
 
 
 @review.callback(invoke_without_command=True)
-def _bare(
-    context: typer.Context,
-    every: All = False,
-    workspace: options.WorkspaceOption = None,
-    as_of: options.AsOf = None,
-    as_json: options.Json = False,
-    strict: options.Strict = False,
-    quiet: options.Quiet = False,
-) -> None:
-    if context.invoked_subcommand is None:
-        list_(every, workspace, as_of, as_json, strict, quiet)
-    elif any((every, workspace, as_of, as_json, strict, quiet)):
-        raise InputError(f"An option stands before `{context.invoked_subcommand}`.", "Put it after that word.")
-
-
 @review.command("list")
 def list_(
+    context: typer.Context,
     every: All = False,
     workspace: options.WorkspaceOption = None,
     as_of: options.AsOf = None,
@@ -97,6 +83,10 @@ def list_(
     """List what waits for you. `review` alone does the same."""
     from engineer_brain.operations.review import list_proposals
 
+    if context.invoked_subcommand:
+        if any((every, workspace, as_of, as_json, strict, quiet)):
+            raise InputError(f"An option stands before `{context.invoked_subcommand}`.", "Put it after that word.")
+        return
     run = begin(workspace, as_of=as_of)
     _present(run, "list", list_proposals(run, decided=every), as_json, quiet, strict=strict)
 

@@ -36,7 +36,7 @@ def propose(
     section: Annotated[str, Field(description="For add: the heading, such as Goals. BRAIN.md needs one.")] = "",
     other: Annotated[str, Field(description="The second note's path or title.")] = "",
     provisional: Annotated[bool, Field(description="For fact: the value is not yet sure.")] = False,
-    note_kind: Annotated[Kind | None, Field(description="For new; learning by default.")] = None,
+    note_kind: Annotated[Kind, Field(description="For new: what the note is.")] = "learning",
     source: Annotated[str | None, Field(description="The evidence: a link, commit, file or conversation.")] = None,
     dry_run: Annotated[bool, Field(description="Show the diff, and store nothing.")] = False,
 ) -> Reply:
@@ -51,7 +51,7 @@ def propose(
         old=old,
         section=section,
         other=other,
-        note_kind=note_kind or "",
+        note_kind=note_kind if kind == "new" else "",
         provisional=provisional,
     )
     result = make_proposal(run, change, why=why, source=source, dry_run=dry_run)
