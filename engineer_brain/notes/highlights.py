@@ -58,14 +58,16 @@ def _in_note(note: Note, file: NoteFile, warnings: list[Notice]) -> Iterator[Hig
     path, is_draft = one_line(note.path), note.status == "draft"
     # The blank lines keep the numbers those of the file.
     lines = read_lines("\n" * (note.body_line - 1) + note.body) if note.path == INBOX else filed_lines(note.body)
-    told = [line for line in lines if line.kind in _KINDS]
-    for line in told:
+    for line in (line for line in lines if line.kind in _KINDS):
         if line.day:
             yield Highlight(line.kind, as_read(line.text), line.day, path, line.unconfirmed or is_draft)
         elif notice := undated_notice(line):
             warnings.append(notice)
-    # A note that only gathers such lines is not one more.
-    if note.kind in _KINDS and not any(as_read(line.written().split("\n")[0]) in gist(note) for line in told[:1]):
+    if note.kind not in _KINDS:
+        return
+    if lines and lines[0].day and note.body.lstrip("\n").startswith(lines[0].written()):  # made from that line
+        yield Highlight(note.kind, as_read(lines[0].text), lines[0].day, path, is_draft or lines[0].unconfirmed)
+    else:
         named = re.search(r"\d{4}-\d\d-\d\d", note.path)
         day = note.created or (read_day(named[0]) if named else None) or note.updated
         yield Highlight(note.kind, gist(note), day or local_day(file.modified_ns // 10**9), path, is_draft)

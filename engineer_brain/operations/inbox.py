@@ -4,6 +4,7 @@ import datetime
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
+from textwrap import dedent
 from typing import Literal
 
 from engineer_brain.core.errors import BrainError, InputError, Notice
@@ -15,16 +16,17 @@ from engineer_brain.notes.entry import Entry, new_note
 from engineer_brain.notes.folder import INBOX, Notebook
 from engineer_brain.notes.inbox.edits import with_changes, with_line
 from engineer_brain.notes.inbox.homes import Home, Homes
-from engineer_brain.notes.inbox.journal import is_standing, read_inbox, remember_filed
+from engineer_brain.notes.inbox.journal import is_standing, read_inbox, remember_filed, undated_notice
 from engineer_brain.notes.inbox.lines import Line, filed_lines
 from engineer_brain.notes.inbox.wording import LineKind
 from engineer_brain.notes.naming import find_note, free_path
-from engineer_brain.notes.note import Kind, parse_note
+from engineer_brain.notes.note import PLAIN, Kind, parse_note
 from engineer_brain.notes.store import Store
+from engineer_brain.notes.summary import as_read, gist
 from engineer_brain.operations.run import Run
 
 Action = Literal["filed", "ticked", "confirmed", "discarded"]
-State = Literal["ready", "open", "stale", "unconfirmed", "secret"]
+State = Literal["ready", "open", "stale", "unconfirmed", "undated", "secret"]
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ def file_lines(
     kind: Kind | None = None,
     dry_run: bool = False,
 ) -> Inbox:
-    """None chooses all that are ready or stale. Choosing an assistant's line confirms it.
+    """None chooses all that are ready or stale. Choosing an assistant's line confirms it; an undated one dates it.
 
     Each line is in its note before it leaves the inbox, so a run that is killed loses none, and the next repeats none.
     """
@@ -123,7 +125,7 @@ def _holding(run: Run, dry_run: bool) -> Iterator[list[Line]]:
 
 
 def _waiting(run: Run, lines: list[Line], book: Notebook) -> list[Waiting]:
-    homes, waiting = Homes(book, run.as_of.date()), []
+    homes, waiting = Homes(book, lines, run.as_of.date()), []
     for number, line in enumerate(lines, 1):
         state = _state(run, line)
         text, home = ("", None) if state == "secret" else (line.text, homes.suggest(line))
@@ -137,6 +139,8 @@ def _state(run: Run, line: Line) -> State:
         return "secret"
     if line.unconfirmed:
         return "unconfirmed"
+    if undated_notice(line):
+        return "undated"
     return "open" if is_standing(line, now, run.settings) else "stale" if line.is_open(now) else "ready"
 
 
@@ -169,11 +173,9 @@ def _require_fileable(run: Run, each: Waiting) -> None:
 
 def _file(run: Run, store: Store, book: Notebook, line: Line, home: Home, dry_run: bool) -> Home:
     day, why = line.day or run.as_of.date(), "filed from the inbox"
-    path = home.path or free_path(run.workspace, book, home.kind, home.title)
+    path = home.path or free_path(run.workspace, book, "thoughts" if home.kind == PLAIN else home.kind, home.title)
     if not home.path:
-        # A line of another kind than its note keeps its form, by which the reports find it.
-        text = "\n".join([line.text, *line.more]) if line.kind in ("thought", home.kind) else line.written()
-        store.create(path, new_note(Entry(text, home.kind, home.title), day), why)
+        store.create(path, _new_note(path, line, home, day), why)
     elif store.read(path) is None:
         store.create(path, write_page({"kind": home.kind}, f"\n# {home.title}\n\n{line.written()}\n"), why)
     elif home.why != "held":
@@ -181,6 +183,15 @@ def _file(run: Run, store: Store, book: Notebook, line: Line, home: Home, dry_ru
     if not dry_run:
         remember_filed(run.workspace, path, [line])
     return replace(home, path=path)
+
+
+def _new_note(path: str, line: Line, home: Home, day: datetime.date) -> str:
+    """Plain prose where reports will read the note just as they read the line. Else the line keeps its form."""
+    prose = "\n\n".join(filter(None, (line.text, dedent("\n".join(line.more)).strip("\n"))))
+    text = new_note(Entry(prose, home.kind, home.title), day)
+    if line.kind in ("thought", home.kind) and gist(parse_note(path, text)) == as_read(line.text):
+        return text
+    return new_note(Entry(line.written(), home.kind, home.title), day)
 
 
 def _added(path: str, text: str, line: Line, today: datetime.date) -> str:

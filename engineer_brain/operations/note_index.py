@@ -17,6 +17,7 @@ from engineer_brain.core.leaks import find_secrets
 from engineer_brain.core.text import shorten
 from engineer_brain.notes.editing import append_text
 from engineer_brain.notes.folder import GENERATED, GENERATED_MARK, INBOX, is_generated
+from engineer_brain.notes.inbox.homes import LOG
 from engineer_brain.notes.naming import FOLDERS
 from engineer_brain.notes.note import Note
 from engineer_brain.notes.sources import read_sources
@@ -91,7 +92,7 @@ def _listed(note: Note) -> _Listed:
     body = f"{note.body.strip()}\n".removeprefix(f"# {note.title}\n")
     # A fence that a note leaves open would swallow the notes after it.
     closed = append_text(f"\n{body}", "end").removesuffix("end\n").strip("\n")
-    summary = opening(note) if note.body_line > 1 or not note.problems else ""
+    summary = "" if note.kind == LOG or (note.problems and note.body_line == 1) else opening(note)
     rest = "" if summary == note.title else summary.removeprefix(f"{note.title}.").lstrip()
     return _Listed(note, quote(os.fsencode(note.path)), shorten(rest, _WIDTH), closed)
 

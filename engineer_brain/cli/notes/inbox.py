@@ -21,7 +21,9 @@ _TEMPLATE = "notes/inbox.txt.j2"
 
 def inbox(
     file: Annotated[str | None, typer.Option(metavar="LINES", help="File these lines, such as 1,3-5.")] = None,
-    everything: Annotated[bool, typer.Option("--all", help="File all but open and unconfirmed lines.")] = False,
+    everything: Annotated[
+        bool, typer.Option("--all", help="File all but open, unconfirmed and undated lines.")
+    ] = False,
     to: Annotated[str | None, typer.Option(metavar="NOTE", help="File into this note.")] = None,
     kind: Annotated[Kind | None, typer.Option(help="File each into a new note of this kind.")] = None,
     tick: Annotated[str | None, typer.Option(metavar="LINES", help="These plans or blockers are over.")] = None,

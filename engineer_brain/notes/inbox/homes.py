@@ -12,7 +12,7 @@ from engineer_brain.notes.inbox.wording import key_words
 from engineer_brain.notes.links import read_links
 from engineer_brain.notes.naming import title_from
 from engineer_brain.notes.note import PLAIN, Note
-from engineer_brain.notes.summary import as_read, opening
+from engineer_brain.notes.summary import as_read, gist
 
 LOG = "log"
 
@@ -40,10 +40,10 @@ class Home:
 
 
 class Homes:
-    """Indexes the notes once, for any number of lines."""
+    """Indexes the notes once, for all of `lines`."""
 
-    def __init__(self, book: Notebook, today: date) -> None:
-        self._book, self._today = book, today
+    def __init__(self, book: Notebook, lines: list[Line], today: date) -> None:
+        self._book, self._today, self._days = book, today, {line.day or today for line in lines}
         self._held: dict[object, Note] = {}
         self._names: list[tuple[Note, set[str]]] = []
         self._by_word: dict[str, list[int]] = defaultdict(list)
@@ -56,7 +56,7 @@ class Homes:
         """The note that has the line already, as after a filing that was cut short."""
         day, text = line.day or self._today, as_read(line.text)
         note = self._held.get((line.kind, day, line.text.casefold())) or self._held.get((day, text))
-        whole = note and all(row in note.body for row in line.more)
+        whole = note and all(row.strip() in note.body for row in line.more)
         has_it = note and (line.kind in ("thought", note.kind) or f" {line.kind}" in note.body)
         return note if whole and has_it else None
 
@@ -77,8 +77,8 @@ class Homes:
 
     def _index(self, note: Note) -> None:
         self._held |= {line.key: note for line in filed_lines(note.body)}
-        if note.created:
-            self._held[note.created, opening(note)] = note
+        if note.created in self._days:
+            self._held[note.created, gist(note)] = note
         if note.kind in (LOG, "win"):
             return
         for words in filter(None, map(key_words, (note.title, *note.aliases))):

@@ -131,7 +131,9 @@ def _read_line(row: str, day: date | None, number: int) -> Line | None:
     marks: list[str] = []
     kind: LineKind | None
     if (marked := _MARKED.match(rest)) and (kind := LABELS.get(marked[1].casefold())):
-        marks, rest = [mark.strip() for mark in marked[2].casefold().split(",")], rest[marked.end() :]
+        marks = [mark.strip() for mark in marked[2].split(",")]
+        theirs = [mark for mark in marks if mark not in (*_SECTIONS, "unconfirmed") and not _CLOSED.fullmatch(mark)]
+        rest = (f"({', '.join(theirs)}) " if any(theirs) else "") + rest[marked.end() :]
     else:
         kind, rest = split_label(rest)
     ticked = box not in (None, " ", "/")

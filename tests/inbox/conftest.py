@@ -1,0 +1,42 @@
+import pytest
+
+from engineer_brain.operations.capture import capture
+from engineer_brain.operations.run import begin
+from engineer_brain.operations.sync import sync
+
+
+class Week:
+    """Moments are such as "17T09:00", in June 2026, whose 15th is a Monday."""
+
+    def __init__(self, box):
+        self.notes = box.brain.parent / "notes"
+        self.inbox = self.notes / "inbox.md"
+
+    def run(self, at="17T10:00"):
+        return begin(as_of=f"2026-06-{at}")
+
+    def capture(self, at, text, *args, **options):
+        return capture(self.run(at), text, *args, **options)
+
+    def standup(self, at="17T10:00", since=None):
+        return sync(self.run(at), since)
+
+    def lines(self, part, at="17T10:00", since=None):
+        return [item.text for item in getattr(self.standup(at, since), part)]
+
+    def write(self, path, text):
+        file = self.notes / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return file
+
+
+@pytest.fixture
+def week(box):
+    return Week(box)
+
+
+@pytest.fixture
+def token():
+    """Made up, and in two parts so that no scanner takes this file for a leak."""
+    return "ghp_" + "aB3dE5fG7hJ9kL1mN3pQ5rS7tU9vW1xY3zA5"
