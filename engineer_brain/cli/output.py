@@ -2,11 +2,11 @@
 
 import io
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Protocol
 
-from engineer_brain.core.errors import Notice
+from engineer_brain.core.errors import Notice, RefusedError
 from engineer_brain.core.progress import Progress, no_progress
 from engineer_brain.core.text import one_line
 
@@ -34,6 +34,16 @@ def present(
             print(f"warning: {one_line(notice.message)}\n  fix: {one_line(notice.fix)}", file=sys.stderr)
     if strict and document.warnings:
         sys.exit(1)
+
+
+def present_answer(
+    document: Document, text: Callable[[], str], statuses: Iterable[str], *, as_json: bool, quiet: bool, strict: bool
+) -> None:
+    """For a verb that only asks services. If all failed, the warnings are the error, so they are always shown."""
+    if set(statuses) - {"off"} == {"failed"}:
+        present(document, text, as_json=as_json)
+        sys.exit(RefusedError.exit_code)
+    present(document, text, as_json=as_json, quiet=quiet, strict=strict)
 
 
 @contextmanager

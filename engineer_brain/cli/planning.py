@@ -1,17 +1,14 @@
 """`jira` and `gcal`."""
 
-from collections.abc import Collection
 from functools import partial
 from typing import Annotated
 
 import typer
 
 from engineer_brain.cli import options
-from engineer_brain.cli.output import Document, present
-from engineer_brain.core.activity import SourceStatus
-from engineer_brain.core.errors import RefusedError
+from engineer_brain.cli.output import present_answer
 from engineer_brain.operations.calendar import Action, read_calendar
-from engineer_brain.operations.run import Run, begin
+from engineer_brain.operations.run import begin
 from engineer_brain.operations.tickets import DONE_DAYS, View, list_tickets
 
 
@@ -30,7 +27,8 @@ def jira(
     """List your tickets in Jira and Linear."""
     run = begin(workspace, as_of=as_of, offline=offline)
     result = list_tickets(run, view, days)
-    _show(run, "tickets.txt.j2", result, result.sources.values(), as_json, quiet, strict)
+    text = partial(run.templates.render, "tickets.txt.j2", it=result)
+    present_answer(result, text, result.sources.values(), as_json=as_json, quiet=quiet, strict=strict)
 
 
 def gcal(
@@ -57,15 +55,5 @@ def gcal(
         days, start = int(start), None
     run = begin(workspace, as_of=as_of, offline=offline)
     result = read_calendar(run, action, start, end, days=days, calendar=calendar)
-    _show(run, "calendar.txt.j2", result, [result.status], as_json, quiet, strict)
-
-
-def _show(
-    run: Run, template: str, result: Document, asked: Collection[SourceStatus], as_json: bool, quiet: bool, strict: bool
-) -> None:
-    """If nothing answered, the warnings are the error: they are always shown, and the exit code is a refusal's."""
-    text = partial(run.templates.render, template, it=result)
-    if set(asked) - {"off"} == {"failed"}:
-        present(result, text, as_json=as_json)
-        raise typer.Exit(RefusedError.exit_code)
-    present(result, text, as_json=as_json, quiet=quiet, strict=strict)
+    text = partial(run.templates.render, "calendar.txt.j2", it=result)
+    present_answer(result, text, [result.status], as_json=as_json, quiet=quiet, strict=strict)

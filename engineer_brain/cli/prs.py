@@ -1,7 +1,7 @@
 """`prs`."""
 
 from engineer_brain.cli import options
-from engineer_brain.cli.output import present
+from engineer_brain.cli.output import present_answer
 from engineer_brain.operations.run import begin
 
 
@@ -18,4 +18,6 @@ def prs(
 
     run = begin(workspace, as_of=as_of, offline=offline)
     result = prs(run)
-    present(result, lambda: as_text(run, result), as_json=as_json, quiet=quiet, strict=strict)
+    present_answer(
+        result, lambda: as_text(run, result), result.sources.values(), as_json=as_json, quiet=quiet, strict=strict
+    )

@@ -98,7 +98,7 @@ class Findings:
     review_requests: list[PullRequest] = field(default_factory=list)
     releases: list[Release] = field(default_factory=list)
     tickets: list[Ticket] = field(default_factory=list)
-    """Assigned to the user: all that are under way or in the sprint, and those updated in the window."""
+    """Assigned to the user: all that are open, and those updated in the window."""
     events: list[CalendarEvent] = field(default_factory=list)
     """From the start of the window to a week past its end."""
     gaps: list[str] = field(default_factory=list)

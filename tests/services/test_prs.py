@@ -113,6 +113,11 @@ def test_a_failed_host_is_not_checked_while_the_other_is_shown(box, github, gitl
     assert "expired" in done.stderr and github.connection.secret not in done.stdout + done.stderr
 
 
+def test_no_answer_at_all_is_a_refusal_even_when_quiet(box, github):
+    github.expire_token()
+    assert "expired" in box.run("prs", "--quiet", code=3).stderr
+
+
 def test_a_partial_answer_claims_no_empty_list(github):
     github.pull("acme/api", 1)
     github.once(Reply({}, 500), asks("Requested"))
