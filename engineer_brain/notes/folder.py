@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -45,21 +45,22 @@ def note_stamps(workspace: Workspace, warnings: list[Notice]) -> list[Stamp]:
         if (real := os.path.realpath(folder)) in seen:
             continue
         seen.add(real)
-        for entry in _entries(folder, warnings):
-            name = entry.name
-            try:
-                if name[0] == ".":
-                    continue
-                if entry.is_dir():  # links last, so that a folder is known by its own name
-                    inner = os.path.join(folder, name)  # noqa: PTH118
-                    pending.insert(0 if entry.is_symlink() else len(pending), (inner, f"{prefix}{name}/"))
-                elif name.lower().endswith(SUFFIXES):
-                    if name in GENERATED and not prefix and is_generated(Path(folder, name)):
+        with _entries(folder, warnings) as entries:
+            for entry in entries:
+                name = entry.name
+                try:
+                    if name[0] == ".":
                         continue
-                    info = entry.stat()
-                    stamps.append((prefix + name, info.st_size, info.st_mtime_ns, info.st_ctime_ns))
-            except OSError as error:
-                warnings.append(_unreadable(os.fspath(Path(folder, name)), error))
+                    if entry.is_dir():  # links last, so that a folder is known by its own name
+                        inner = os.fspath(Path(folder, name)), f"{prefix}{name}/"
+                        pending.insert(0 if entry.is_symlink() else len(pending), inner)
+                    elif (name[-3:] == ".md" or name.lower().endswith(SUFFIXES)) and (
+                        prefix or name not in GENERATED or not is_generated(Path(folder, name))
+                    ):
+                        info = entry.stat()
+                        stamps.append((prefix + name, info.st_size, info.st_mtime_ns, info.st_ctime_ns))
+                except OSError as error:
+                    warnings.append(_unreadable(os.fspath(Path(folder, name)), error))
     return stamps
 
 
@@ -115,19 +116,22 @@ class Notebook:
         return sorted(self._named.get(key, ()), key=doubt)
 
 
-def _entries(folder: str, warnings: list[Notice]) -> Iterator[os.DirEntry[str]]:
+@contextmanager
+def _entries(folder: str, warnings: list[Notice]) -> Iterator[list[os.DirEntry[str]]]:
     """Through a descriptor where the system can, so that `stat` need not walk the whole path for each file."""
-    try:
-        with ExitStack() as stack:
-            opened: int | str = folder
+    with ExitStack() as stack:
+        opened: int | str = folder
+        entries = []
+        try:
             if os.scandir in os.supports_fd:
                 opened = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
                 stack.callback(os.close, opened)
-            yield from stack.enter_context(os.scandir(opened))
-    except FileNotFoundError:
-        return
-    except OSError as error:
-        warnings.append(_unreadable(folder, error))
+            entries = list(stack.enter_context(os.scandir(opened)))
+        except FileNotFoundError:
+            pass
+        except OSError as error:
+            warnings.append(_unreadable(folder, error))
+        yield entries
 
 
 def _unreadable(path: str, error: OSError) -> Notice:

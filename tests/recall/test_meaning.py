@@ -1,0 +1,123 @@
+"""Search by meaning, with the real model. It is downloaded once, into a folder that git ignores."""
+
+import os
+import shutil
+import subprocess
+import sys
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from engineer_brain.operations.recall import Work, recall
+from engineer_brain.operations.run import begin
+from engineer_brain.search import embedder
+from tests.sandbox import MACHINE_ENV, PROJECT
+from tests.setup.machine import index_env
+from tests.stand_in import Reply, StandIn
+
+MODELS = PROJECT / ".pytest_cache/models"
+
+
+@pytest.fixture(scope="module")
+def model():
+    code = "from engineer_brain.search.embedder import load_embedder; load_embedder()"
+    env = index_env(**{embedder.FOLDER_VARIABLE: str(MODELS)})
+    if not (MODELS / embedder.MODEL / "onnx/model.onnx").exists():
+        done = subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, text=True, timeout=400)
+        if done.returncode:
+            reason = f"Search by meaning is NOT TESTED: {done.stderr.strip().splitlines()[-1]}"
+            assert not MACHINE_ENV.get("CI"), reason
+            warnings.warn(reason, stacklevel=1)
+            pytest.skip(reason)
+
+
+@pytest.fixture
+def notebook(memory, monkeypatch):
+    monkeypatch.delenv(embedder.SWITCH)
+    memory.write("db.md", "# Outage\n\nThe database crashed when the disk filled up.\n", kind="learning")
+    memory.write("leave.md", "# Holiday\n\nI am away on vacation in July.\n")
+    memory.write("code.md", "# Codes\n\nE4711 comes from the gateway.\n")
+    return memory
+
+
+@pytest.fixture
+def hybrid(model, notebook, monkeypatch):
+    monkeypatch.setenv(embedder.FOLDER_VARIABLE, str(MODELS))
+    return notebook
+
+
+def test_meaning_finds_what_shares_no_word(box, hybrid):
+    found = box.json("recall", "postgres failure, out of storage", "--offline")
+    assert (found["mode"], [result["title"] for result in found["results"]]) == ("hybrid", ["Outage"])
+    assert hybrid.titles("E4711") == ["Codes"]
+    assert hybrid.titles("medieval lute tuning") == []
+    box.configure("semantic = false")
+    found = hybrid.recall("postgres failure, out of storage")
+    assert (found.mode, found.results, found.warnings) == ("keyword", [], [])
+
+
+@pytest.mark.parametrize("narrowing", ["-disk", "kind:note", '"storage limit"'])
+def test_filters_bind_meaning_too(hybrid, narrowing):
+    assert "Outage" not in hybrid.titles(f"postgres failure, out of storage {narrowing}")
+
+
+def test_the_end_of_a_long_note_is_found_and_shown(hybrid):
+    filler = "The quarterly figures were reviewed and the slides were updated.\n\n" * 40
+    hybrid.write("long.md", f"# Journal\n\n{filler}## Home\n\n" + "My puppy chewed a shoe and barked all night. " * 8)
+    [result, *_] = hybrid.recall("dog misbehaving").results
+    assert result.title == "Journal" and "puppy" in result.snippet
+
+
+def test_no_text_is_embedded_twice(hybrid):
+    for number in range(60):
+        hybrid.write(f"{number}.md", f"# Day {number}\n")
+
+    def interrupt(label, done):
+        if label.startswith("Embedding 32 of 63"):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        hybrid.recall("disk", progress=interrupt)
+    hybrid.recall("disk")
+    assert hybrid.work.embedded == 63 - 32
+    (hybrid.cache / "recall.db").unlink()
+    (hybrid.notes / "db.md").rename(hybrid.notes / "moved.md")
+    hybrid.write("7.md", "# Day 7\n\nEdited.\n")
+    hybrid.recall("disk")
+    assert (hybrid.work.indexed, hybrid.work.embedded) == (63, 1)
+    (hybrid.cache / "vectors.db").write_bytes(b"damaged" * 99)
+    assert hybrid.recall("disk").mode == "hybrid" and hybrid.work.embedded == 63
+
+
+def test_searches_side_by_side_share_the_embedding(hybrid):
+    works = [Work(), Work(), Work()]
+    with ThreadPoolExecutor() as pool:
+        found = list(pool.map(lambda work: recall(begin(), "disk", work=work), works))
+    assert [(each.mode, each.warnings) for each in found] == [("hybrid", [])] * 3
+    assert sum(work.embedded for work in works) == 3
+
+
+def test_without_the_model_keywords_serve_and_offline_asks_nobody(box, notebook):
+    with StandIn(lambda request: Reply("no", 403)) as hub:
+        offline = box.run("recall", "disk", "--offline", HF_ENDPOINT=hub.url)
+        assert not hub.requests
+        refused = box.run("recall", "disk", HF_ENDPOINT=hub.url)
+    assert "1 result (keyword search)" in offline.stdout and refused.stdout == offline.stdout
+    assert "has not been downloaded" in offline.stderr and "could not be downloaded" in refused.stderr
+    assert hub.requests and not any("disk" in request.path or request.body for request in hub.requests)
+
+
+def test_a_damaged_model_leaves_keywords(model, notebook):
+    folder = embedder.model_folder()
+    shutil.copytree(MODELS / embedder.MODEL, folder, ignore=shutil.ignore_patterns("*.onnx"))
+    (folder / "onnx/model.onnx").write_bytes(b"cut short")
+    found = notebook.recall("disk")
+    assert (found.mode, len(found.results)) == ("keyword", 1) and f"Delete {folder}" in found.warnings[0].fix
+    assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
+
+
+def test_without_the_extra_the_reply_says_keyword(notebook, monkeypatch):
+    monkeypatch.setitem(sys.modules, "fastembed", None)
+    found = notebook.recall("disk")
+    assert (found.mode, len(found.results), found.warnings) == ("keyword", 1, [])
