@@ -9,7 +9,7 @@ from engineer_brain.core.clock import local_day
 from engineer_brain.core.errors import BrainError, InputError, Notice, RefusedError
 from engineer_brain.core.leaks import refuse_secrets
 from engineer_brain.core.settings import WEEKDAYS
-from engineer_brain.core.text import one_line, shorten
+from engineer_brain.core.text import listing, one_line, shorten
 from engineer_brain.notes.inbox.closing import closed_by, lifts_a_blocker
 from engineer_brain.notes.inbox.edits import with_changes, with_line
 from engineer_brain.notes.inbox.journal import (
@@ -142,10 +142,6 @@ def _items(standup: Standup) -> list[Item]:
     return [*standup.done, *standup.planned, *standup.blockers]
 
 
-def _lacking(items: list[Item], others: list[Item]) -> list[str]:
-    return [item.text for item in items if item not in others]
-
-
 def _as_correction(run: Run, line: Line, *, is_dated: bool) -> tuple[Line, list[str], list[str]]:
     """The line as it bears on today's standup, with the lines that it replaces and those that it makes."""
     try:
@@ -162,21 +158,23 @@ def _as_correction(run: Run, line: Line, *, is_dated: bool) -> tuple[Line, list[
         worked = max(standup.since, *(local_day(subject.touched) for subject in meant["done"]))
         line = replace(line, day=worked, at=None) if worked < run.as_of.date() else line
     old, new = _items(standup), _items(_standup(run, line)[0])
-    return line, _lacking(old, new), _lacking(new, old)
+    made = [item for item in new if item.captured and item not in old]
+    hashes, names = {each for item in made for each in item.commits}, references(line.text)
+    # Lines that merely bundle the other changes anew are no news.
+    gone = (item for item in old if item not in new and (hashes & {*item.commits} or names & references(item.text)))
+    return line, [item.text for item in gone], [item.text for item in made]
 
 
 def _check_drop(run: Run, line: Line) -> list[str]:
-    standup, (shorter, captures) = _standup(run)[0], _standup(run, line)
-    gone, quoted = _lacking(_items(standup), _items(shorter)), shorten(line.text, 60)
+    captures, quoted = _standup(run, line)[1], shorten(line.text, 60)
+    gone = [text for each, text in captures.dropped if each.key == line.key]
     if not gone:
         fix = "Give its ticket, number or some of its words. A blocker that you captured ends with `unblocked: ...`."
         raise InputError(f"No line of today's standup is about '{quoted}'.", fix)
-    if sum(each.key == line.key for each, _ in captures.dropped) > 1 and not is_only_references(
-        line.text, captures.repos
-    ):
+    if len(gone) > 1 and not is_only_references(line.text, captures.repos):
         fix = "Give more of its words, or its part with --kind done, plan or blocker."
-        raise InputError(f"'{quoted}' fits more than one piece of work:\n  " + "\n  ".join(gone), fix)
-    return gone
+        raise InputError(f"'{quoted}' fits more than one line: {listing(map(one_line, gone))}.", fix)
+    return list(dict.fromkeys(gone))
 
 
 def _write(run: Run, line: Line, *, dry_run: bool) -> Captured:

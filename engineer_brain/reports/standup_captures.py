@@ -33,13 +33,18 @@ class Captures:
         self.repos: Collection[str] = ()
         self.subjects: dict[Section, list[Subject]] = defaultdict(list)
         """All that the writer came upon."""
-        self.dropped: list[tuple[Line, Section]] = []
-        """One for each thing that a line took out."""
+        self.dropped: list[tuple[Line, str]] = []
+        """Each thing that a line took out, by its title or words."""
 
     @property
     def last_active(self) -> int:
         """The last work before today. What is added this morning must not sweep away the standup it is meant for."""
         return max((int(moment.timestamp()) for _, moment in self._work() if moment.date() < self._today), default=0)
+
+    @property
+    def reworded(self) -> int:
+        """How many pieces of work have been given new words so far."""
+        return len({id(subjects[0]) for subjects in self._taken.values()})
 
     def cover(self, since: date, repos: Collection[str], *, away: bool, chosen: bool) -> None:
         """`chosen` says that the user asked for all since that day, whatever an earlier standup told."""
@@ -66,7 +71,7 @@ class Captures:
         for subject in subjects:
             lines = claims.get(id(subject), [])
             if lines and lines[-1].kind == "drop":
-                self.dropped.append((lines[-1], section))
+                self.dropped.append((lines[-1], subject.titles[0]))
                 self._shown[section] = [line for line in self._shown[section] if line not in lines]
             else:
                 for line in lines:
@@ -120,7 +125,7 @@ class Captures:
             is_bare_number = line.text.lstrip("#!").isdigit()
             applies = self._today <= last and written <= said and (unasked or line.section) and not is_bare_number
             if applies and says(text, line.text):
-                self.dropped.append((line, section))
+                self.dropped.append((line, text.strip()))
                 return True
         return False
 

@@ -32,6 +32,7 @@ PLAN_LINES = 3
 BLOCKER_LINES = 5
 EVENT_DAYS = 7
 _TICKET_LINES = 2
+_CORRECTIONS = 2  # so many count towards DONE_LINES, and leave the other lines as they were
 _CONFLICTS = ("DD", "AU", "UD", "UA", "DU", "AA", "UU")
 
 
@@ -46,6 +47,7 @@ class Writer:
     def done(self, changes: list[Change], window: Window) -> list[Item]:
         outside = self._activity.outside
         changes, reviews = self._unclaimed("done", changes), self._unclaimed("done", outside.reviewed(window))
+        room = DONE_LINES - min(self._captures.reworded if self._captures else 0, _CORRECTIONS)
         finished = self._unclaimed("done", outside.finished(window))
         pulls = [review.pull_request for review in reviews]
         # A contribution that the user reviewed and merged is one piece of work.
@@ -61,7 +63,7 @@ class Writer:
         if events := outside.attended(window):
             others.append(Item(self._say("attended", events)))
         items = []
-        for line in bundle(changes, DONE_LINES - len(others)):
+        for line in bundle(changes, max(room - len(others), 1)):
             text = self._templates.phrase("changes.j2", "line", line)
             if line.kind == "tracked" and line.changes[0].ticket in finished:
                 text = self._say("with_ticket_done", text)

@@ -120,7 +120,7 @@ def test_dropping_a_line(api, week):
         week.capture("17T09:00", "a cache", drop=True)
     with pytest.raises(InputError, match="No line"):
         week.capture("17T09:00", "#99", drop=True)
-    assert week.capture("17T09:00", "drop: round the totals").before == [ROUNDING]
+    assert week.capture("17T09:00", "drop: round the totals").before == ["Round the totals"]
     week.capture("17T09:00", "spike/cache", "plan", drop=True)
     assert len(week.lines("done")) == 2 and not week.lines("planned") and not week.lines("planned", "19T10:00")
     api.commit("Try harder", at="2026-06-19T11:00")

@@ -73,12 +73,14 @@ def test_no_text_changes_how_its_line_is_read(kind, pieces, unconfirmed):
     {
         "done": "Paired with Robin|I reviewed the RFC|PAY-7: fixed the rounding|On call all day|wrote the postmortem"
         "|Unblocked Kim on the migration|Blocked the spam domain|Interviews yesterday|Fixed the test that can't run",
-        "plan": "Will pair with Kim|I'll write the RFC|need to rotate the keys|Review Kim's design|Demo prep tomorrow",
-        "blocker": "Blocked on legal|still waiting for a review|Can't reach staging|PAY-7 is blocked by OPS-3",
+        "plan": "Will pair with Kim|I'll write the RFC|need to rotate the keys|Review Kim's design|Demo prep tomorrow"
+        "|Working on the migration",
+        "blocker": "Blocked on legal|still waiting for a review|Can't reach staging|PAY-7 is blocked by OPS-3"
+        "|Need credentials from ops|Got blocked on the VPN",
         "win": "Got promoted|Kim thanked me for the runbook|won the hackathon",
         "learning": "TIL git has rerere|Learned that locks outlive a rollback|turns out DNS is cached",
         "thought": "maybe split the worker|Why is CI slow?|Test coverage is low|Cached results are stale|Kafka"
-        "|Decided to keep Postgres|デプロイの件",
+        "|Decided to keep Postgres|Fix for the outage is live|デプロイの件",
     }.items(),
 )
 def test_the_kind_follows_the_wording(kind, texts):

@@ -61,6 +61,7 @@ def required():
     return {
         "why": {"topic": "Python"},
         "remember": {"text": "Totals are rounded once, at the end.", "title": "Rounding"},
+        "capture": {"text": "Paired on the totals"},
         "forget": {"name": "Rounding"},
         "propose": {"kind": "new", "target": "Invoices", "text": "They never change.", "why": "It came up twice."},
         "notes_show": {"name": "Rounding"},

@@ -76,7 +76,8 @@ def test_a_tool_takes_its_verbs_options(name):
         assert fields[key].is_required() == options[key].required
         assert options[key].default in (None, fields[key].default)
         kind = options[key].type_descriptor.annotation
-        assert set(get_args(kind) if get_origin(kind) is Literal else ()) == set(schema[key].get("enum", ()))
+        choices = schema[key].get("anyOf", [schema[key]])[0].get("enum", ())
+        assert set(get_args(kind) if get_origin(kind) is Literal else ()) == set(choices)
 
 
 @pytest.mark.parametrize(

@@ -23,15 +23,18 @@ _TICKET = r"(?:[a-z][a-z0-9]{1,9}-\d+|[#!]\d+)"
 _WHEN = r"yesterday|today|tomorrow|this (?:morning|afternoon)|last night|on \w+day"
 _LEAD_IN = rf"(?:(?:{_TICKET}|{_WHEN}|i|we|just|also|finally|have|am|are|still)(?:'ve|'m|'re)?\b[:,]?\s+)*"
 _PAST = (
-    r"(?!(?:need|embed|seed|speed|feed|shed|proceed|exceed|based|related|shared? \w+ (?:is|are))\b)(?:\w+-)?\w{2,}ed"
+    r"(?!(?:need|embed|seed|speed|feed|shed|proceed|exceed|based|related|unused|nested|distributed)\b)"
+    r"(?:\w+-)?\w{2,}ed"
     r"|did|wrote|rewrote|ran|reran|met|built|rebuilt|led|gave|took|spent|made|found|sent|cut|got|had|went|spoke|sat"
-    r"|taught|brought|caught|dug|drew|began|broke|held|kept|left|paid|saw|told|threw|set up|was on[- ]?call|on[- ]?call"
+    r"|taught|brought|caught|dug|drew|began|broke|held|kept|left|paid|saw|told|threw|set up"
+    r"|read (?:the|a|up)|couldn't|1:1s? with|was on[- ]?call|on[- ]?call"
 )
 _TASKS = (
     "add|ask|book|check|clean up|continue|deploy|draft|finish|fix|follow up|investigate|look (?:at|into)|meet|merge"
     "|migrate|pair|ping|prepare|refactor|release|remove|review|ship|start|talk|test|update|upgrade|work on|write"
 )
-_IS = r"(?:is|are|was|were|has|have|can|can't|cannot|should|must|seems?|needs?|will|won't|don't|doesn't)\b"
+_UNDER_WAY = "continu|debugg|finish|fix|investigat|look|pair|prepar|review|start|test|work|writ"
+_IS = r"(?:is|are|was|were|has|have|can|can't|cannot|should|must|seems?|needs?|will|won't|don't|doesn't|went|failed)\b"
 # The first that fits decides.
 _SIGNS: tuple[tuple[CaptureKind, str], ...] = (
     ("thought", rf"^(?:maybe|perhaps|what if|i wonder|i think)\b|\?$|^{_LEAD_IN}(?:decided|decision|agreed)\b"),
@@ -39,8 +42,9 @@ _SIGNS: tuple[tuple[CaptureKind, str], ...] = (
     ("done", rf"^{_LEAD_IN}(?:unblocked|no longer (?:blocked|waiting|stuck))\b"),
     (
         "blocker",
-        rf"^{_LEAD_IN}(?:is )?(?:blocked(?: (?:on|by|until)\b|$)|stuck\b|waiting (?:on|for)\b|awaiting\b|can(?:'|no)t\b"
-        r"|unable to\b|need (?:help|access|approval|a review)\b|no access\b)"
+        rf"^{_LEAD_IN}(?:is |got )?(?:blocked(?: (?:on|by|until)\b|$)|stuck\b|waiting (?:on|for)\b"
+        r"|awaiting\b|can(?:'|no)t\b|unable to\b"
+        r"|need (?:help|access|approval|a review|(?!to )[\w ]{1,40} from)\b|no access\b)"
         r"|\b(?:is|are|am|i'm|we're)(?: still)? (?:blocked (?:on|by|until)|blocking (?:me|us|my|our))\b",
     ),
     (
@@ -48,9 +52,14 @@ _SIGNS: tuple[tuple[CaptureKind, str], ...] = (
         r"\b(?:got|was|been) promoted\b|\b(?:got|received) (?:\w+ )?(?:kudos|shout-?out|award|praise)\b"
         rf"|\b(?:thanked|praised) me\b|^{_LEAD_IN}won\b(?!')",
     ),
-    ("plan", rf"^{_LEAD_IN}(?:will|(?:i|we)'ll|going to|plan(?:ning)? to|need to|have to|must|remember to|todo)\b"),
+    (
+        "plan",
+        rf"^{_LEAD_IN}(?:will|(?:i|we)'ll|going to|plan(?:ning)? to|need to|have to|must"
+        r"|remember to|todo|next up|up next)\b",
+    ),
     ("done", rf"^{_LEAD_IN}(?:{_PAST})\b(?!(?: \S+){{1,2}} {_IS})"),
-    ("plan", rf"^{_LEAD_IN}(?:{_TASKS})\b(?!(?: \S+){{0,2}} {_IS})|\btomorrow\b"),
+    ("plan", rf"^{_LEAD_IN}(?:{_TASKS})\b(?!(?: \S+){{0,3}} {_IS})|\btomorrow\b"),
+    ("plan", rf"^{_LEAD_IN}(?:{_UNDER_WAY})ing\b(?!(?: \S+){{0,3}} {_IS})"),
     ("done", r"\byesterday\b"),
 )
 _LITTLE = """
