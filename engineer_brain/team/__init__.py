@@ -1,1 +1,1 @@
-"""team-brain: shared memory for a team's initiatives. `wire` is all that the client and the server share."""
+"""Shared memory for a team. `wire`, with its checks, is all that the client and the server share."""

@@ -4,22 +4,25 @@ Bodies are JSON, with times in UTC. A member sends `Authorization: Bearer KEY`. 
 `Problem`. Answers only ever gain keys, so a client ignores those it does not know.
 """
 
-import re
-import unicodedata
 from dataclasses import dataclass
 from datetime import datetime
 from typing import ClassVar, Literal, get_args
 
-from engineer_brain.core.errors import InputError, RefusedError
-from engineer_brain.core.leaks import refuse_secrets
-from engineer_brain.core.text import did_you_mean, one_line, shorten
+from engineer_brain.core.errors import InputError
+from engineer_brain.core.text import did_you_mean, one_line
+from engineer_brain.team.checks import INVITE_PREFIX as INVITE_PREFIX
+from engineer_brain.team.checks import KEY_PREFIX as KEY_PREFIX
+from engineer_brain.team.checks import MAX_LINE as MAX_LINE
+from engineer_brain.team.checks import MAX_NAME as MAX_NAME
+from engineer_brain.team.checks import MAX_QUERY as MAX_QUERY
+from engineer_brain.team.checks import MAX_TEXT as MAX_TEXT
+from engineer_brain.team.checks import TooLargeError as TooLargeError
+from engineer_brain.team.checks import checked_line as checked_line
+from engineer_brain.team.checks import checked_text as checked_text
+from engineer_brain.team.checks import initiative_key as initiative_key
 
 DEFAULT_PORT = 7411
-KEY_PREFIX, INVITE_PREFIX = "tbk_", "tbi_"
-"""Each is followed by hexadecimal digits."""
-
 MAX_BODY = 256 * 1024  # bytes
-MAX_TEXT, MAX_QUERY, MAX_LINE, MAX_NAME = 16_000, 2_000, 500, 80  # characters
 MAX_RESULTS, MAX_PAGE = 100, 500
 HEARTBEAT_SECONDS = 10
 
@@ -373,52 +376,8 @@ ROUTES = {
 }
 
 
-class TooLargeError(RefusedError):
-    """Code `too_large`. From the checks below, any other `RefusedError` is `secret`, and `InputError` is `invalid`."""
-
-
-_KEY = re.compile(r"(?!(?:CON|PRN|AUX|NUL|COM\d|LPT\d)(?:\.|$))[A-Z0-9](?:[A-Z0-9._-]{0,62}[A-Z0-9])?")
-_CREDENTIAL = re.compile(f"(?:{KEY_PREFIX}|{INVITE_PREFIX})[0-9a-f]{{24}}")
-_FLAG = re.compile("\U0001f3f4[\U000e0061-\U000e007a]{5}\U000e007f")  # Scotland's, say, is spelt with tag characters
-_ODD = re.compile(
-    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufdd0-\ufdef\ufffe\uffff\U000e0000-\U000e007f]"
-)
-
-
-def initiative_key(typed: str) -> str:
-    """In capitals, and safe as the name of a file."""
-    key = typed.strip().upper()
-    if not typed.isascii() or not _KEY.fullmatch(key):
-        fix = "Use up to 64 letters and digits, with - _ or . between them, such as PAY-7."
-        raise InputError(f"'{shorten(one_line(typed), 70)}' cannot be an initiative's key.", fix)
-    return key
-
-
 def memory_kind(typed: str) -> Kind:
     for kind in KINDS:
         if typed.strip().lower() == kind:
             return kind
     raise InputError(f"There is no kind '{one_line(typed)}'.", f"{did_you_mean(typed, KINDS)}Use {', '.join(KINDS)}.")
-
-
-def checked_text(text: str, what: str = "The memory", most: int = MAX_TEXT) -> str:
-    """As it is stored: with plain line ends, and no blank space around it. `what` starts the messages."""
-    text = text.replace("\r\n", "\n").removeprefix("\ufeff").strip(" \t\n")
-    if len(text) > most:
-        fix = "Shorten it, or say where the whole can be found."
-        raise TooLargeError(f"{what} is too long: {len(text):,} characters, and the limit is {most:,}.", fix)
-    if odd := _ODD.search(_FLAG.sub(lambda flag: " " * len(flag[0]), text)):
-        where = f"U+{ord(odd[0]):04X} at position {odd.start() + 1}"
-        raise InputError(f"{what} holds a control, hidden or broken character: {where}.", "Take it out.")
-    if all(char.isspace() or unicodedata.category(char) == "Cf" for char in text):
-        raise InputError(f"{what} is empty.", "Give some text.")
-    if _CREDENTIAL.search(text):
-        fix = "Take the secret out, or say where it is kept."
-        raise RefusedError(f"{what} holds a team-brain key or invite, so nothing was saved.", fix)
-    refuse_secrets(text, what)
-    return text
-
-
-def checked_line(text: str, what: str, most: int = MAX_LINE) -> str:
-    """A source ref, a title or a name, on one line. It may be empty."""
-    return " ".join(checked_text(text, what, most).split()) if text.strip(" \t\r\n") else ""
