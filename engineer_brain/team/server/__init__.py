@@ -7,7 +7,7 @@ from engineer_brain.core.errors import InputError
 from engineer_brain.team.wire import DEFAULT_PORT
 
 _EXTRA = ("sqlalchemy", "alembic")
-INSTALL = 'In your clone of engineer-brain, run: pip install ".[team]"'
+INSTALL = 'In your clone of engineer-brain, run `python3 install.py --with team`, or `pip install ".[team]"`.'
 
 
 def serve(

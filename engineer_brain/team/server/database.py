@@ -1,0 +1,101 @@
+"""Connections and transactions, alike on SQLite and PostgreSQL.
+
+Nothing outlasts a transaction on a PostgreSQL connection: no prepared statement, setting, lock or LISTEN. So a
+transaction pooler may stand in between.
+"""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from importlib.util import find_spec
+from typing import Any
+
+from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, func, select
+from sqlalchemy.dialects import postgresql, sqlite
+
+from engineer_brain.core.errors import InputError
+from engineer_brain.team.server import INSTALL
+from engineer_brain.team.server.address import database_url, reason, shown
+from engineer_brain.team.server.models import Base
+from engineer_brain.team.server.problems import ApiError, log
+
+SCHEMA = "team_brain"
+WAIT_SECONDS = 20
+
+_POOL: dict[str, Any] = {"pool_size": 10, "max_overflow": 0, "pool_timeout": WAIT_SECONDS, "pool_use_lifo": True}
+_WRITE_LIMITS = {
+    "lock_timeout": f"{WAIT_SECONDS}s",
+    # A replica that froze, or lost its network, must not keep its team locked.
+    "idle_in_transaction_session_timeout": f"{WAIT_SECONDS // 2}s",
+}
+
+
+class Database:
+    def __init__(self, typed: str) -> None:
+        self.url = database_url(typed)
+        self.name = shown(self.url)
+        self.is_sqlite = self.url.get_backend_name() == "sqlite"
+        self.engine = _sqlite(self.url) if self.is_sqlite else _postgresql(self.url)
+        # SQLite's own wait for the one writer polls, and can starve a thread.
+        self._writer = threading.Lock() if self.is_sqlite else nullcontext()
+
+    @contextmanager
+    def transaction(self, *, write: bool = False) -> Iterator[Connection]:
+        """It reaches every team's rows: routes use a `Scope`."""
+        try:
+            with self._writer if write else nullcontext(), self.engine.begin() as connection:
+                if self.is_sqlite:
+                    connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
+                elif write:
+                    set_locally(connection, _WRITE_LIMITS)
+                yield connection
+        except (exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError) as error:
+            log.warning("The database failed: %s.", reason(error, self.url))
+            message = "The server cannot use its database just now."
+            raise ApiError("unavailable", message, "Try again shortly.", retry_after=1) from None
+
+    def insert(self, model: type[Base]) -> postgresql.Insert | sqlite.Insert:
+        """One that takes ON CONFLICT."""
+        table = Base.metadata.tables[model.__tablename__]
+        return sqlite.insert(table) if self.is_sqlite else postgresql.insert(table)
+
+    def scrub(self) -> None:
+        """Take what was erased out of SQLite's index and log. PostgreSQL's is left to its vacuum."""
+        if self.is_sqlite:
+            with self.transaction(write=True) as connection:
+                connection.exec_driver_sql("INSERT INTO memory_search (memory_search) VALUES ('optimize')")
+            with self._writer, self.engine.connect() as connection:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def set_locally(connection: Connection, settings: dict[str, str]) -> None:
+    """PostgreSQL's settings, until the transaction ends."""
+    connection.execute(select(*(func.set_config(name, value, True) for name, value in settings.items())))
+
+
+def _sqlite(url: URL) -> Engine:
+    arguments = {"timeout": WAIT_SECONDS, "isolation_level": None}
+    engine = create_engine(url, connect_args=arguments, hide_parameters=True, **_POOL)
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _: object) -> None:
+        for setting in ("foreign_keys = ON", "synchronous = FULL", "secure_delete = ON", "mmap_size = 268435456"):
+            connection.execute(f"PRAGMA {setting}")
+
+    return engine
+
+
+def _postgresql(url: URL) -> Engine:
+    if not find_spec("psycopg"):
+        raise InputError("PostgreSQL needs the `team` extra, which is not installed.", INSTALL)
+    defaults = {"connect_timeout": "10", "application_name": "team-brain", "tcp_user_timeout": "30000"}
+    return create_engine(
+        url.set(query={**defaults, **url.query, "client_encoding": "utf8"}),
+        connect_args={"prepare_threshold": None},
+        execution_options={"schema_translate_map": {None: SCHEMA}},
+        isolation_level="READ COMMITTED",
+        hide_parameters=True,
+        pool_pre_ping=True,
+        **_POOL,
+    )

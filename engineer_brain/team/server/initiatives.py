@@ -1,0 +1,59 @@
+"""What memories are filed under."""
+
+import re
+
+from sqlalchemy import select
+
+from engineer_brain.core.errors import InputError
+from engineer_brain.core.text import did_you_mean
+from engineer_brain.search.analysis import VERSION
+from engineer_brain.team import wire
+from engineer_brain.team.server import events
+from engineer_brain.team.server.models import Initiative, Memory
+from engineer_brain.team.server.problems import ApiError
+from engineer_brain.team.server.scope import Scope
+
+
+def record(row: Initiative) -> wire.Initiative:
+    return wire.Initiative(row.key, row.title, row.status, row.url, row.memories, row.updated, row.cursor)
+
+
+def every(scope: Scope) -> wire.Initiatives:
+    rows = scope.scalars(select(Initiative).order_by(Initiative.cursor.desc()))
+    return wire.Initiatives([record(row) for row in rows])
+
+
+def find(scope: Scope, key: str) -> Initiative:
+    if initiative := scope.scalar(select(Initiative).where(Initiative.key == key)):
+        return initiative
+    close = did_you_mean(key, scope.scalars(select(Initiative.key).order_by(Initiative.cursor.desc()).limit(500)))
+    raise ApiError("not_found", f"The team has no initiative {key}.", f"{close}`team-brain attach {key}` starts it.")
+
+
+def attach(scope: Scope, key: str, asked: wire.Attach) -> Initiative:
+    given = {
+        name: wire.checked_line(value, f"The {name}")
+        for name, value in (("title", asked.title), ("status", asked.status), ("url", asked.url))
+        if value is not None
+    }
+    if given.get("url") and not re.fullmatch(r"https?://\S+", given["url"]):
+        raise InputError("The url is not a web address.", "Give one that starts with https://, or none.")
+    found = scope.scalar(select(Initiative).where(Initiative.key == key))
+    if found and all(getattr(found, name) == value for name, value in given.items()):
+        return found
+    initiative = found or Initiative(key=key, title="", status="", url="", memories=0, length=0, analysis=VERSION)
+    for name, value in given.items():
+        setattr(initiative, name, value)
+    events.append(scope, "attached", initiative)
+    scope.add(initiative)
+    scope.flush()
+    return initiative
+
+
+def page(scope: Scope, key: str, before: int | None, limit: int) -> wire.MemoryPage:
+    initiative = find(scope, key)
+    listed = select(Memory).where(Memory.initiative == key, ~Memory.forgotten).order_by(Memory.number.desc())
+    rows = scope.scalars((listed if before is None else listed.where(Memory.number < before)).limit(limit + 1)).all()
+    following = rows[limit - 1].number if len(rows) > limit else None
+    memories = [events.memory_record(row) for row in rows[:limit]]
+    return wire.MemoryPage(record(initiative), memories, following, scope.team.cursor)

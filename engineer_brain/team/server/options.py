@@ -1,0 +1,100 @@
+"""What an operator can set: by argument, else in the environment."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from ipaddress import ip_address, ip_network
+
+from platformdirs import user_data_path
+
+from engineer_brain.core.errors import InputError
+
+_SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400}
+_SHORTEST_TOKEN = 16
+
+
+@dataclass(frozen=True)
+class Rate:
+    count: int
+    seconds: int
+
+
+@dataclass(frozen=True)
+class Options:
+    host: str
+    port: int
+    database: str = field(repr=False)
+    registration: str
+    token: str = field(repr=False)
+    register_rate: Rate
+    join_rate: Rate
+    trusted_proxies: tuple[str, ...]
+    allowed_hosts: tuple[str, ...]
+
+
+def read_options(
+    host: str = "127.0.0.1",
+    port: int = 0,
+    database: str | None = None,
+    registration: str | None = None,
+    trusted_proxies: Sequence[str] = (),
+    allowed_hosts: Sequence[str] = (),
+) -> Options:
+    if not 0 <= port <= 65535:
+        raise InputError(f"There is no port {port}.", "Give one from 1 to 65535, or 0 for any that is free.")
+    token = _variable("REGISTRATION_TOKEN")
+    registration = registration or _variable("REGISTRATION") or ("token" if token else "open")
+    if registration not in ("open", "token", "closed"):
+        raise InputError("Registration is set to none of open, token and closed.", "Use one of these.")
+    if registration == "token" and len(token) < _SHORTEST_TOKEN:
+        fix = f"Set TEAM_BRAIN_REGISTRATION_TOKEN to {_SHORTEST_TOKEN} or more random characters."
+        raise InputError("The token for registration is missing or too short.", fix)
+    default = user_data_path("engineer-brain", appauthor=False) / "team-brain.db"
+    return Options(
+        host=host,
+        port=port,
+        database=database or _variable("DATABASE") or str(default),
+        registration=registration,
+        token=token,
+        register_rate=_rate("REGISTER_RATE", "10/hour"),
+        join_rate=_rate("JOIN_RATE", "20/minute"),
+        trusted_proxies=tuple(map(_network, _listed(trusted_proxies, "TRUSTED_PROXIES"))),
+        allowed_hosts=tuple(map(host_name, _listed(allowed_hosts, "ALLOWED_HOSTS"))),
+    )
+
+
+def host_name(authority: str) -> str:
+    """Without scheme, port or brackets."""
+    return re.sub(r"^\w+://|(?::\d*)?/?$", "", authority.lower()).strip("[].")
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _variable(name: str) -> str:
+    return os.environ.get(f"TEAM_BRAIN_{name}", "").strip()
+
+
+def _listed(given: Sequence[str], name: str) -> list[str]:
+    return (",".join(given) or _variable(name)).replace(",", " ").split()
+
+
+def _rate(name: str, default: str) -> Rate:
+    found = re.fullmatch(rf"([1-9]\d{{0,8}})/({'|'.join(_SECONDS)})", _variable(name) or default)
+    if not found:
+        fix = f"Write it like {default}, per second, minute, hour or day."
+        raise InputError(f"TEAM_BRAIN_{name} cannot be '{_variable(name)}'.", fix)
+    return Rate(int(found[1]), _SECONDS[found[2]])
+
+
+def _network(typed: str) -> str:
+    try:
+        return str(ip_network(typed, strict=False))
+    except ValueError:
+        fix = "Give each trusted proxy like 10.0.0.5, or a network like 10.0.0.0/8."
+        raise InputError(f"'{typed}' is not an IP address or network.", fix) from None

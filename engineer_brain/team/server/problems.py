@@ -1,0 +1,55 @@
+"""Every failure of a request, as a `Problem`."""
+
+import logging
+from dataclasses import asdict
+
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
+
+from engineer_brain.core.errors import BrainError, InputError, RefusedError
+from engineer_brain.core.text import one_line, shorten
+from engineer_brain.team.wire import STATUSES, Problem, TooLargeError
+
+log = logging.getLogger("team-brain")
+
+_SEE_API = "/openapi.json describes the API. If team-brain sent this, it may be newer than the server."
+
+
+class ApiError(RefusedError):
+    def __init__(self, code: str, message: str, fix: str, *, retry_after: int | None = None) -> None:
+        super().__init__(message, fix)
+        self.code = code
+        self.retry_after = retry_after
+
+
+def problem(error: Exception) -> Problem:
+    """It never repeats a body's values, which may be secret."""
+    match error:
+        case ApiError():
+            return Problem(error.code, error.message, error.fix)
+        case BrainError():
+            refused = "too_large" if isinstance(error, TooLargeError) else "secret"
+            return Problem("invalid" if isinstance(error, InputError) else refused, error.message, error.fix)
+        case RequestValidationError():
+            first = error.errors()[0]
+            place = ".".join(part for part in first["loc"] if isinstance(part, str))
+            message = f"The request is not valid: {shorten(one_line(place), 80)}: {one_line(first['msg'])}."
+            return Problem("invalid", message, _SEE_API)
+        case HTTPException(status_code=404):
+            return Problem("not_found", "The server has no such route.", _SEE_API)
+        case HTTPException(status_code=405):
+            return Problem("method_not_allowed", "The route does not take this method.", _SEE_API)
+        case HTTPException():
+            return Problem("invalid", "The request's body cannot be read.", "Send JSON, in UTF-8.")
+    return Problem("internal", "The server failed.", "Try again. Its log has the details.")
+
+
+def respond(error: Exception) -> JSONResponse:
+    found = problem(error)
+    headers = dict(error.headers or {}) if isinstance(error, HTTPException) else {}
+    if found.code == "unauthorized":
+        headers["WWW-Authenticate"] = "Bearer"
+    if isinstance(error, ApiError) and error.retry_after:
+        headers["Retry-After"] = str(error.retry_after)
+    return JSONResponse(asdict(found), STATUSES[found.code], headers)

@@ -1,0 +1,92 @@
+"""Answers a query on one initiative, with the scoring, fusion and snippets that the notes use."""
+
+from heapq import nlargest
+from typing import TYPE_CHECKING
+
+from sqlalchemy import select
+
+from engineer_brain.core.errors import InputError
+from engineer_brain.core.text import listing
+from engineer_brain.search.fusion import fuse
+from engineer_brain.search.query import Query, kind_key, parse_query
+from engineer_brain.search.scoring import Weights, weigh
+from engineer_brain.search.snippets import snippet
+from engineer_brain.team import wire
+from engineer_brain.team.server import events, index, initiatives, metrics
+from engineer_brain.team.server.candidates import candidates, filters
+from engineer_brain.team.server.meaning import Meaning
+from engineer_brain.team.server.models import Initiative, Memory
+from engineer_brain.team.server.scope import Caller, Scope
+
+if TYPE_CHECKING:
+    from engineer_brain.search.embedder import Vectors
+
+
+def recall(caller: Caller, meaning: Meaning, key: str, asked: wire.Recall) -> wire.Recalled:
+    query = _parsed(asked)
+    vector = meaning.embed(query.text) if query.words else None
+    with caller.scope() as scope:
+        initiative = initiatives.find(scope, key)
+        vocabulary = index.Vocabulary(scope, initiative, query)
+        weights = weigh(query, vocabulary)
+        allowed = select(Memory).where(*filters(initiative, query))
+        if query.words:
+            scores = _by_keywords(scope, initiative, query, weights, vocabulary)
+            scores = _with_meaning(scope, initiative, scores, meaning, vector) if vector is not None else scores
+            best = _best(scope, initiative, query, scores, asked.limit)
+        else:  # a query of signs alone finds nothing; none at all, or filters alone, find the latest
+            latest = allowed.order_by(Memory.number.desc()).limit(0 if query.text else asked.limit)
+            best = [(memory, 1.0) for memory in scope.scalars(latest)]
+        answer = wire.Recalled(
+            initiatives.record(initiative),
+            "keyword" if vector is None else "hybrid",
+            [
+                wire.Hit(events.memory_record(memory), snippet(memory.text, weights.terms).text, round(score, 4))
+                for memory, score in best
+            ],
+            weights.guesses,
+        )
+    metrics.count_recall(caller, key, [memory for memory, _ in best])
+    return answer
+
+
+def _parsed(asked: wire.Recall) -> Query:
+    if not 1 <= asked.limit <= wire.MAX_RESULTS:
+        raise InputError(f"The limit cannot be {asked.limit}.", f"Give one from 1 to {wire.MAX_RESULTS}.")
+    if len(asked.query) > wire.MAX_QUERY:
+        message = f"The query is too long: {len(asked.query):,} characters, and the limit is {wire.MAX_QUERY:,}."
+        raise wire.TooLargeError(message, "Keep its most telling words.")
+    query = parse_query(asked.query)
+    for kind in (*query.kinds, *query.excluded_kinds):
+        if kind_key(kind) not in map(kind_key, wire.KINDS):
+            raise InputError(f"There is no kind '{kind}'.", f"The kinds are {listing(wire.KINDS, len(wire.KINDS))}.")
+    return query
+
+
+def _by_keywords(
+    scope: Scope, initiative: Initiative, query: Query, weights: Weights, vocabulary: index.Vocabulary
+) -> dict[int, float]:
+    """The best first, and of equals the newest; each as a share of the best."""
+    usual_length = initiative.length / max(initiative.memories, 1)
+    found = candidates(scope, initiative, query, weights, vocabulary)
+    scored = ((weights.score(index.fields(terms), usual_length), id) for id, terms in found.items())
+    best = nlargest(wire.MAX_RESULTS, scored)
+    return {id: score / best[0][0] for score, id in best if score}
+
+
+def _with_meaning(
+    scope: Scope, initiative: Initiative, keyword: dict[int, float], meaning: Meaning, vector: "Vectors"
+) -> dict[int, float]:
+    similarity = meaning.similarities(scope, initiative, vector, list(keyword))
+    # A memory that waits for its vector is not held back by that.
+    best = max(similarity.values(), default=1)
+    return fuse(keyword, {id: score * best for id, score in keyword.items()} | similarity)
+
+
+def _best(
+    scope: Scope, initiative: Initiative, query: Query, scores: dict[int, float], limit: int
+) -> list[tuple[Memory, float]]:
+    """The filters are applied again, for what was found by meaning or has just been forgotten."""
+    ids = list(scores)[: None if query.is_narrowed else limit]
+    rows = {row.id: row for row in scope.scalars(select(Memory).where(Memory.id.in_(ids), *filters(initiative, query)))}
+    return [(rows[id], scores[id]) for id in ids if id in rows][:limit]

@@ -1,0 +1,79 @@
+"""One replica, from its socket to its shutdown."""
+
+import errno
+import logging
+import socket
+from collections.abc import Callable
+
+import uvicorn
+
+from engineer_brain.core.errors import RefusedError
+from engineer_brain.team.server import index
+from engineer_brain.team.server.app import create_app
+from engineer_brain.team.server.database import Database
+from engineer_brain.team.server.meaning import Meaning
+from engineer_brain.team.server.options import Options, is_loopback
+from engineer_brain.team.server.problems import log
+from engineer_brain.team.server.routes import Replica
+from engineer_brain.team.server.schema import migrate
+from engineer_brain.team.server.watching import Watching
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, replica: Replica, on_ready: Callable[[], object]) -> None:
+        proxies = list(replica.options.trusted_proxies)
+        config = uvicorn.Config(
+            create_app(replica),
+            lifespan="off",
+            ws="none",
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            proxy_headers=bool(proxies),
+            forwarded_allow_ips=proxies,
+            timeout_keep_alive=75,  # longer than proxies and clients keep theirs, so that they close first
+            timeout_graceful_shutdown=10,
+        )
+        super().__init__(config)
+        self._replica, self._on_ready = replica, on_ready
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        self._on_ready()
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """uvicorn raises the signal again afterwards, so all is closed here."""
+        self._replica.watching.close()
+        await super().shutdown(sockets)
+        self._replica.meaning.stop()
+        self._replica.database.engine.dispose()
+
+
+def run(options: Options, on_ready: Callable[[str, str], object]) -> None:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    log.setLevel(logging.INFO)
+    database = Database(options.database)
+    with _bound(options.host, options.port) as listener:
+        migrate(database)
+        index.renew(database)
+        replica = Replica(options, database, Meaning(database), Watching(database))
+        replica.meaning.start()
+        if not is_loopback(options.host):
+            log.warning("This is plain HTTP, and other machines can reach it. Put a proxy with TLS in front.")
+        if options.registration == "open" and (options.allowed_hosts or not is_loopback(options.host)):
+            log.warning("Anyone who reaches the server can register a team. TEAM_BRAIN_REGISTRATION=closed ends that.")
+        url = f"http://{f'[{options.host}]' if ':' in options.host else options.host}:{listener.getsockname()[1]}"
+        _Server(replica, lambda: on_ready(url, database.name)).run([listener])
+
+
+def _bound(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, TypeError) as error:
+        if getattr(error, "errno", None) == errno.EADDRINUSE:
+            fix = "Stop what is using it, or choose another with --port."
+            raise RefusedError(f"Port {port} is in use.", fix) from None
+        fix = "Give an address of this machine, and a port that you may use."
+        raise RefusedError(f"Cannot listen on {host}, port {port}: {error}.", fix) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # connections inherit it; else answers lag 40 ms
+    return listener

@@ -1,0 +1,96 @@
+"""Brings the database to this version's schema. Of replicas that start together, one does it while the others wait."""
+
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from alembic import command
+from alembic.config import Config
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from filelock import FileLock
+from sqlalchemy import Connection, exc, func, inspect, select, text
+
+from engineer_brain.core.errors import RefusedError
+from engineer_brain.team.server.address import reason
+from engineer_brain.team.server.database import SCHEMA, Database, set_locally
+from engineer_brain.team.server.problems import log
+
+MIGRATIONS = Path(__file__).with_name("migrations")
+_LOCK = zlib.crc32(SCHEMA.encode())
+
+
+def migrate(database: Database) -> None:
+    """In one transaction: all of it, or nothing."""
+    config = Config()
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    known = [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
+    with changing_schema(database) as connection:
+        found = MigrationContext.configure(connection).get_current_revision()
+        if found == known[0]:
+            return
+        if found is None and inspect(connection).get_table_names():
+            fix = "Give the server a database of its own."
+            raise RefusedError(f"{database.name} holds tables that team-brain did not make.", fix)
+        if found and found not in known:
+            message = f"A newer team-brain made {database.name}: its schema is {found}, and this one's is {known[0]}."
+            raise RefusedError(message, "Upgrade team-brain. Nothing was changed.")
+        config.attributes["connection"] = connection
+        command.upgrade(config, "head")
+        if not database.is_sqlite:
+            _make_private(connection)
+    if database.is_sqlite:
+        with changing_schema(database, begin=False) as connection:
+            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+    log.info("Migrated the database to schema %s.", known[0])
+
+
+@contextmanager
+def changing_schema(database: Database, *, begin: bool = True) -> Iterator[Connection]:
+    """Alone among the replicas. Names without a schema are in ours."""
+    try:
+        with _file(database, begin) if database.is_sqlite else _server(database) as connection:
+            yield connection
+    except (exc.DBAPIError, OSError, UnicodeError) as error:
+        fix = (
+            "Name a SQLite file, or a new one, in a folder that you can write to."
+            if database.is_sqlite
+            else f"Check the URL, that PostgreSQL is running, and that the user may create the schema {SCHEMA}."
+        )
+        raise RefusedError(f"Cannot use the database {database.name}: {reason(error, database.url)}.", fix) from None
+
+
+@contextmanager
+def _file(database: Database, begin: bool) -> Iterator[Connection]:
+    path = Path(database.name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if not path.exists():
+        path.touch(0o600)
+    with FileLock(f"{path}.lock"), database.engine.begin() as connection:
+        if begin:
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+        yield connection
+
+
+@contextmanager
+def _server(database: Database) -> Iterator[Connection]:
+    with database.engine.execution_options(schema_translate_map=None).begin() as connection:
+        set_locally(connection, {"search_path": SCHEMA, "statement_timeout": "0"})
+        connection.execute(select(func.pg_advisory_xact_lock(_LOCK)))
+        if (encoding := connection.scalar(text("SHOW server_encoding"))) != "UTF8":
+            fix = "Create one with `createdb --encoding UTF8 --template template0`."
+            raise RefusedError(f"The database {database.name} is in {encoding}, which cannot hold all text.", fix)
+        if not inspect(connection).has_schema(SCHEMA):  # IF NOT EXISTS would need the right to create it
+            connection.exec_driver_sql(f"CREATE SCHEMA {SCHEMA}")
+        yield connection
+
+
+def _make_private(connection: Connection) -> None:
+    """Supabase's Data API acts as `anon` or `authenticated`. Row security without a policy admits the owner alone."""
+    exposed = text("SELECT rolname FROM pg_roles WHERE rolname IN ('anon', 'authenticated')")
+    roles = ", ".join(["PUBLIC", *connection.scalars(exposed)])
+    for objects in ("SCHEMA", "ALL TABLES IN SCHEMA", "ALL SEQUENCES IN SCHEMA"):
+        connection.exec_driver_sql(f"REVOKE ALL ON {objects} {SCHEMA} FROM {roles}")
+    for table in inspect(connection).get_table_names(SCHEMA):
+        connection.exec_driver_sql(f'ALTER TABLE {SCHEMA}."{table}" ENABLE ROW LEVEL SECURITY')
