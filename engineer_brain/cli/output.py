@@ -31,9 +31,13 @@ def present(
     sys.stdout.flush()
     if not quiet:
         for notice in document.warnings:
-            print(f"warning: {one_line(notice.message)}\n  fix: {one_line(notice.fix)}", file=sys.stderr)
+            print_warning(notice)
     if strict and document.warnings:
         sys.exit(1)
+
+
+def print_warning(notice: Notice) -> None:
+    print(f"warning: {one_line(notice.message)}\n  fix: {one_line(notice.fix)}", file=sys.stderr)
 
 
 def present_answer(

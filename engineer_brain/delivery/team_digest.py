@@ -1,6 +1,5 @@
 """Condenses TEAM.md, the user's parts and ours, into ranked lines for an assistant."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 from engineer_brain.brain.outline import filled
@@ -24,11 +23,7 @@ def condense_team(text: str, file: object) -> Digest:
             lines = sections.setdefault(heading, [])
             lines.append(DigestLine(heading, line, 1 + len(lines) // (1 if block else 3)))
     every = [line for lines in sections.values() for line in lines]
-    room = Counter(sorted(line.rank for line in every)[:_MOST_LINES])
-    kept = []
-    for line in every:
-        room[line.rank] -= 1
-        kept += [line] if room[line.rank] >= 0 else []
+    kept = (every[at] for at in sorted(sorted(range(len(every)), key=lambda at: every[at].rank)[:_MOST_LINES]))
     return Digest(facts.get("Team", ""), facts.get("Last change", ""), tuple(kept))
 
 

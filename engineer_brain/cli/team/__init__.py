@@ -1,0 +1,1 @@
+"""The `team-brain` command line."""

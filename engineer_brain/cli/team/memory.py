@@ -1,0 +1,137 @@
+"""`recall`, `remember`, `correct`, `history`, `restore` and `forget`."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from engineer_brain.cli.options import Json, WorkspaceOption
+from engineer_brain.cli.team.options import Key, Offline, Server, Team, perform
+from engineer_brain.core.files import readable
+from engineer_brain.operations.team import memories
+from engineer_brain.operations.team import recall as recalling
+from engineer_brain.operations.team.session import Choice
+from engineer_brain.team.wire import MAX_BODY, MAX_RESULTS, MAX_TEXT, Kind, TooLargeError
+
+
+def _number(typed: str) -> int:
+    """As recall prints it, with or without what stands before the number."""
+    digits = typed.rpartition("#")[2]
+    if not (digits.isascii() and digits.isdigit() and 0 < int(digits[:19]) < 2**31):
+        raise typer.BadParameter("Give a memory's number, as `team-brain recall KEY` shows it.")
+    return int(digits)
+
+
+_Id = Annotated[int, typer.Argument(metavar="ID", parser=_number, help="The memory's number.")]
+
+
+def recall(
+    key: Key,
+    query: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[QUERY]", help='Words, with any "phrase", -exclusion or kind:decision.'),
+    ] = None,
+    limit: Annotated[int, typer.Option(metavar="N", min=1, max=MAX_RESULTS, help="The most results to show.")] = 10,
+    offline: Offline = False,
+    workspace: WorkspaceOption = None,
+    team: Team = None,
+    server: Server = None,
+    as_json: Json = False,
+) -> None:
+    """Search what the team knows about an initiative, or list its latest memories."""
+    typed = " ".join(query or ())
+    perform(
+        Choice(workspace, team, server), lambda it: recalling.recall(it, key, typed, limit), "recall", as_json, offline
+    )
+
+
+def remember(
+    key: Key,
+    text: Annotated[str, typer.Argument(metavar="TEXT", help="What holds and why, or - to read it from stdin.")],
+    kind: Annotated[Kind | None, typer.Option(help="A new memory is a finding unless you say.")] = None,
+    source_ref: Annotated[
+        str, typer.Option(metavar="REF", help="A file, link or commit. The same one again updates its memory.")
+    ] = "",
+    offline: Offline = False,
+    workspace: WorkspaceOption = None,
+    team: Team = None,
+    server: Server = None,
+    as_json: Json = False,
+) -> None:
+    """Share a finding, decision or question with the team."""
+    said = _given(text)
+    perform(
+        Choice(workspace, team, server),
+        lambda it: memories.remember(it, key, said, kind=kind, source_ref=source_ref),
+        "change",
+        as_json,
+        offline,
+    )
+
+
+def correct(
+    id: _Id,
+    text: Annotated[str | None, typer.Argument(metavar="[TEXT]", help="The new text, or - for stdin.")] = None,
+    kind: Annotated[Kind | None, typer.Option(help="The new kind.")] = None,
+    if_revision: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Refuse if the memory has moved on from this revision.")
+    ] = None,
+    workspace: WorkspaceOption = None,
+    team: Team = None,
+    server: Server = None,
+    as_json: Json = False,
+) -> None:
+    """Replace a memory's text or kind. The old revision is kept."""
+    said = None if text is None else _given(text)
+    perform(
+        Choice(workspace, team, server),
+        lambda it: memories.correct(it, id, said, kind=kind, if_revision=if_revision),
+        "change",
+        as_json,
+    )
+
+
+def history(
+    id: _Id,
+    workspace: WorkspaceOption = None,
+    team: Team = None,
+    server: Server = None,
+    as_json: Json = False,
+) -> None:
+    """Show every revision of a memory."""
+    perform(Choice(workspace, team, server), lambda it: memories.history(it, id), "history", as_json)
+
+
+def restore(
+    id: _Id,
+    revision: Annotated[
+        int | None, typer.Argument(metavar="[REVISION]", min=1, help="Without it, undo the latest change.")
+    ] = None,
+    workspace: WorkspaceOption = None,
+    team: Team = None,
+    server: Server = None,
+    as_json: Json = False,
+) -> None:
+    """Bring back an earlier revision, or a forgotten memory."""
+    perform(Choice(workspace, team, server), lambda it: memories.restore(it, id, revision), "change", as_json)
+
+
+def forget(
+    id: _Id,
+    erase: Annotated[bool, typer.Option("--erase", help="Also wipe the text of every revision, for good.")] = False,
+    workspace: WorkspaceOption = None,
+    team: Team = None,
+    server: Server = None,
+    as_json: Json = False,
+) -> None:
+    """Take a memory out of recall. Its history stays."""
+    perform(Choice(workspace, team, server), lambda it: memories.forget(it, id, erase=erase), "change", as_json)
+
+
+def _given(text: str) -> str:
+    if text != "-":
+        return text
+    data = sys.stdin.buffer.read(MAX_BODY + 1) if sys.stdin else b""
+    if len(data) > MAX_BODY:
+        raise TooLargeError(f"The memory is too long: the limit is {MAX_TEXT:,} characters.", "Shorten it.")
+    return readable(data)

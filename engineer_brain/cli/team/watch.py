@@ -1,0 +1,50 @@
+"""`watch`."""
+
+import json
+import sys
+from typing import Annotated
+
+import typer
+
+from engineer_brain.cli.options import Json, WorkspaceOption
+from engineer_brain.cli.output import print_warning
+from engineer_brain.cli.team.options import AnyKey, Server, Team
+from engineer_brain.core.documents import to_dict
+from engineer_brain.core.errors import InputError
+from engineer_brain.operations.team import watch as operation
+from engineer_brain.operations.team.session import Choice
+
+
+def watch(
+    key: AnyKey = None,
+    after: Annotated[
+        int | None,
+        typer.Option("--after", "--cursor", metavar="CURSOR", min=0, help="Start after this one. 0 replays all."),
+    ] = None,
+    from_now: Annotated[bool, typer.Option("--from-now", help="Skip what came since the last watch.")] = False,
+    count: Annotated[int | None, typer.Option(metavar="N", min=1, help="Stop after so many changes.")] = None,
+    timeout: Annotated[float | None, typer.Option(metavar="SECONDS", min=0, help="Stop after this time.")] = None,
+    workspace: WorkspaceOption = None,
+    team: Team = None,
+    server: Server = None,
+    as_json: Json = False,
+) -> None:
+    """Print the team's changes as they happen, from where the last watch stopped. JSON is one object to a line."""
+    if from_now and after is not None:
+        raise InputError("--after and --from-now name two starts.", "Give one.")
+    with Choice(workspace, team, server).open() as session:
+
+        def connected(cursor: int) -> None:
+            print(session.templates.phrase("team/words.j2", "watching", session.team, key, cursor), file=sys.stderr)
+
+        for seen in operation.watch(
+            session,
+            key,
+            after=after,
+            from_now=from_now,
+            count=count,
+            seconds=timeout,
+            on_connect=connected,
+            on_warning=print_warning,
+        ):
+            print(json.dumps(to_dict(seen)) if as_json else session.render("event", seen).rstrip("\n"), flush=True)

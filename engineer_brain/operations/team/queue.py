@@ -1,0 +1,79 @@
+"""Sends the memories that are waiting, and `queue`."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from engineer_brain.core.errors import InputError, Notice
+from engineer_brain.core.text import one_line, plural, shorten
+from engineer_brain.operations.team.session import Session
+from engineer_brain.team import wire
+from engineer_brain.team.client.api import DeniedError, UnreachableError
+from engineer_brain.team.client.outbox import Queued
+
+
+@dataclass(frozen=True)
+class Queue:
+    team: str
+    action: Literal["listed", "dropped", "retried"]
+    delivered: int
+    dropped: list[Queued]
+    items: list[Queued]
+    warnings: list[Notice]
+
+
+def send_waiting(session: Session, before: Queued | None = None) -> int:
+    """In order, stopping at the first that gets no verdict. Returns how many this run delivered."""
+    delivered, outbox = 0, session.outbox
+    try:
+        for item in outbox.items(session.warnings):
+            if before and item.position >= before.position:
+                break
+            if item.refusal or not outbox.holds(item):
+                continue
+            try:
+                session.call("remember", wire.Written, item.request, key=item.key)
+            except DeniedError as error:
+                if error.code == "unauthorized":
+                    raise
+                outbox.mark(item, error.message)
+            else:
+                delivered += outbox.remove(item)
+    finally:
+        _report_refused(session)
+    return delivered
+
+
+def catch_up(session: Session) -> int:
+    """`send_waiting`, ahead of another request. A server that only fails to take a write may still answer that."""
+    try:
+        return send_waiting(session)
+    except UnreachableError as error:
+        if not error.answered:
+            raise
+        session.warn("queue", f"Queued memories are still waiting. {error.message}", error.fix)
+        return 0
+
+
+def queue(session: Session, *, drop: str | None = None, retry: bool = False) -> Queue:
+    outbox, dropped, delivered = session.outbox, [], 0
+    if drop is not None:
+        dropped = [item for item in outbox.items() if drop == "all" or (drop and item.id.startswith(drop))]
+        if drop != "all" and len(dropped) != 1:
+            message = f"'{shorten(one_line(drop), 40)}' is not the id of one queued memory."
+            raise InputError(message, "Take an id from `team-brain queue`, or give `all`.")
+        for item in dropped:
+            outbox.remove(item)
+    if retry:
+        for item in outbox.items():
+            outbox.mark(item, "")
+        delivered = send_waiting(session)
+    items = outbox.items(None if retry else session.warnings)
+    action: Literal["listed", "dropped", "retried"] = "retried" if retry else "dropped" if drop else "listed"
+    return Queue(session.team, action, delivered, dropped, items, session.warnings)
+
+
+def _report_refused(session: Session) -> None:
+    if refused := [item for item in session.outbox.items() if item.refusal]:
+        count, last = plural(len(refused), "queued memory", "queued memories"), refused[-1]
+        fix = "See `team-brain queue`, then add --retry, or --drop ID."
+        session.warn("queue", f"The server refused {count}, kept for you. For {last.key}: {last.refusal}", fix)

@@ -1,0 +1,1 @@
+"""The local side of team-brain: keys, requests, the queue, and the copies in a workspace."""
