@@ -19,7 +19,7 @@ Status = Literal["active", "draft", "superseded", "retired"]
 PLAIN = "note"
 """The kind of a note that names none."""
 
-_TITLE = re.compile(r"\s*#[ \t]+(.+?)(?:[ \t]+#+)?[ \t]*(?:\n|\Z)")
+_TITLE = re.compile(r"\s*#[ \t]+(.+?)(?<![ \t])(?:[ \t]+#+)?[ \t]*(?:\n|\Z)")
 
 
 @dataclass(frozen=True)

@@ -92,16 +92,19 @@ def _search(run: Run, index: Index, query: Query, limit: int, work: Work) -> Rec
 
 
 def _similarities(
-    run: Run, index: Index, query: Query, work: Work, warnings: list[Notice]
+    run: Run, index: Index, query: Query, work: Work, warnings: list[Notice], *, again: bool = False
 ) -> dict[bytes, float] | None:
     """Of every passage to the query. None where keywords must do."""
     if not (query.words and run.settings.semantic and embedder.is_available()):
         return None
 
+    file = vector_file(_cached(run, "vectors.db"))
+    embedded = file.use(lambda database: VectorCache(database).keys(), warnings)
+    with writing(index.database):
+        texts = texts_to_embed(index, embedded)
+
     def compare(database: sqlite3.Connection) -> dict[bytes, float]:
         vectors = VectorCache(database)
-        with writing(index.database):
-            texts = texts_to_embed(index, vectors.keys())
         if len(texts) > _MOST_UNKEPT and not is_kept(database):
             fix = f"Run `engineer-brain init`, or make {run.workspace.cache} writable."
             raise embedder.EmbedderError(f"There is nowhere to keep the vectors of {plural(len(texts), 'text')}.", fix)
@@ -110,10 +113,13 @@ def _similarities(
         return vectors.similarities(model.embed([query.text])[0])
 
     try:
-        return vector_file(_cached(run, "vectors.db")).use(compare, warnings)
+        similarities = file.use(compare, warnings)
     except embedder.EmbedderError as error:
         warnings.append(Notice("semantic", f"{error.message} Only keywords were searched.", error.fix))
         return None
+    if embedded <= similarities.keys() or again:
+        return similarities
+    return _similarities(run, index, query, work, warnings, again=True)  # damage showed late, and the file is new
 
 
 def _abridged(warnings: list[Notice]) -> list[Notice]:

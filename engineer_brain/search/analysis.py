@@ -12,7 +12,7 @@ from functools import lru_cache
 import Stemmer
 
 VERSION = f"1 {Stemmer.version()} {unicodedata.unidata_version}"
-"""An index made under another version holds other terms."""
+"""An index made under another version holds other terms. Raise the number when terms or passages change."""
 
 _UNSPACED = (
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Burmese, Khmer

@@ -57,9 +57,12 @@ class CacheFile:
             return work(self._prepared(database))
 
     def _open(self, path: Path) -> sqlite3.Connection:
+        if path.is_symlink():  # as a clone might hold one, to a file of the user's
+            path.unlink()
         if not path.exists():
             path.parent.mkdir(exist_ok=True)
-            path.with_name(".gitignore").write_text("*\n")
+            with suppress(FileExistsError), path.with_name(".gitignore").open("x") as ignore:
+                ignore.write("*\n")
         database = sqlite3.connect(path, timeout=5, isolation_level=None)
         try:
             return self._prepared(database)
@@ -81,11 +84,13 @@ class CacheFile:
 
 @contextmanager
 def writing(database: sqlite3.Connection) -> Iterator[None]:
-    """One transaction, after any other process's. The wait is in short steps, so that Ctrl-C can end it."""
-    deadline = time.monotonic() + WAIT_SECONDS
+    """One transaction, after other processes', for as long as they get on. Short waits let Ctrl-C through."""
+    deadline, seen = time.monotonic() + WAIT_SECONDS, None
     database.execute("PRAGMA busy_timeout = 200")
     while not database.in_transaction:
         try:
+            if seen != (version := database.execute("PRAGMA data_version").fetchone()):
+                deadline, seen = time.monotonic() + WAIT_SECONDS, version
             database.execute("BEGIN IMMEDIATE")
         except sqlite3.OperationalError as error:
             if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:

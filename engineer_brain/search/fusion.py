@@ -5,7 +5,7 @@ from typing import TypeVar
 
 Key = TypeVar("Key", bound=Hashable)
 
-RELATED = 0.3
+RELATED = 0.25
 """The similarity from which a text is a result without sharing a word with the query."""
 
 

@@ -59,6 +59,7 @@ def test_a_malformed_note_warns_each_time_and_hides_no_other(thirty, monkeypatch
     monkeypatch.setattr(files, "SETTLING_NS", 0)
     broken = thirty.write("broken.md", "---\ntitle: [never closed\n---\nA stampede too.\n")
     (thirty.notes / "bytes.md").write_bytes(bytes(range(256)))
+    thirty.write("spaces.md", "# A" + " " * 200_000 + "title")
     for _ in range(2):
         found = thirty.recall("stampede")
         assert len(found.results) == 2

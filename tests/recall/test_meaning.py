@@ -2,10 +2,14 @@
 
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
+import threading
 import warnings
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
@@ -14,7 +18,6 @@ from engineer_brain.operations.run import begin
 from engineer_brain.search import embedder
 from tests.sandbox import MACHINE_ENV, PROJECT
 from tests.setup.machine import index_env
-from tests.stand_in import Reply, StandIn
 
 MODELS = PROJECT / ".pytest_cache/models"
 
@@ -64,7 +67,12 @@ def test_filters_bind_meaning_too(hybrid, narrowing):
 
 def test_the_end_of_a_long_note_is_found_and_shown(hybrid):
     filler = "The quarterly figures were reviewed and the slides were updated.\n\n" * 40
-    hybrid.write("long.md", f"# Journal\n\n{filler}## Home\n\n" + "My puppy chewed a shoe and barked all night. " * 8)
+    home = (
+        "My puppy chewed a shoe and barked all night. In the park he pulled on the leash, jumped at strangers and "
+        "would not come when called. The trainer says that he is bored, and needs longer walks and firmer rules "
+        "before he starts to bite."
+    )
+    hybrid.write("long.md", f"# Journal\n\n{filler}## Home\n\n{home}")
     [result, *_] = hybrid.recall("dog misbehaving").results
     assert result.title == "Journal" and "puppy" in result.snippet
 
@@ -86,7 +94,8 @@ def test_no_text_is_embedded_twice(hybrid):
     hybrid.write("7.md", "# Day 7\n\nEdited.\n")
     hybrid.recall("disk")
     assert (hybrid.work.indexed, hybrid.work.embedded) == (63, 1)
-    (hybrid.cache / "vectors.db").write_bytes(b"damaged" * 99)
+    with closing(sqlite3.connect(hybrid.cache / "vectors.db")) as database, database:
+        database.execute("UPDATE vectors SET vector = x'ff' WHERE rowid = 1")
     assert hybrid.recall("disk").mode == "hybrid" and hybrid.work.embedded == 63
 
 
@@ -98,14 +107,32 @@ def test_searches_side_by_side_share_the_embedding(hybrid):
     assert sum(work.embedded for work in works) == 3
 
 
-def test_without_the_model_keywords_serve_and_offline_asks_nobody(box, notebook):
-    with StandIn(lambda request: Reply("no", 403)) as hub:
-        offline = box.run("recall", "disk", "--offline", HF_ENDPOINT=hub.url)
-        assert not hub.requests
-        refused = box.run("recall", "disk", HF_ENDPOINT=hub.url)
+@pytest.fixture
+def hub(monkeypatch):
+    """A model hub that refuses all. Gives the paths that it was asked for."""
+    asked = []
+
+    class Refusing(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            asked.append(self.path)
+            self.send_error(403)
+
+        do_GET = do_HEAD
+
+    with HTTPServer(("127.0.0.1", 0), Refusing) as server:
+        threading.Thread(target=server.serve_forever, args=(0.005,), daemon=True).start()
+        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
+        yield asked
+        server.shutdown()
+
+
+def test_without_the_model_keywords_serve_and_offline_asks_nobody(box, notebook, hub):
+    offline = box.run("recall", "disk", "--offline")
+    assert not hub
+    refused = box.run("recall", "disk")
+    assert hub and all(path.startswith(f"/{embedder.MODEL}/") for path in hub)
     assert "1 result (keyword search)" in offline.stdout and refused.stdout == offline.stdout
     assert "has not been downloaded" in offline.stderr and "could not be downloaded" in refused.stderr
-    assert hub.requests and not any("disk" in request.path or request.body for request in hub.requests)
 
 
 def test_a_damaged_model_leaves_keywords(model, notebook):
