@@ -12,7 +12,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -111,6 +111,13 @@ class Postgres:
             return bool(run_sql(self.url(), "SELECT 1"))
         except psycopg.OperationalError:
             return False
+
+
+def scratch_database(engine: str, stack: ExitStack) -> str:
+    """For a benchmark: with the engine's usual settings, and gone when `stack` closes."""
+    if engine == "sqlite":
+        return f"sqlite:///{stack.enter_context(tempfile.TemporaryDirectory())}/team.db"
+    return stack.enter_context(closing(Postgres(postgres_programs() or sys.exit(NO_POSTGRES)))).new_database()
 
 
 def run_sql(database: str, statement: str) -> list[Any]:
