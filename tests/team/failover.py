@@ -34,7 +34,7 @@ class Outcome:
 
 
 def write_through_a_kill(doomed: Server, survivor: Server, writers: int, writes: int) -> Outcome:
-    team = Client(survivor.url).new_team()
+    team = Client(doomed.url).new_team().at(survivor)
     members = [team.add(f"Writer {number}") for number in range(writers)]
     answers: dict[str, Any] = {}
     retried: list[str] = []
@@ -51,7 +51,7 @@ def write_through_a_kill(doomed: Server, survivor: Server, writers: int, writes:
                 retried.append(text)
                 client = client.at(survivor)
                 answers[text] = client.remember(_KEY, **request)
-            if next(done) == writers * writes // 2:
+            if number % 2 and next(done) == writers * writes // 4:
                 doomed.kill()
 
     with ThreadPoolExecutor(writers + 2) as pool:

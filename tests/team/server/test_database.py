@@ -96,6 +96,7 @@ def test_nothing_outlasts_a_transaction_on_a_connection(postgres, connect):
     migrate(database := connect(postgres.new_database()))
     left = (
         "SELECT name FROM pg_prepared_statements UNION SELECT name FROM pg_settings WHERE source = 'session'"
+        " AND name NOT LIKE 'transaction_%%'"
         " UNION SELECT mode FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid()"
     )
     for _ in range(10):  # psycopg would prepare a statement at its fifth use

@@ -18,7 +18,7 @@ NOTES = [
 ]
 EXPECTED = {
     "": [6, 5, 4, 3, 2, 1],
-    "retrying webhooks": [1, 3, 2],
+    "retrying webhooks backoffs -gateway": [1, 3],
     "retry policy": [2, 1],
     "CAFE zurich": [4],
     '"dead letter"': [3],
@@ -87,7 +87,7 @@ def test_the_best_are_found_among_more_matches_than_are_scored(inside, monkeypat
         for text in texts:
             memories.remember(scope, "PAY-7", Remember(text))
     monkeypatch.setattr(candidates, "MOST", 10)
-    monkeypatch.setattr(candidates, "_EXPECTED", (2, 8, 100))
+    monkeypatch.setattr(candidates, "_EXPECTED", (2, 8, 32))
     monkeypatch.setattr(index, "_SMALL", 10)
 
     def found(query):
