@@ -4,7 +4,7 @@ import uuid
 from dataclasses import dataclass
 from typing import Literal
 
-from engineer_brain.core.errors import BrainError, InputError, Notice
+from engineer_brain.core.errors import BrainError, InputError, Notice, RefusedError
 from engineer_brain.operations.team.local import keep_up
 from engineer_brain.operations.team.queue import catch_up, send_waiting
 from engineer_brain.operations.team.session import Session
@@ -35,12 +35,18 @@ class Revisions:
 
 def remember(session: Session, key: str, text: str, *, kind: wire.Kind | None = None, source_ref: str = "") -> Change:
     key, outbox = wire.initiative_key(key), session.outbox
-    item = outbox.add(key, wire.checked_text(text), kind, wire.checked_line(source_ref, "The source ref"))
-    delivered = 0
+    item = outbox.draft(key, wire.checked_text(text), kind, wire.checked_line(source_ref, "The source ref"))
+    delivered, unqueued = 0, None
+    try:
+        outbox.add(item)
+    except RefusedError as error:  # an assistant's sandbox may allow the request, but no write to this folder
+        unqueued = error
     try:
         delivered = send_waiting(session, before=item)
         written = session.call("remember", wire.Written, item.request, key=key)
     except UnreachableError as error:
+        if unqueued:
+            raise RefusedError(f"{error.message} The memory was not queued. {unqueued.message}", unqueued.fix) from None
         fix = "None needed: the next command that reaches the server sends it, as does `team-brain sync`."
         session.warn("team", f"Offline: the memory is queued. {error.message}", fix)
         return Change(session.team, key, "queued", None, delivered, _waiting(session), session.warnings)

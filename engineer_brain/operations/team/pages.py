@@ -15,7 +15,8 @@ from engineer_brain.team.client.copies import Copy
 from engineer_brain.team.client.page import Page
 
 _QUOTED, _LISTED = 6, 15
-_BY_USE: tuple[wire.Kind, ...] = ("decision", "finding", "risk", "question", "task", "note")
+_BY_USE: dict[wire.Kind, float] = {"decision": 1, "finding": 1, "risk": 2, "question": 2, "task": 3, "note": 4}
+"""How long each kind waits for its next turn to be quoted."""
 
 
 def write_pages(
@@ -115,14 +116,15 @@ def _team_part(session: Session, part: str, **values: object) -> str:
 
 
 def _highlights(memories: Sequence[wire.Memory]) -> list[wire.Memory]:
-    """The latest of each kind, then the next latest of each."""
+    """The latest of each kind, with most room for decisions and findings."""
     latest = sorted(memories, key=lambda each: (each.updated, each.id), reverse=True)
     turns = [
-        (turn, place, memory)
+        (turn * _BY_USE[kind], place, memory)
         for place, kind in enumerate(_BY_USE)
-        for turn, memory in enumerate(each for each in latest if each.kind == kind)
+        for turn, memory in enumerate((each for each in latest if each.kind == kind), 1)
     ]
-    return [memory for _, _, memory in sorted(turns, key=lambda each: each[:2])[:_QUOTED]]
+    chosen = sorted(turns, key=lambda each: each[:2])[:_QUOTED]
+    return [memory for _, _, memory in sorted(chosen, key=lambda each: each[1])]
 
 
 def _fenced(text: str) -> str:

@@ -98,7 +98,7 @@ class Session:
         if refused != self.membership.refused:
             self.membership = replace(self.membership, refused=refused)
             with self.besides("team"):
-                self.membership.save()
+                self.membership.mark(refused=refused)
 
     def revoked(self) -> DeniedError:
         who = self.membership

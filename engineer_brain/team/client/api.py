@@ -117,7 +117,7 @@ class Api:
             return
         if response.has_redirect_location:
             message = f"{self._url} redirects to {self._quote(response.headers['location'])}, where nothing was sent."
-            fix = "If the server has moved, give its new address: `team-brain use TEAM --moved-to URL`."
+            fix = "Give the server's own address. For a team that you are in: `team-brain use TEAM --moved-to URL`."
             raise UnreachableError(message, fix)
         try:
             problem = stored.parse(wire.Problem, response.content)

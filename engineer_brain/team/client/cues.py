@@ -42,6 +42,11 @@ _DOUBT = re.compile(
     r"needs? (?:more )?(?:investigat|research)\w*)\b",
     re.I,
 )
+_UNKNOWN = re.compile(
+    r"(?:(?:it is|it's|i am|i'm|we are|we're) )?(?:still )?(?:unclear|unknown|not (?:yet )?(?:sure|clear|known)|"
+    r"(?:we|i) (?:don't|do not) (?:yet )?know|nobody knows) (?=(?:whether|if|how|why|what|which|who|when|where)\b)",
+    re.I,
+)
 _PROBLEM = re.compile(
     r"\b(?:bugs?|broken|breaks|crash(?:es)?|fails?|failing|leaks?|deadlocks?|race|missing|lacks?|wrong(?:ly)?|"
     r"incorrect(?:ly)?|too (?:slow|long|many)|times? out|timing out|flaky|loses|lost|silently|twice|double.charg\w+|"
@@ -50,7 +55,7 @@ _PROBLEM = re.compile(
 )
 _SENTENCE_END = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<=[.!?])\s+|(?<=[。？])")
 _BULLET = re.compile(r"^\s*(?:[-*+]|\d+[.)]|#+)\s+(?:\[[ x]\]\s+)?")
-_FENCE = re.compile(r"^\s*```.*?(?:^\s*```|\Z)", re.S | re.M)
+_FENCE = re.compile(r"^[ \t]*```.*?(?:^[ \t]*```|\Z)", re.S | re.M)
 
 
 def sentences(text: str) -> list[str]:
@@ -82,6 +87,8 @@ def action(sentence: str) -> str | None:
     text = bare(sentence)
     if lead := _LEAD.match(text):
         return text[lead.end() :]
+    if unknown := _UNKNOWN.match(text):
+        return f"find out {text[unknown.end() :]}"
     if need := re.match(r"(?:so,? )?we (?:still |also )?need (?=an? )", text, re.I):
         return f"add {text[need.end() :]}"
     return text if _IMPERATIVE.match(text) or _STUDY.match(text) else None

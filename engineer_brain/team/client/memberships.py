@@ -4,7 +4,7 @@ import re
 import shutil
 import uuid
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 
@@ -40,6 +40,12 @@ class Membership:
     def save(self) -> None:
         with locked(self.folder):
             write_private(self.folder / _FILE, stored.encode(self))
+
+    def mark(self, *, refused: bool) -> None:
+        """Changes nothing else, since another run may have moved the membership, or ended it."""
+        with locked(self.folder):
+            if (saved := stored.load(Membership, self.folder / _FILE)) and saved.member_id == self.member_id:
+                write_private(self.folder / _FILE, stored.encode(replace(saved, refused=refused)))
 
     def key(self) -> str:
         if key := load_secret(_secret_name(self.id)):

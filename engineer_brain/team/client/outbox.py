@@ -51,13 +51,13 @@ class Outbox:
                     warnings.append(Notice("queue", f"A queued memory cannot be sent. {error.message}", error.fix))
         return sorted(filter(None, found), key=lambda item: item.position)
 
-    def add(self, key: str, text: str, kind: wire.Kind | None, source_ref: str) -> Queued:
+    def draft(self, key: str, text: str, kind: wire.Kind | None, source_ref: str) -> Queued:
+        position = max([time.time_ns(), *(item.position + 1 for item in self.items())])
+        return Queued(uuid.uuid4().hex, position, key, text, kind, source_ref, datetime.now(UTC).replace(microsecond=0))
+
+    def add(self, item: Queued) -> None:
         with locked(self.folder):
-            position = max([time.time_ns(), *(item.position + 1 for item in self.items())])
-            now = datetime.now(UTC).replace(microsecond=0)
-            item = Queued(uuid.uuid4().hex, position, key, text, kind, source_ref, now)
             write_private(self._file(item), stored.encode(item))
-        return item
 
     def mark(self, item: Queued, refusal: str) -> None:
         with locked(self.folder):
@@ -69,6 +69,8 @@ class Outbox:
 
     def remove(self, item: Queued) -> bool:
         """False if another run was first."""
+        if not self.holds(item):
+            return False
         with locked(self.folder):
             held = self.holds(item)
             remove_file(self._file(item))

@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import TypeVar
 
 from engineer_brain.core.text import sentence, shorten
@@ -17,23 +18,9 @@ from engineer_brain.team.client.cues import Nature
 from engineer_brain.team.wire import Memory
 
 _RELATED, _ANSWERS, _SAME = 0.1, 0.3, 0.6  # cosines
-_SAME_FILE = 0.12
+_SAME_FILE, _SAME_PHRASE = 0.12, 0.06  # what each adds to a cosine
 _TITLE_WIDTH = 140
-_FILLER = STOP_WORDS | {
-    "not",
-    "no",
-    "need",
-    "must",
-    "also",
-    "use",
-    "add",
-    "each",
-    "all",
-    "only",
-    "one",
-    "after",
-    "still",
-}
+_FILLER = STOP_WORDS | {"not", "no", "need", "must", "also", "use", "add", "each", "all", "only", "one", "still"}
 
 
 @dataclass(frozen=True)
@@ -116,7 +103,7 @@ def make_plan(memories: Sequence[Memory], title: str = "") -> Plan:
 
 
 def _item(label: str, point: Point) -> Item:
-    order = cues.action(point.text) if point.nature in ("task", "spike", "decision") else None
+    order = cues.action(point.text) if point.nature in ("task", "spike", "decision", "doubt") else None
     title = sentence(order or cues.bare(point.text))
     detail = point.quote if len(title) > _TITLE_WIDTH else point.quote.replace(point.text, "", 1).strip()
     return Item(label, shorten(title, _TITLE_WIDTH), bool(order) or point.nature in ("task", "spike"), detail, point)
@@ -127,6 +114,10 @@ class _Likeness:
 
     def __init__(self, memories: Sequence[Memory], points: Sequence[Point], title: str) -> None:
         words = {point: _telling(point.quote) for point in points}
+        self._phrases = {
+            point: {pair for pair in pairwise(terms(point.quote)) if its.issuperset(pair)}
+            for point, its in words.items()
+        }
         holding, general = Counter(term for each in words.values() for term in each), set(terms(title))
         weight = {it: math.log(2 + len(words) / n) / (2 if it in general else 1) for it, n in holding.items()}
         self._vectors: dict[Point, dict[str, float]] = {}
@@ -147,7 +138,8 @@ class _Likeness:
         shared = ours.keys() & theirs.keys()
         same_file = bool(self._files[one.memory]) and self._files[one.memory] == self._files[other.memory]
         cosine = math.fsum(ours[term] * theirs[term] for term in shared)
-        return (cosine if len(shared) > 1 else cosine / 2) + _SAME_FILE * same_file
+        same_phrase = not self._phrases[one].isdisjoint(self._phrases[other])
+        return (cosine if len(shared) > 1 else cosine / 2) + _SAME_FILE * same_file + _SAME_PHRASE * same_phrase
 
 
 def _telling(text: str) -> set[str]:
