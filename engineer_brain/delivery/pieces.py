@@ -11,14 +11,13 @@ from typing import Any
 
 from engineer_brain.core.digest import Digest
 from engineer_brain.core.errors import Notice, RefusedError
-from engineer_brain.core.files import read_text
 from engineer_brain.core.templates import Templates
 from engineer_brain.core.text import shell_word
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.delivery.inert import code_span
 from engineer_brain.delivery.library import read_library
 from engineer_brain.delivery.manifest import PROFILE
-from engineer_brain.delivery.team_digest import condense_team
+from engineer_brain.delivery.team_digest import came_with_clone, read_team_digest
 
 NAME = "engineer-brain"
 TEAM = "team-brain"
@@ -97,7 +96,10 @@ def _for_team(workspace: Workspace, templates: Templates) -> tuple[list[Piece], 
     if not os.path.lexists(workspace.team_page):
         return [], []
     try:
-        digest, warnings = condense_team(read_text(workspace.team_page) or "", workspace.team_page), []
+        if came_with_clone(workspace):
+            message = f"git tracks {workspace.name_of(workspace.team_page)}, so no assistant gets it."
+            return [], [Notice(TEAM, message, "If it is yours, untrack it with `git rm --cached`.")]
+        digest, warnings = read_team_digest(workspace), []
     except RefusedError as error:
         digest, warnings = Digest("", "", ()), [Notice(TEAM, error.message, error.fix)]
     skill = templates.render("team/assistant/skill.md.j2", **_team_locations(workspace))

@@ -4,18 +4,28 @@ from collections.abc import Iterator
 
 from engineer_brain.brain.outline import filled
 from engineer_brain.core.digest import Digest, DigestLine
+from engineer_brain.core.files import read_text
 from engineer_brain.core.markdown import block_tokens, plain_text
 from engineer_brain.core.markers import find_blocks
+from engineer_brain.core.workspace import Workspace
 
 _MOST_LINES = 120
 _OWN_NOTES = "Notes"
 
 
-def condense_team(text: str, file: object) -> Digest:
+def came_with_clone(workspace: Workspace) -> bool:
+    """A tracked TEAM.md may be anybody's text, or a link to any file of the user's."""
+    from engineer_brain.team.client.folder import Folder
+
+    return Folder(workspace).is_tracked(workspace.team_page)
+
+
+def read_team_digest(workspace: Workspace) -> Digest:
     """The first line of each section outranks the second of any, so that one long initiative hides no other."""
+    text = "" if came_with_clone(workspace) else read_text(workspace.team_page) or ""
     facts: dict[str, str] = {}
     sections: dict[str, list[DigestLine]] = {}
-    for block, heading, line in _entries(text, file):
+    for block, heading, line in _entries(text, workspace.team_page):
         if block == "team":
             label, _, value = line.partition(": ")
             facts[label] = value

@@ -5,11 +5,10 @@ from typing import Any
 
 from mcp.server.lowlevel import Server
 
-from engineer_brain.core.files import read_text
 from engineer_brain.core.templates import Templates
 from engineer_brain.delivery.pieces import team_piece
 from engineer_brain.delivery.render import Renderer
-from engineer_brain.delivery.team_digest import condense_team
+from engineer_brain.delivery.team_digest import read_team_digest
 from engineer_brain.mcp import team_tools as tools
 from engineer_brain.mcp.budget import Spare
 from engineer_brain.mcp.offer import Resource, Tool
@@ -57,7 +56,7 @@ _INSTRUCTIONS = (
 def team(choice: Choice) -> str:
     """TEAM.md, condensed: the initiatives that this workspace follows, and the user's notes on the team."""
     workspace = Folder.find(choice.workspace).workspace
-    digest, templates = condense_team(read_text(workspace.team_page) or "", workspace.team_page), Templates(workspace)
+    digest, templates = read_team_digest(workspace), Templates(workspace)
     return Renderer(workspace, templates).plain(team_piece(workspace, templates, digest))
 
 

@@ -4,6 +4,7 @@ import stat
 
 import pytest
 
+from tests.delivery.support import put, said
 from tests.sandbox import Repo, files_under
 from tests.team.people import Person, warned
 
@@ -98,6 +99,8 @@ def test_files_that_came_with_a_clone_choose_no_team_and_are_not_written(ada, be
     assert "git tracks .team-brain/TEAM.md" in warned(ada.json("use", "payments", cwd=clone.path))
     assert (ada.home / ".gitconfig").read_text() == before
     assert Repo(clone.path).git("status", "--porcelain", "--untracked-files=all") == ""
+    assert "no assistant gets it" in said(put(clone.path, "claude"))
+    assert not list(clone.path.rglob("team-brain*"))
 
 
 def test_nothing_is_asked_for_if_the_key_could_not_be_kept(eve, relay):
@@ -112,8 +115,8 @@ def test_a_revoked_member_is_told_so_even_offline_and_can_come_back(ada, ben, re
     assert "still holds 1 memory" in ben("remember", "PAY-7", "Too late.", code=3).err
     relay.cut()
     for words in (["recall", "PAY-7"], ["recall", "PAY-7", "--offline"], ["remember", "PAY-7", "Too late."]):
-        said = ben(*words, code=3).err
-        assert "revoked" in said and "Offline" not in said
+        error = ben(*words, code=3).err
+        assert "revoked" in error and "Offline" not in error
     relay.mend()
     ben("join", ada.invite, "Ben", "--server", relay.url, code=3)
     ben("join", invite, "Ben", "--server", relay.url)
