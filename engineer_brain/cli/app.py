@@ -13,6 +13,7 @@ COMMANDS = {
     "update": "brain",
     "quarterly": "quarterly",
     "reflect": "reflect",
+    "dashboard": "dashboard",
     "install": "install",
     "scan": "scan",
     "why": "reflect",

@@ -44,6 +44,7 @@ RESOURCES: list[Resource[Scope]] = [
 NOT_OFFERED = {
     "compile": "`update` builds the same files.",
     "context": "The profile resource holds the same summary.",
+    "dashboard": "It starts a server for the user's browser, where proposals can be approved.",
     "demo": "It creates a folder outside the workspace.",
     "history": "Old versions hold text that the user has since removed.",
     "init": "`update` creates the profile too.",

@@ -1,0 +1,1 @@
+"""`engineer-brain dashboard`: a local page over the operations, and the same page as one file."""

@@ -1,0 +1,91 @@
+"""What the views show. Each result is worked out once, in the background, and kept until it is refreshed."""
+
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from engineer_brain.core.background import in_background
+from engineer_brain.operations.run import Run
+from engineer_brain.operations.sync import sync
+from engineer_brain.reports.standup import Standup
+
+if TYPE_CHECKING:
+    from engineer_brain.operations.claims import Claims
+    from engineer_brain.operations.survey import Overview, Survey
+    from engineer_brain.reports.review import Review
+
+T = TypeVar("T")
+
+_SURVEY = "survey"
+_HEAD_START = 2.0
+"""Seconds for which the long scan leaves the processors to the standup."""
+
+
+class Board:
+    """The methods wait for their result. A failure is not kept, so asking again tries again."""
+
+    def __init__(self, begin: Callable[[], Run]) -> None:
+        self.begin = begin
+        """Gives a run at the present moment, with the present settings."""
+        self._lock = threading.RLock()
+        self._results: dict[str, Future[Any]] = {}
+        self.refresh()
+
+    def refresh(self) -> None:
+        run = self.begin()
+        with self._lock:
+            self.run, self._read_at, self._results = run, time.time(), {}
+            self._start_standup()
+
+    def notes_changed(self) -> None:
+        """Captures, notes and goals are read anew. The history has not changed, and is kept."""
+        run = self.begin()
+        with self._lock:
+            self.run = run
+            self._results = {key: result for key, result in self._results.items() if key == _SURVEY}
+
+    @property
+    def age(self) -> float:
+        """Seconds since the last refresh."""
+        return time.time() - self._read_at
+
+    def standup(self) -> Standup:
+        return self._start_standup().result()
+
+    def survey(self) -> "Survey":
+        def read(run: Run) -> "Survey":
+            wait([self._start_standup()], _HEAD_START)
+            from engineer_brain.operations.survey import survey
+
+            return survey(run)
+
+        return self._once(_SURVEY, read).result()
+
+    def overview(self) -> "Overview":
+        read = self.survey()
+        from engineer_brain.operations.survey import overview
+
+        return self._once(f"overview {id(read)}", lambda _: overview(read)).result()
+
+    def claims(self) -> "tuple[Survey, Claims]":
+        read = self.survey()
+        from engineer_brain.operations.claims import list_claims
+
+        return self._once(f"claims {id(read)}", lambda _: (read, list_claims(read))).result()
+
+    def review(self, quarter: str) -> "Review":
+        from engineer_brain.operations.quarterly import quarterly
+
+        return self._once(f"review {quarter}", lambda run: quarterly(run, quarter)).result()
+
+    def _start_standup(self) -> Future[Standup]:
+        return self._once("standup", sync)
+
+    def _once(self, key: str, work: Callable[[Run], T]) -> Future[T]:
+        with self._lock:
+            run, known = self.run, self._results.get(key)
+            if known is None or (known.done() and known.exception()):
+                known = self._results[key] = in_background(lambda: work(run))
+            return known

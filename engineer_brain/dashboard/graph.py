@@ -1,0 +1,111 @@
+"""Lays out the link graph. The same notes always give the same picture."""
+
+import cmath
+import math
+from dataclasses import dataclass
+
+from engineer_brain.core.text import shorten
+from engineer_brain.operations.note_graph import Graph, Node
+
+WIDTH, HEIGHT = 860, 540
+MOST_NODES = 80
+_MARGIN = complex(100, 44)
+_ROUNDS = 200
+_LETTER, _LINE, _LONGEST_LABEL = 6.8, 16, 28
+
+Box = tuple[float, float, float, float]
+
+
+@dataclass
+class Dot:
+    node: Node
+    x: float
+    y: float
+    radius: float
+    label: str = ""
+    """Empty where there is no room for it."""
+    label_x: float = 0
+    label_y: float = 0
+
+
+@dataclass(frozen=True)
+class Drawing:
+    dots: list[Dot]
+    lines: list[tuple[int, int]]
+    """Pairs of indexes into `dots`."""
+    left_out: int
+    """Linked notes beyond `MOST_NODES`, the least linked."""
+    width: int = WIDTH
+    height: int = HEIGHT
+
+
+def draw(graph: Graph) -> Drawing:
+    """Notes with no link are not drawn."""
+    linked = [node for node in graph.nodes if node.links or node.backlinks]
+    linked.sort(key=lambda node: (node.path != graph.center, -node.links - node.backlinks, node.path))
+    index = {node.path: place for place, node in enumerate(linked[:MOST_NODES])}
+    pairs = ((index[e.source], index[e.target]) for e in graph.edges if e.source in index and e.target in index)
+    lines = sorted({(min(pair), max(pair)) for pair in pairs})
+    points = _fitted(_settled(len(index), lines))
+    dots = [
+        Dot(node, round(point.real, 1), round(point.imag, 1), round(min(16, 4 + 3 * math.sqrt(node.backlinks)), 1))
+        for node, point in zip(linked, points, strict=False)
+    ]
+    _label(dots)
+    return Drawing(dots, lines, len(linked) - len(dots))
+
+
+def _settled(count: int, lines: list[tuple[int, int]]) -> list[complex]:
+    """Links pull, all notes push each other away, and the middle holds separate groups together."""
+    points = [cmath.rect(math.sqrt(place), place * math.pi * (3 - math.sqrt(5))) for place in range(count)]
+    for done in range(_ROUNDS):
+        forces = [-0.3 * point for point in points]
+        for one in range(count):
+            for other in range(one):
+                push = 1 / ((points[one] - points[other]).conjugate() or 0.01)
+                forces[one] += push
+                forces[other] -= push
+        for one, other in lines:
+            gap = points[one] - points[other]
+            forces[one] -= gap * abs(gap) / 2
+            forces[other] += gap * abs(gap) / 2
+        reach = 1 - done / _ROUNDS
+        points = [p + force * reach / max(abs(force), 1) for p, force in zip(points, forces, strict=True)]
+    return points
+
+
+def _fitted(points: list[complex]) -> list[complex]:
+    """Turned so that its long side lies flat, and stretched over the picture, or less of it for a few notes."""
+    if not points:
+        return []
+    middle = sum(points) / len(points)
+    turn = cmath.rect(1, -cmath.phase(sum((point - middle) ** 2 for point in points)) / 2)
+    turned = [(point - middle) * turn for point in points]
+    share = min(1, 0.3 + len(points) / 14)
+
+    def spread(values: list[float], size: int, margin: float) -> list[float]:
+        low, high = min(values), max(values)
+        return [size / 2 + (v - (low + high) / 2) / max(high - low, 1) * (size - 2 * margin) * share for v in values]
+
+    across = spread([point.real for point in turned], WIDTH, _MARGIN.real)
+    return list(map(complex, across, spread([point.imag for point in turned], HEIGHT, _MARGIN.imag)))
+
+
+def _label(dots: list[Dot]) -> None:
+    """The best linked choose first: below, above, right or left, wherever it covers nothing."""
+    taken: list[Box] = [(dot.x, dot.y, dot.radius, dot.radius) for dot in dots]
+    for dot in dots:
+        label = shorten(dot.node.title, _LONGEST_LABEL)
+        half = sum(_LETTER * (2 if char >= "\u2e80" else 1) for char in label) / 2
+        beside, below = dot.radius + half + 4, dot.radius + _LINE / 2 + 3
+        for right, down in ((0, below), (0, -below), (beside, 0), (-beside, 0)):
+            box = (dot.x + right, dot.y + down, half, _LINE / 2)
+            if half <= box[0] <= WIDTH - half and not any(_overlap(box, other) for other in taken):
+                dot.label, dot.label_x, dot.label_y = label, round(box[0], 1), round(box[1], 1)
+                taken.append(box)
+                break
+
+
+def _overlap(one: Box, other: Box) -> bool:
+    """A box is its middle, and half its width and height."""
+    return abs(one[0] - other[0]) < one[2] + other[2] and abs(one[1] - other[1]) < one[3] + other[3]

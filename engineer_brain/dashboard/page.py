@@ -1,0 +1,108 @@
+"""The page's templates, styles and scripts, and the content security policy that names them."""
+
+import base64
+import hashlib
+import re
+from datetime import date
+from functools import cache
+from pathlib import Path
+from typing import Literal
+from urllib.parse import quote, urlencode
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from engineer_brain.core import text
+from engineer_brain.core.template_cache import CompiledTemplates
+from engineer_brain.dashboard import charts, prose
+
+Mode = Literal["live", "export"]
+
+_HERE = Path(__file__).parent
+_STYLES = ("tokens", "base", "shell", "parts", "charts", "prose", "overview", "expertise", "review")
+_SCRIPTS = ("theme", "parts", "router", "evidence", "copy", "pointer")
+_OWN_STYLES = {"live": ("notes", "graph", "proposals"), "export": ()}
+_OWN_SCRIPTS = {"live": ("server", "forms", "search", "graph"), "export": ("embedded",)}
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+
+
+def render(template: str, /, **values: object) -> Markup:
+    """Every value is escaped unless it is `Markup`, which only these templates and `prose` make."""
+    return Markup(_NOT_TEXT.sub("\ufffd", _environment().get_template(f"{template}.html.j2").render(values)))
+
+
+def whole_page(mode: Mode, **values: object) -> str:
+    return render("page", style=_style(mode), script=_script(mode), policy=policy(mode), **values)
+
+
+def locked_page() -> str:
+    return render("locked", style=_style("live"))
+
+
+def route(name: str, /, **query: object) -> str:
+    """What names a part, in an address after `#/` and in an export."""
+    given = urlencode({key: value for key, value in query.items() if value}, quote_via=quote, errors="replace")
+    return f"{name}?{given}" if given else name
+
+
+@cache
+def policy(mode: Mode) -> str:
+    """Our one script and one style sheet, by their hashes, and nothing else."""
+    rules = ["default-src 'none'", f"script-src {_hash(_script(mode))}", f"style-src {_hash(_style(mode))}"]
+    rules += ["img-src data:", "base-uri 'none'", "form-action 'none'"]
+    return "; ".join(rules + (["connect-src 'self'", "frame-ancestors 'none'"] if mode == "live" else []))
+
+
+@cache
+def _style(mode: Mode) -> Markup:
+    return _joined("styles", "css", (*_STYLES, *_OWN_STYLES[mode], "print"))
+
+
+@cache
+def _script(mode: Mode) -> Markup:
+    return Markup('"use strict";\n') + _joined("scripts", "js", (*_SCRIPTS, *_OWN_SCRIPTS[mode]))
+
+
+def _joined(folder: str, suffix: str, names: tuple[str, ...]) -> Markup:
+    return Markup("\n".join((_HERE / folder / f"{name}.{suffix}").read_text(encoding="utf-8") for name in names))
+
+
+def _hash(source: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
+
+
+def _full_date(day: date) -> str:
+    return f"{day.day} {day:%b %Y}"
+
+
+def _ago(day: date, today: date) -> str:
+    days = (today - day).days
+    if days < 2:
+        return "yesterday" if days == 1 else "today"
+    count, unit = (days, "day") if days < 60 else (days * 12 // 360, "month") if days < 720 else (days // 360, "year")
+    return f"{text.plural(count, unit)} ago"
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(_HERE / "pages"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        bytecode_cache=CompiledTemplates(_HERE / "pages"),
+    )
+    environment.globals.update(route=route, charts=charts)
+    environment.filters.update(
+        ago=_ago,
+        date=_full_date,
+        day=text.day_name,
+        line=text.one_line,
+        listing=text.listing,
+        number="{:,}".format,
+        plural=text.plural,
+        ticks=prose.ticks,
+        web=prose.is_web_address,
+    )
+    return environment

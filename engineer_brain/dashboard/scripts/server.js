@@ -1,0 +1,33 @@
+// Talks to the local server. The token leaves the address bar at once, and travels in a header.
+
+const given = new URLSearchParams(location.search).get("token");
+if (given) history.replaceState(null, "", `/${location.hash}`);
+stored("token", given ?? undefined);
+
+async function ask(path, fields) {
+  const options = { headers: { "X-Dashboard-Token": stored("token") ?? given ?? "" } };
+  if (fields) {
+    Object.assign(options, { method: "POST", body: JSON.stringify(fields), referrerPolicy: "strict-origin" });
+    options.headers["Content-Type"] = "application/json";
+  }
+  try {
+    const response = await fetch(path, options);
+    const text = await response.text();
+    if (response.headers.get("Content-Type")?.startsWith("text/html")) return { ok: response.ok, html: text };
+    return failure("The dashboard refused that request.", text);
+  } catch {
+    return failure("The dashboard has stopped.", "Run engineer-brain dashboard again, and open the address that it prints.");
+  }
+}
+
+async function fetchPart(name) {
+  const [view, ...query] = name.split("?");
+  return ask(`/part/${view.replace(/[^a-z]/g, "-") || "-"}?${query.join("?")}`);
+}
+
+async function showStamp() {
+  const { ok, html } = await fetchPart("stamp");
+  document.getElementById("stamp").innerHTML = ok ? html : "";
+}
+
+addEventListener("DOMContentLoaded", showStamp);
