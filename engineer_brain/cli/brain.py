@@ -24,7 +24,13 @@ def update(
     strict: options.Strict = False,
     quiet: options.Quiet = False,
 ) -> None:
-    """Bring BRAIN.md and your assistants up to date with your whole history."""
+    """Refresh your profile, BRAIN.md, and your assistants' copies.
+
+    It reads your whole history, and rewrites only the lines between its own markers.
+
+    $ engineer-brain update
+    $ engineer-brain update --dry-run
+    """
     from engineer_brain.operations import update as operation
 
     with progress_bar(quiet) as progress:
@@ -49,12 +55,17 @@ def init(
     strict: options.Strict = False,
     quiet: options.Quiet = False,
 ) -> None:
-    """Write your first BRAIN.md and config.toml, or adopt a Brainstack profile. Safe to run again."""
+    """Write your first BRAIN.md, without setting up an assistant.
+
+    It also writes config.toml, and adopts a Brainstack profile if it finds one. It is safe to run again.
+
+    $ engineer-brain init ~/work
+    """
     update(options.one_workspace(folder, workspace), author, as_of, offline, dry_run, as_json, strict, quiet)
 
 
 def history(
-    version: Annotated[str | None, typer.Argument(metavar="[VERSION]", help="Print this version.")] = None,
+    version: Annotated[str | None, typer.Argument(metavar="VERSION", help="Print this version.")] = None,
     diff: Annotated[
         bool, typer.Option("--diff", help="Print what the version changed; by default the newest.")
     ] = False,
@@ -64,7 +75,11 @@ def history(
     workspace: options.WorkspaceOption = None,
     as_json: options.Json = False,
 ) -> None:
-    """List the earlier versions of BRAIN.md or a note, or print one."""
+    """List earlier versions of BRAIN.md or a note, or print one.
+
+    $ engineer-brain history
+    $ engineer-brain history --diff
+    """
     from engineer_brain.operations.history import list_versions, note_file, show_version
 
     found = find_workspace(workspace)
@@ -87,7 +102,12 @@ def restore(
     as_json: options.Json = False,
     quiet: options.Quiet = False,
 ) -> None:
-    """Bring back an earlier version of a file. What it says now is saved first."""
+    """Bring back an earlier version of a file.
+
+    What the file says now is saved first.
+
+    $ engineer-brain restore d7c7810bbb
+    """
     from engineer_brain.operations import history as operation
 
     result = operation.restore(begin(workspace), version, dry_run=dry_run)

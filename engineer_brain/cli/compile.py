@@ -19,7 +19,11 @@ def compile(
     strict: options.Strict = False,
     quiet: options.Quiet = False,
 ) -> None:
-    """Build every installed assistant's files from BRAIN.md and your library."""
+    """Rebuild your assistants' files from BRAIN.md and the library.
+
+    $ engineer-brain compile
+    $ engineer-brain compile --check
+    """
     from engineer_brain.operations.compile import compile_targets
 
     run = begin(options.one_workspace(folder, workspace))

@@ -11,10 +11,12 @@ from engineer_brain.cli.output import present
 from engineer_brain.core.errors import InputError
 from engineer_brain.operations.run import begin
 
+_FORMATS = options.offering(["markdown", "json", "xml"])
+
 
 def context(
     format: Annotated[
-        str | None, typer.Option("--format", metavar="FORMAT", help="markdown (the default), json or xml.")
+        str | None, typer.Option("--format", metavar="FORMAT", autocompletion=_FORMATS, help="By default, Markdown.")
     ] = None,
     budget: Annotated[
         int | None, typer.Option("--budget", metavar="TOKENS", min=1, help="Drop the least useful lines to fit.")
@@ -24,7 +26,10 @@ def context(
     strict: options.Strict = False,
     quiet: options.Quiet = False,
 ) -> None:
-    """Print your profile for any other tool or prompt."""
+    """Print your profile for any other tool or prompt.
+
+    $ engineer-brain context --format xml --budget 500
+    """
     from engineer_brain.operations.context import context
 
     if as_json and format not in (None, "json"):

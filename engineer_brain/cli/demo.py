@@ -15,13 +15,18 @@ from engineer_brain.core.workspace import Workspace
 def demo(
     folder: Annotated[
         Path | None,
-        typer.Argument(metavar="[FOLDER]", help="A new or empty folder. By default, one in your cache folder."),
+        typer.Argument(metavar="FOLDER", help="A new or empty folder. By default, one in your cache folder."),
     ] = None,
     as_of: options.AsOf = None,
     as_json: options.Json = False,
     quiet: options.Quiet = False,
 ) -> None:
-    """See it work on sample repositories. Needs no repositories and no git identity."""
+    """Try it on sample repositories.
+
+    It needs no repositories of yours, and no git identity.
+
+    $ engineer-brain demo
+    """
     from engineer_brain.operations import demo as operation
 
     with progress_bar(quiet) as progress:

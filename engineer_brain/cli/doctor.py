@@ -27,7 +27,10 @@ def doctor(
     strict: Annotated[bool, typer.Option("--strict", help="Exit 1 if there are problems. Advice passes.")] = False,
     quiet: options.Quiet = False,
 ) -> None:
-    """Check your set-up, and say how to fix what is wrong. Writes nothing."""
+    """Check your set-up, and say how to fix what is wrong.
+
+    It writes nothing.
+    """
     from engineer_brain.operations import doctor as operation
 
     with progress_bar(quiet) as progress:

@@ -8,24 +8,31 @@ import typer
 
 from engineer_brain.cli import options
 from engineer_brain.cli.output import present, progress_bar
-from engineer_brain.delivery.manifest import load_platforms
+from engineer_brain.delivery.manifest import SCOPES, load_platforms
 from engineer_brain.operations.run import Run, begin
 
 if TYPE_CHECKING:
     from engineer_brain.operations.install import WiderScope
 
+
+def _platforms(incomplete: str) -> list[str]:
+    """What may follow the last comma."""
+    before, comma, _ = incomplete.rpartition(",")
+    return [before + comma + name for name in (*load_platforms(), "all", "auto")]
+
+
 Platforms = Annotated[
-    str,
-    typer.Argument(metavar="PLATFORM", help=f"{', '.join(load_platforms())}; several joined by commas; all; or auto."),
+    str, typer.Argument(metavar="PLATFORM", autocompletion=_platforms, help="The assistant, or several with commas.")
 ]
-_SCOPES = "workspace: its own folder. user: the assistant's personal files. repos: each repository, hidden from git."
+_SCOPES = options.offering(SCOPES)
+_WHERE = "Where to write: in the workspace, in the assistant's personal files, or in each repository, hidden from git."
 
 
 def install(
     platform: Platforms,
     folder: options.WorkspaceArgument = None,
     workspace: options.WorkspaceOption = None,
-    scope: Annotated[str, typer.Option("--scope", metavar="SCOPE", help=_SCOPES)] = "workspace",
+    scope: Annotated[str, typer.Option(autocompletion=_SCOPES, help=_WHERE)] = "workspace",
     author: options.Authors = None,
     as_of: options.AsOf = None,
     offline: options.Offline = False,
@@ -34,7 +41,13 @@ def install(
     strict: options.Strict = False,
     quiet: options.Quiet = False,
 ) -> None:
-    """Give your profile to an AI assistant, creating or updating BRAIN.md first."""
+    """Give your profile to your AI assistants.
+
+    It creates or updates BRAIN.md first. `auto` means each assistant that is found on this machine.
+
+    $ engineer-brain install auto ~/work
+    $ engineer-brain install codex,aider ~/work --scope user
+    """
     from engineer_brain.operations import install as operation
 
     with progress_bar(quiet) as progress:
@@ -53,15 +66,18 @@ def uninstall(
     platform: Platforms,
     folder: options.WorkspaceArgument = None,
     workspace: options.WorkspaceOption = None,
-    scope: Annotated[
-        str | None, typer.Option("--scope", metavar="SCOPE", help="workspace, user or repos. By default, all three.")
-    ] = None,
+    scope: Annotated[str | None, typer.Option(autocompletion=_SCOPES, help="Only this scope, not all three.")] = None,
     dry_run: options.DryRun = False,
     as_json: options.Json = False,
     strict: options.Strict = False,
     quiet: options.Quiet = False,
 ) -> None:
-    """Take your profile back out of an assistant's files. BRAIN.md stays."""
+    """Take your profile back out of your assistants' files.
+
+    BRAIN.md stays.
+
+    $ engineer-brain uninstall all ~/work
+    """
     from engineer_brain.operations import install as operation
 
     run = begin(options.one_workspace(folder, workspace))

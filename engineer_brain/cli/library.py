@@ -8,19 +8,24 @@ from engineer_brain.cli import options
 from engineer_brain.cli.output import present
 from engineer_brain.operations.run import begin
 
-library = typer.Typer(no_args_is_help=True, help="Your own rules, skills, commands, subagents and MCP servers.")
+library = typer.Typer(no_args_is_help=True, help="Write your own rules, skills and commands for every assistant.")
+
+_KINDS = options.offering(["rule", "skill", "command", "agent", "mcp"])
 
 
 @library.command("new")
 def new(
-    kind: Annotated[str, typer.Argument(metavar="KIND", help="rule, skill, command, agent or mcp.")],
+    kind: Annotated[str, typer.Argument(metavar="KIND", autocompletion=_KINDS, help="What to start.")],
     name: Annotated[str, typer.Argument(metavar="NAME", help="Lowercase letters, digits and hyphens.")],
     workspace: options.WorkspaceOption = None,
     dry_run: options.DryRun = False,
     as_json: options.Json = False,
     quiet: options.Quiet = False,
 ) -> None:
-    """Start an item from a sample. Never overwrites."""
+    """Start an item from a sample. It never overwrites one.
+
+    $ engineer-brain library new rule small-commits
+    """
     from engineer_brain.operations.library import new_item
 
     run = begin(workspace)

@@ -16,11 +16,11 @@ from engineer_brain.operations import login as operation
 from engineer_brain.sources.services.connections import needs_email, service_address
 from engineer_brain.sources.services.table import SERVICES, Entry, service_named
 
-_NAMES = f"One of {', '.join(SERVICES)}."
+_SERVICE = typer.Argument(metavar="SERVICE", autocompletion=options.offering(SERVICES), help="The service.")
 
 
 def login(
-    service: Annotated[str | None, typer.Argument(metavar="[SERVICE]", help=_NAMES)] = None,
+    service: Annotated[str | None, _SERVICE] = None,
     stray: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
     url: Annotated[str | None, typer.Option("--url", metavar="ADDRESS", help="Your Jira site or own server.")] = None,
     email: Annotated[str | None, typer.Option("--email", metavar="EMAIL", help="Your account on Jira Cloud.")] = None,
@@ -32,7 +32,13 @@ def login(
     allow_http: Annotated[bool, typer.Option("--allow-http", help="Accept an unencrypted --url.")] = False,
     as_json: options.Json = False,
 ) -> None:
-    """Connect a service: test a credential, then store it. Alone, list what is connected."""
+    """Connect GitHub, GitLab, Jira, Linear or Google Calendar.
+
+    It asks for a token, tests it, then stores it. Without SERVICE, it lists what is connected.
+
+    $ engineer-brain login github
+    $ engineer-brain login jira --url https://example.atlassian.net
+    """
     if stray:  # the parser's own error would print them
         raise InputError("A token is never an argument: shells record those.", "Use the prompt, or --token-stdin.")
     given = {"--url": url, "--email": email, "--token-stdin": token_stdin, "--allow-http": allow_http}
@@ -58,10 +64,8 @@ def login(
     present(result, lambda: _logged_in(result), as_json=as_json)
 
 
-def logout(
-    service: Annotated[str, typer.Argument(metavar="SERVICE", help=_NAMES)], as_json: options.Json = False
-) -> None:
-    """Disconnect a service: delete its stored token and its last answers."""
+def logout(service: Annotated[str, _SERVICE], as_json: options.Json = False) -> None:
+    """Disconnect a service, and delete its token and last answers."""
     result = operation.logout(service_named(service))
     done = f"Logged out of {result.title}. The token stays valid until you revoke it there."
     present(result, lambda: done if result.removed else f"No login to {result.title} was stored.", as_json=as_json)

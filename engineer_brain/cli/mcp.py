@@ -9,7 +9,10 @@ from engineer_brain.core.workspace import find_workspace
 
 
 def mcp(workspace: options.WorkspaceOption = None, author: options.Authors = None, as_of: options.AsOf = None) -> None:
-    """Serve your profile, standups and reviews to an assistant, over the Model Context Protocol on stdio."""
+    """Serve your profile and reports to an assistant, over MCP.
+
+    It speaks the Model Context Protocol on stdio. `install` registers it, and the assistant starts it.
+    """
     found = find_workspace(workspace)
     parse_moment(as_of)  # a wrong date stops the start, not every call
 

@@ -1,32 +1,40 @@
 """The options that several verbs share."""
 
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from engineer_brain.core.errors import InputError
 from engineer_brain.core.workspace import find_workspace
 
-WorkspaceArgument = Annotated[
-    Path | None, typer.Argument(metavar="[WORKSPACE]", help="The folder that holds your repositories.")
-]
-WorkspaceOption = Annotated[
-    Path | None, typer.Option("--workspace", "-w", metavar="FOLDER", help="The folder that holds your repositories.")
-]
+SHARED = "Shared options"
+
+
+def shared(*flags: str, help: str, metavar: str | None = None) -> Any:
+    """An option that means the same wherever it is taken. Help lists these apart, and the reference once."""
+    return typer.Option(*flags, help=help, metavar=metavar, rich_help_panel=SHARED)
+
+
+def offering(values: Iterable[str]) -> Callable[[], list[str]]:
+    """Values for Tab and the help, where the operation checks the value and so can suggest the right one."""
+    return lambda: list(values)
+
+
+_WORKSPACE = "The folder that holds your repositories."
+
+WorkspaceArgument = Annotated[Path | None, typer.Argument(metavar="WORKSPACE", help=_WORKSPACE)]
+WorkspaceOption = Annotated[Path | None, shared("--workspace", "-w", metavar="FOLDER", help=_WORKSPACE)]
 Authors = Annotated[
-    list[str] | None,
-    typer.Option("--author", metavar="WHO", help="An address or whole name, in place of git's identity. Repeatable."),
+    list[str] | None, shared("--author", metavar="WHO", help="Your address or whole name, if not git's. Repeatable.")
 ]
-AsOf = Annotated[
-    str | None,
-    typer.Option("--as-of", metavar="DATE", help="Run as at the end of this date, or at this date and time."),
-]
-Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-Offline = Annotated[bool, typer.Option("--offline", help="Ask no service, and use each one's last good answer.")]
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change, and write nothing.")]
-Strict = Annotated[bool, typer.Option("--strict", help="Exit 1 if there are warnings.")]
-Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="No progress and no warnings.")]
+AsOf = Annotated[str | None, shared("--as-of", metavar="DATE", help="Run as at this date's end, or a date and time.")]
+Json = Annotated[bool, shared("--json", help="Print JSON.")]
+Offline = Annotated[bool, shared("--offline", help="Ask no service, and use each one's last good answer.")]
+DryRun = Annotated[bool, shared("--dry-run", help="Show what would change, and write nothing.")]
+Strict = Annotated[bool, shared("--strict", help="Exit 1 if there are warnings.")]
+Quiet = Annotated[bool, shared("--quiet", "-q", help="Print no progress and no warnings.")]
 
 
 def one_workspace(folder: Path | None, workspace: Path | None) -> Path | None:

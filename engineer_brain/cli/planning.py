@@ -13,10 +13,8 @@ from engineer_brain.operations.tickets import DONE_DAYS, View, list_tickets
 
 
 def jira(
-    view: Annotated[
-        View, typer.Argument(metavar="[VIEW]", help="all, active, backlog, review, sprint or done.")
-    ] = "all",
-    days: Annotated[int, typer.Argument(metavar="[DAYS]", help="How far back to list what is done.")] = DONE_DAYS,
+    view: Annotated[View, typer.Argument(metavar="VIEW", help="Which tickets.")] = "all",
+    days: Annotated[int, typer.Argument(metavar="DAYS", help="How far back to list what is done.")] = DONE_DAYS,
     workspace: options.WorkspaceOption = None,
     as_of: options.AsOf = None,
     offline: options.Offline = False,
@@ -24,7 +22,13 @@ def jira(
     strict: options.Strict = False,
     quiet: options.Quiet = False,
 ) -> None:
-    """List your tickets in Jira and Linear."""
+    """List your tickets in Jira and Linear.
+
+    It needs `login jira` or `login linear`.
+
+    $ engineer-brain jira active
+    $ engineer-brain jira done 14
+    """
     run = begin(workspace, as_of=as_of, offline=offline)
     result = list_tickets(run, view, days)
     text = partial(run.templates.render, "tickets.txt.j2", it=result)
@@ -32,11 +36,11 @@ def jira(
 
 
 def gcal(
-    action: Annotated[
-        Action, typer.Argument(metavar="[ACTION]", help="status, today, upcoming, range or calendars.")
-    ] = "today",
-    start: Annotated[str | None, typer.Argument(metavar="[START]", help="For range: its first day.")] = None,
-    end: Annotated[str | None, typer.Argument(metavar="[END]", help="For range: its last day, included.")] = None,
+    action: Annotated[Action, typer.Argument(metavar="ACTION", help="What to show.")] = "today",
+    start: Annotated[
+        str | None, typer.Argument(metavar="START", help="For range: its first day. For upcoming: as --days.")
+    ] = None,
+    end: Annotated[str | None, typer.Argument(metavar="END", help="For range: its last day, included.")] = None,
     days: Annotated[
         int | None, typer.Option("--days", metavar="N", help="For upcoming: the days after today, in place of 7.")
     ] = None,
@@ -50,7 +54,13 @@ def gcal(
     strict: options.Strict = False,
     quiet: options.Quiet = False,
 ) -> None:
-    """Show your Google Calendar, and which events count for the standup."""
+    """Show your Google Calendar, and what counts for the standup.
+
+    It needs `login gcal`.
+
+    $ engineer-brain gcal upcoming 14
+    $ engineer-brain gcal range 2026-06-15 2026-06-19
+    """
     if action == "upcoming" and days is None and start and start.isdecimal():  # `gcal upcoming 14`
         days, start = int(start), None
     run = begin(workspace, as_of=as_of, offline=offline)

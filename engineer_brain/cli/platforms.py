@@ -9,7 +9,7 @@ from engineer_brain.operations.run import begin
 def platforms(
     folder: options.WorkspaceArgument = None, workspace: options.WorkspaceOption = None, as_json: options.Json = False
 ) -> None:
-    """List the assistants: which are on this machine, and what is installed where."""
+    """List the assistants, and what is found and installed here."""
     from engineer_brain.operations import platforms as operation
 
     run = begin(options.one_workspace(folder, workspace))

@@ -13,7 +13,10 @@ def prs(
     strict: options.Strict = False,
     quiet: options.Quiet = False,
 ) -> None:
-    """List the pull requests that need your review, your own, and those gone stale."""
+    """List the pull requests that await your review, and your own.
+
+    It needs `login github` or `login gitlab`.
+    """
     from engineer_brain.operations.prs import as_text, prs
 
     run = begin(workspace, as_of=as_of, offline=offline)

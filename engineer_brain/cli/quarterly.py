@@ -18,7 +18,7 @@ Format = Literal["markdown", "csv", "json"]
 def quarterly(
     quarter: Annotated[
         str | None,
-        typer.Argument(metavar="[QUARTER]", help="Such as 2026-Q3, Q3, this or last. By default, the last 90 days."),
+        typer.Argument(metavar="QUARTER", help="Such as 2026-Q3, Q3, this or last. By default, the last 90 days."),
     ] = None,
     since: Annotated[str | None, typer.Option(metavar="DATE", help="The first day, in place of a quarter.")] = None,
     until: Annotated[str | None, typer.Option(metavar="DATE", help="The last day, in place of a quarter.")] = None,
@@ -31,7 +31,13 @@ def quarterly(
     strict: options.Strict = False,
     quiet: options.Quiet = False,
 ) -> None:
-    """Write a review of a quarter, ready to edit: accomplishments, numbers, growth and next goals."""
+    """Write a review of a quarter, ready to edit.
+
+    It holds accomplishments, numbers, growth and next goals.
+
+    $ engineer-brain quarterly last > review.md
+    $ engineer-brain quarterly 2026-Q2 --format csv
+    """
     from engineer_brain.operations.quarterly import quarterly
     from engineer_brain.reports.review_formats import as_csv, as_markdown
 

@@ -73,7 +73,11 @@ def _recall(
     strict: options.Strict = False,
     quiet: options.Quiet = False,
 ) -> None:
-    """Search your notes, BRAIN.md and your own commits."""
+    """Search your notes, BRAIN.md and your own commits.
+
+    $ engineer-brain recall why do webhooks retry
+    $ engineer-brain recall '"double charges" -voucher'
+    """
     from engineer_brain.operations import recall as operation
 
     with progress_bar(quiet) as bar:

@@ -20,7 +20,10 @@ def reflect(
     strict: options.Strict = False,
     quiet: options.Quiet = False,
 ) -> None:
-    """Look back on the last 90 days: patterns, habits, blind spots and three next steps."""
+    """Look back on 90 days: habits, blind spots and next steps.
+
+    $ engineer-brain reflect
+    """
     from engineer_brain.operations.reflect import reflect
 
     with progress_bar(quiet) as progress:
@@ -42,7 +45,11 @@ def why(
     strict: options.Strict = False,
     quiet: options.Quiet = False,
 ) -> None:
-    """Show the rule, counts and commits behind a level and, for a path, who else knows it."""
+    """Show the evidence for a skill or area, and who else knows it.
+
+    $ engineer-brain why python
+    $ engineer-brain why orders-api/orders/payments
+    """
     from engineer_brain.operations.why import why
 
     with progress_bar(quiet) as progress:

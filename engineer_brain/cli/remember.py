@@ -20,12 +20,12 @@ def remember(
     title: Annotated[
         str | None, typer.Option("--title", metavar="TITLE", help="Add to the note of this name, or start it.")
     ] = None,
-    id: Annotated[str | None, typer.Option("--id", metavar="ID", help="Likewise, by a key of your own.")] = None,
+    id: Annotated[str | None, typer.Option("--id", metavar="ID", help="As --title, with a key of your own.")] = None,
     source: Annotated[
         str | None, typer.Option("--source", metavar="WHERE", help="A link, ticket, commit or person.")
     ] = None,
     alias: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Another name for it. Repeatable.")] = None,
-    tag: Annotated[list[str] | None, typer.Option(metavar="WORD", help="Repeatable.")] = None,
+    tag: Annotated[list[str] | None, typer.Option(metavar="WORD", help="A tag for it. Repeatable.")] = None,
     fact: Annotated[
         list[str] | None, typer.Option(metavar="NAME=VALUE", help="A value that may change over time. Repeatable.")
     ] = None,
@@ -38,7 +38,11 @@ def remember(
     as_json: options.Json = False,
     quiet: options.Quiet = False,
 ) -> None:
-    """Keep a lesson, a decision, a win, or what you know of a project or person."""
+    """Keep a note on a lesson, decision, win, project or person.
+
+    $ engineer-brain remember "Webhooks retry for a day." --kind decision
+    $ engineer-brain remember --title Orders --fact "database=Postgres 14"
+    """
     from engineer_brain.notes.entry import make_entry
     from engineer_brain.operations import remember as operation
 
@@ -57,14 +61,17 @@ def remember(
 
 def forget(
     name: Annotated[str, typer.Argument(metavar="NAME", help="A note's title, alias, id or path.")],
-    reason: Annotated[str | None, typer.Option(metavar="WHY", help="Kept in the note.")] = None,
+    reason: Annotated[str | None, typer.Option(metavar="WHY", help="The reason, kept in the note.")] = None,
     workspace: options.WorkspaceOption = None,
     as_of: options.AsOf = None,
     dry_run: options.DryRun = False,
     as_json: options.Json = False,
     quiet: options.Quiet = False,
 ) -> None:
-    """Retire a note. Its file and its history stay."""
+    """Retire a note. Its file and its history stay.
+
+    $ engineer-brain forget Orders --reason "Handed over"
+    """
     from engineer_brain.operations import remember as operation
 
     run = begin(workspace, as_of=as_of)

@@ -20,17 +20,23 @@ from engineer_brain.operations.run import Run, begin
 if TYPE_CHECKING:
     from engineer_brain.operations.review import Decision
 
-review = typer.Typer(help="Decide on the changes and drafts that assistants proposed.")
+review = typer.Typer(
+    help="""Approve or reject the changes that assistants proposed.
+
+    $ engineer-brain review
+    $ engineer-brain review approve f791
+    """
+)
 
 Id = Annotated[str, typer.Argument(metavar="ID", help="From `review`, or its start; or a draft's name.")]
-Ids = Annotated[list[str], typer.Argument(metavar="ID...", help="From `review`, or its start; or a draft's name.")]
+Ids = Annotated[list[str], typer.Argument(metavar="ID", help="From `review`, or its start; or a draft's name.")]
 All = Annotated[bool, typer.Option("--all", help="List the decided ones too.")]
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
 def propose(
-    kind: Annotated[ChangeKind, typer.Argument(metavar="KIND", help="What sort of change.")],
+    kind: Annotated[ChangeKind, typer.Argument(metavar="KIND", help="The sort of change.")],
     target: Annotated[str, typer.Argument(metavar="TARGET", help="A note or BRAIN.md; for new, the title.")],
     why: Annotated[str, typer.Option(metavar="TEXT", help="What makes the change right.")],
     text: Annotated[
@@ -51,7 +57,13 @@ def propose(
     as_json: options.Json = False,
     quiet: options.Quiet = False,
 ) -> None:
-    """Ask for a change to a note or to BRAIN.md. It waits in `review`."""
+    """Ask for a change to a note or BRAIN.md, as an assistant does.
+
+    It waits in `review`. `add` appends text and `replace` rewords it. `fact` sets a value and `contradiction` contests
+    it. `link`, `supersede` and `merge` relate two notes. `new` starts a note and `retire` ends one.
+
+    $ engineer-brain propose add BRAIN.md --section Goals --text "- [ ] Learn Rust" --why "You said so"
+    """
     from engineer_brain.operations import propose as operation
 
     run = begin(workspace, as_of=as_of)
@@ -99,7 +111,7 @@ def show(
     as_json: options.Json = False,
     quiet: options.Quiet = False,
 ) -> None:
-    """Show why it was proposed, its source, and what it would change."""
+    """Show why a change was proposed, its source and its diff."""
     from engineer_brain.operations.review import show_proposal
 
     run = begin(workspace, as_of=as_of)
@@ -115,7 +127,10 @@ def approve(
     as_json: options.Json = False,
     quiet: options.Quiet = False,
 ) -> None:
-    """Make the change. One whose target has changed since closes as stale, with exit 3."""
+    """Make a proposed change.
+
+    One whose target has changed since closes as stale, with exit 3.
+    """
     from engineer_brain.operations import review as operation
 
     run = begin(workspace, as_of=as_of)
@@ -134,7 +149,7 @@ def edit(
     as_json: options.Json = False,
     quiet: options.Quiet = False,
 ) -> None:
-    """Reword it in your editor, and approve it as you wrote it."""
+    """Reword a change in your editor, and approve it as written."""
     from engineer_brain.cli.editor import edited
     from engineer_brain.operations import review as operation
 
@@ -162,7 +177,7 @@ def reject(
     as_json: options.Json = False,
     quiet: options.Quiet = False,
 ) -> None:
-    """Turn it down. A draft is retired."""
+    """Turn a change down. A draft is retired."""
     from engineer_brain.operations import review as operation
 
     run = begin(workspace, as_of=as_of)

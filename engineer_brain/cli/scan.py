@@ -26,7 +26,7 @@ from engineer_brain.reports.scan import Scan
 
 def scan(
     folder: WorkspaceArgument = None,
-    days: Annotated[int | None, typer.Argument(metavar="[DAYS]", help="How far back to look. 7 by default.")] = None,
+    days: Annotated[int | None, typer.Argument(metavar="DAYS", help="How far back to look. Default: 7.")] = None,
     workspace: WorkspaceOption = None,
     author: Authors = None,
     author_pattern: Annotated[
@@ -40,7 +40,13 @@ def scan(
     strict: Strict = False,
     quiet: Quiet = False,
 ) -> None:
-    """List your commits, branches and uncommitted files. Writes nothing."""
+    """List your commits, branches and uncommitted files.
+
+    It writes nothing.
+
+    $ engineer-brain scan
+    $ engineer-brain scan ~/work 30 --json
+    """
     if schema:
         print(json.dumps(json_schema(Scan), indent=2))
         return

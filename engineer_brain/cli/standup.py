@@ -20,5 +20,10 @@ def sync(
     strict: Strict = False,
     quiet: Quiet = False,
 ) -> None:
-    """Write today's standup: done, planned and blockers."""
+    """Write today's standup: done, planned and blockers.
+
+    $ engineer-brain sync
+    $ engineer-brain sync --format slack
+    $ engineer-brain sync --since 2026-06-08
+    """
     print_standup(style, since, workspace, author, as_of, as_json, strict, quiet, offline)

@@ -15,7 +15,7 @@ SUBCOMMANDS: dict[str, str] = {
     "index": "upkeep.index",
 }
 
-notes = typer.Typer(no_args_is_help=True, help="Look at your notes, and keep them in order.")
+notes = typer.Typer(no_args_is_help=True, help="List and show your notes, and keep them in order.")
 
 for _name, _place in SUBCOMMANDS.items():
     _module, _function = _place.split(".")

@@ -17,7 +17,10 @@ def show(
     strict: options.Strict = False,
     quiet: options.Quiet = False,
 ) -> None:
-    """Show a note with its facts and backlinks, or the names nearest to this one."""
+    """Show a note with its facts and backlinks.
+
+    If no note has that name, it lists the nearest names.
+    """
     from engineer_brain.operations.cards import show_note
 
     run = begin(workspace)

@@ -35,7 +35,13 @@ def inbox(
     as_json: options.Json = False,
     quiet: options.Quiet = False,
 ) -> None:
-    """Suggest where each captured line belongs, and file it. On a terminal, it asks line by line."""
+    """Suggest where each captured line belongs, and file it.
+
+    On a terminal, it asks line by line.
+
+    $ engineer-brain notes inbox
+    $ engineer-brain notes inbox --all
+    """
     from engineer_brain.operations import inbox as operation
 
     marks: dict[Action, str | None] = {"ticked": tick, "confirmed": confirm, "discarded": discard}

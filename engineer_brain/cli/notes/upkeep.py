@@ -16,7 +16,7 @@ def lint(
     strict: Annotated[bool, typer.Option("--strict", help="Exit 1 if there is any finding.")] = False,
     quiet: options.Quiet = False,
 ) -> None:
-    """Find broken links, bad front matter, duplicate ids, secrets, and thin or stale notes."""
+    """Find broken links, secrets, and malformed or stale notes."""
     from engineer_brain.operations.note_lint import lint_notes
 
     run = begin(workspace, as_of=as_of)
@@ -27,7 +27,7 @@ def lint(
 
 
 def graph(
-    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Only this note's links and backlinks.")] = None,
+    name: Annotated[str | None, typer.Argument(metavar="NAME", help="Only this note's links and backlinks.")] = None,
     workspace: options.WorkspaceOption = None,
     as_json: options.Json = False,
     strict: options.Strict = False,
@@ -53,7 +53,7 @@ def index(
     strict: options.Strict = False,
     quiet: options.Quiet = False,
 ) -> None:
-    """Write index.md, llms.txt and llms-full.txt in the notes folder."""
+    """Write index.md, llms.txt and llms-full.txt of your notes."""
     from engineer_brain.operations.note_index import index_notes
 
     run = begin(workspace)

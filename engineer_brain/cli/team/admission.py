@@ -10,9 +10,11 @@ from engineer_brain.operations.team import admission
 from engineer_brain.operations.team.session import Choice
 from engineer_brain.team.client.address import SERVER_VARIABLE, new_address
 
-_Name = Annotated[str, typer.Argument(metavar="NAME", help="Yours, as teammates will see it.")]
+_Name = Annotated[str, typer.Argument(metavar="NAME", help="Your name, as teammates will see it.")]
 _Invite = Annotated[str, typer.Argument(metavar="INVITE", help="From an admin of the team.")]
-_Server = Annotated[str | None, typer.Option("--server", metavar="URL", help=f"Or set {SERVER_VARIABLE}.")]
+_Server = Annotated[
+    str | None, typer.Option("--server", metavar="URL", help=f"The team server. Or set {SERVER_VARIABLE}.")
+]
 
 
 def register(
@@ -23,7 +25,10 @@ def register(
     workspace: WorkspaceOption = None,
     as_json: Json = False,
 ) -> None:
-    """Start a team, as its admin, and get an invite for the others."""
+    """Start a team, as its admin, and get an invite for others.
+
+    $ team-brain register Payments Sam --server http://127.0.0.1:7411
+    """
     done = admission.register(workspace, new_address(server, allow_http=allow_http), team, name)
     show(workspace, done, "register", as_json)
 
@@ -36,7 +41,10 @@ def join(
     workspace: WorkspaceOption = None,
     as_json: Json = False,
 ) -> None:
-    """Join a team."""
+    """Join a team with an invite.
+
+    $ team-brain join INVITE Robin --server http://127.0.0.1:7411
+    """
     show(
         workspace, admission.join(workspace, new_address(server, allow_http=allow_http), invite, name), "join", as_json
     )
@@ -51,7 +59,10 @@ def onboard(
     workspace: WorkspaceOption = None,
     as_json: Json = False,
 ) -> None:
-    """Join a team, attach an initiative, and read what is known about it."""
+    """Join a team, attach an initiative, and read what is known.
+
+    $ team-brain onboard INVITE Robin PAY-7 --server http://127.0.0.1:7411
+    """
     done = admission.onboard(workspace, new_address(server, allow_http=allow_http), invite, name, key)
     show(workspace, done, "join", as_json)
 
@@ -91,5 +102,5 @@ def leave(
     server: Server = None,
     as_json: Json = False,
 ) -> None:
-    """Leave the team, and remove your key and this workspace's copies."""
+    """Leave the team, and remove your key and local copies."""
     perform(Choice(workspace, team, server), lambda it: admission.leave(it, local=local), "leave", as_json)

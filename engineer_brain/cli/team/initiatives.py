@@ -14,15 +14,18 @@ from engineer_brain.operations.team.session import Choice
 
 def attach(
     key: Key,
-    title: Annotated[str | None, typer.Option(metavar="TEXT", help="In place of Jira's or Linear's.")] = None,
-    status: Annotated[str | None, typer.Option(metavar="TEXT", help="Likewise.")] = None,
+    title: Annotated[str | None, typer.Option(metavar="TEXT", help="Its title, if not Jira's or Linear's.")] = None,
+    status: Annotated[str | None, typer.Option(metavar="TEXT", help="Its status, if not Jira's or Linear's.")] = None,
     page: Annotated[bool, typer.Option("--page", help="Keep its memories in initiatives/KEY.md too.")] = False,
     workspace: WorkspaceOption = None,
     team: Team = None,
     server: Server = None,
     as_json: Json = False,
 ) -> None:
-    """Open an initiative for the team, and follow it in this workspace."""
+    """Open an initiative for the team, and follow it here.
+
+    $ team-brain attach PAY-7 --title Refunds
+    """
     perform(
         Choice(workspace, team, server),
         lambda it: operations.attach(it, key, title=title, status=status, page=page),
@@ -38,7 +41,7 @@ def detach(
     server: Server = None,
     as_json: Json = False,
 ) -> None:
-    """Stop following an initiative in this workspace. The team keeps its memories."""
+    """Stop following an initiative. The team keeps its memories."""
     perform(Choice(workspace, team, server), lambda it: operations.detach(it, key), "initiatives", as_json)
 
 
@@ -60,19 +63,24 @@ def breakdown(
     server: Server = None,
     as_json: Json = False,
 ) -> None:
-    """Draft stories, spikes and open questions, with citations, into KEY-breakdown.md."""
+    """Draft stories, spikes and open questions from the memories.
+
+    It writes KEY-breakdown.md, with citations.
+
+    $ team-brain breakdown PAY-7
+    """
     perform(Choice(workspace, team, server), lambda it: drafting.breakdown(it, key), "breakdown", as_json, offline)
 
 
 def metrics(
     key: AnyKey = None,
-    days: Annotated[int, typer.Option(metavar="N", min=1, max=3650, help="The period of the recalls.")] = 30,
+    days: Annotated[int, typer.Option(metavar="N", min=1, max=3650, help="Count the recalls of so many days.")] = 30,
     workspace: WorkspaceOption = None,
     team: Team = None,
     server: Server = None,
     as_json: Json = False,
 ) -> None:
-    """Show how much of the team's memory is reused, and which initiatives have none."""
+    """Show how much memory is reused, and where there is none."""
     perform(Choice(workspace, team, server), lambda it: operations.metrics(it, key, days), "metrics", as_json)
 
 
@@ -82,7 +90,10 @@ def sync(
     server: Server = None,
     as_json: Json = False,
 ) -> None:
-    """Send what is queued, and renew the cache, TEAM.md and the assistants' files."""
+    """Send what is queued, and refresh what is kept here.
+
+    That is the cache, TEAM.md and the assistants' files.
+    """
     perform(Choice(workspace, team, server), operations.sync, "sync", as_json)
 
 

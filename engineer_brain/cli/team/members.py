@@ -25,7 +25,7 @@ def members(
 
 def role(
     member: _Who,
-    role: Annotated[Role, typer.Argument(metavar="ROLE", help="admin, member or viewer.")],
+    role: Annotated[Role, typer.Argument(metavar="ROLE", help="The new role.")],
     workspace: WorkspaceOption = None,
     team: Team = None,
     server: Server = None,
@@ -45,7 +45,10 @@ def revoke(
     server: Server = None,
     as_json: Json = False,
 ) -> None:
-    """Stop a member's key, and the team's invites. Their memories stay. For admins."""
+    """Stop a member's key and the team's invites. For admins.
+
+    The member's memories stay.
+    """
     perform(
         Choice(workspace, team, server),
         lambda it: operations.revoke(it, member, keep_invites=keep_invites),

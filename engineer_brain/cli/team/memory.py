@@ -29,7 +29,7 @@ def recall(
     key: Key,
     query: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[QUERY]", help='Words, with any "phrase", -exclusion or kind:decision.'),
+        typer.Argument(metavar="QUERY", help='Words, with any "phrase", -exclusion or kind:decision.'),
     ] = None,
     limit: Annotated[int, typer.Option(metavar="N", min=1, max=MAX_RESULTS, help="The most results to show.")] = 10,
     offline: Offline = False,
@@ -38,7 +38,12 @@ def recall(
     server: Server = None,
     as_json: Json = False,
 ) -> None:
-    """Search what the team knows about an initiative, or list its latest memories."""
+    """Search what the team knows about an initiative.
+
+    Without QUERY, it lists the latest memories.
+
+    $ team-brain recall PAY-7 how do refunds work
+    """
     typed = " ".join(query or ())
     perform(
         Choice(workspace, team, server), lambda it: recalling.recall(it, key, typed, limit), "recall", as_json, offline
@@ -48,7 +53,7 @@ def recall(
 def remember(
     key: Key,
     text: Annotated[str, typer.Argument(metavar="TEXT", help="What holds and why, or - to read it from stdin.")],
-    kind: Annotated[Kind | None, typer.Option(help="A new memory is a finding unless you say.")] = None,
+    kind: Annotated[Kind | None, typer.Option(help="What it is. By default, a finding.")] = None,
     source_ref: Annotated[
         str, typer.Option(metavar="REF", help="A file, link or commit. The same one again updates its memory.")
     ] = "",
@@ -58,7 +63,10 @@ def remember(
     server: Server = None,
     as_json: Json = False,
 ) -> None:
-    """Share a finding, decision or question with the team."""
+    """Share a finding, decision or question with the team.
+
+    $ team-brain remember PAY-7 "Refunds settle in two days."
+    """
     said = _given(text)
     perform(
         Choice(workspace, team, server),
@@ -71,7 +79,7 @@ def remember(
 
 def correct(
     id: _Id,
-    text: Annotated[str | None, typer.Argument(metavar="[TEXT]", help="The new text, or - for stdin.")] = None,
+    text: Annotated[str | None, typer.Argument(metavar="TEXT", help="The new text, or - for stdin.")] = None,
     kind: Annotated[Kind | None, typer.Option(help="The new kind.")] = None,
     if_revision: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Refuse if the memory has moved on from this revision.")
@@ -81,7 +89,10 @@ def correct(
     server: Server = None,
     as_json: Json = False,
 ) -> None:
-    """Replace a memory's text or kind. The old revision is kept."""
+    """Replace a memory's text or kind. The old revision is kept.
+
+    $ team-brain correct 1 "Refunds settle in three days."
+    """
     said = None if text is None else _given(text)
     perform(
         Choice(workspace, team, server),
@@ -105,7 +116,7 @@ def history(
 def restore(
     id: _Id,
     revision: Annotated[
-        int | None, typer.Argument(metavar="[REVISION]", min=1, help="Without it, undo the latest change.")
+        int | None, typer.Argument(metavar="REVISION", min=1, help="Without it, undo the latest change.")
     ] = None,
     workspace: WorkspaceOption = None,
     team: Team = None,

@@ -6,17 +6,18 @@ from typing import Annotated
 
 import typer
 
+from engineer_brain.cli.options import shared
 from engineer_brain.cli.output import Document, present
 from engineer_brain.core.templates import Templates
 from engineer_brain.operations.team.session import Choice, Session
 from engineer_brain.team.client.folder import Folder
 
 Key = Annotated[str, typer.Argument(metavar="KEY", help="The initiative, such as PAY-7.")]
-AnyKey = Annotated[str | None, typer.Argument(metavar="[KEY]", help="Only this initiative.")]
-Team = Annotated[str | None, typer.Option("--team", metavar="TEAM", help="Another of your teams than the workspace's.")]
-Server = Annotated[str | None, typer.Option("--server", metavar="URL", help="Your team at this server.")]
+AnyKey = Annotated[str | None, typer.Argument(metavar="KEY", help="Only this initiative.")]
+Team = Annotated[str | None, shared("--team", metavar="TEAM", help="One of your teams, in place of this workspace's.")]
+Server = Annotated[str | None, shared("--server", metavar="URL", help="Your team at this server.")]
 AllowHttp = Annotated[bool, typer.Option("--allow-http", help="Send the key over plain HTTP to another machine.")]
-Offline = Annotated[bool, typer.Option("--offline", help="Do not contact the server.")]
+Offline = Annotated[bool, shared("--offline", help="Do not contact the server.")]
 
 
 def perform(

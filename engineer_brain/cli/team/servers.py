@@ -16,7 +16,9 @@ from engineer_brain.team.wire import DEFAULT_PORT
 
 
 def serve(
-    port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="0 takes a free one.")] = DEFAULT_PORT,
+    port: Annotated[
+        int, typer.Option(metavar="N", min=0, max=65535, help="The port. 0 takes a free one.")
+    ] = DEFAULT_PORT,
     database: Annotated[
         str | None, typer.Option(metavar="URL", help="PostgreSQL's URL, or a SQLite file. Default: your data folder.")
     ] = None,
@@ -32,7 +34,11 @@ def serve(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Run a team server. It needs the `team` extra."""
+    """Run a team server. It needs the `team` extra.
+
+    $ team-brain serve
+    $ team-brain serve --database postgresql://brain@localhost/brain
+    """
     from engineer_brain.team import server
 
     def ready(url: str, database: str) -> None:
@@ -52,7 +58,10 @@ def serve(
 
 
 def mcp(workspace: WorkspaceOption = None, team: Team = None, server: Server = None) -> None:
-    """Serve the team's memory to an assistant, over the Model Context Protocol on stdio."""
+    """Serve the team's memory to an assistant, over MCP.
+
+    It speaks the Model Context Protocol on stdio. The assistant starts it.
+    """
     root = Folder.find(workspace).workspace.root
 
     from engineer_brain.mcp.stdio import serve_stdio

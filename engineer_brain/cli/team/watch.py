@@ -29,7 +29,12 @@ def watch(
     server: Server = None,
     as_json: Json = False,
 ) -> None:
-    """Print the team's changes as they happen, from where the last watch stopped. JSON is one object to a line."""
+    """Print the team's changes as they happen.
+
+    It starts where the last watch stopped. JSON is one object to a line.
+
+    $ team-brain watch PAY-7
+    """
     if from_now and after is not None:
         raise InputError("--after and --from-now name two starts.", "Give one.")
     with Choice(workspace, team, server).open() as session:
