@@ -11,7 +11,7 @@ from functools import lru_cache
 
 import Stemmer
 
-VERSION = f"1 {Stemmer.version()} {unicodedata.unidata_version}"
+VERSION = f"2 {Stemmer.version()} {unicodedata.unidata_version}"
 """An index made under another version holds other terms. Raise the number when terms or passages change."""
 
 _UNSPACED = (

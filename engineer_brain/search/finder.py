@@ -22,7 +22,7 @@ class Hit(NamedTuple):
     id: int
     shelf: Shelf
     score: float
-    """From 0 to 1, against the best match of this query."""
+    """From 0 to 1. It compares the hits of one query only."""
 
 
 class Finder:
@@ -45,7 +45,9 @@ class Finder:
             similarity |= close
             shelves |= dict.fromkeys([*scores, *close], shelf)
         best = max(keyword.values(), default=0) or 1
-        scores = fuse(keyword, similarity) if similarity else {id: score / best for id, score in keyword.items()}
+        scores = {id: score / best for id, score in keyword.items()}
+        if similarity:
+            scores = fuse(keyword, similarity, self.weights.full_match)
         rows = self._execute(f"SELECT id, weight, moment FROM documents WHERE id IN ({_listed(scores)})")
         ranked = sorted((-scores[id] * weight, -moment, id) for id, weight, moment in rows)
         return [Hit(id, shelves[id], -score) for score, _, id in ranked]

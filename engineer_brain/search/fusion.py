@@ -9,14 +9,15 @@ RELATED = 0.25
 """The similarity from which a text is a result without sharing a word with the query."""
 
 
-def fuse(keyword: Mapping[Key, float], similarity: Mapping[Key, float]) -> dict[Key, float]:
+def fuse(keyword: Mapping[Key, float], similarity: Mapping[Key, float], full_match: float = 0) -> dict[Key, float]:
     """The mean of the two scores, each as a share of its best; the best first.
 
     Unlike a fusion of ranks, this keeps how far ahead a text is, so the only text that has a rare name stays first.
     Give `similarity` for the keyword matches too: a text that is missing from one side scores nothing there.
+    `full_match` is the keyword score of a text that holds every word. While none reaches it, keywords count for less.
     """
     found = [*keyword, *(key for key, value in similarity.items() if value >= RELATED and key not in keyword)]
-    best_keyword = max(keyword.values(), default=0) or 1
+    best_keyword = max([full_match, *keyword.values()]) or 1
     best_similarity = max([RELATED, *similarity.values()])
     scores = {
         key: (keyword.get(key, 0) / best_keyword + max(similarity.get(key, 0), 0) / best_similarity) / 2

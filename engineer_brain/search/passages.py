@@ -11,12 +11,8 @@ MOST = 100
 """Of one text. What follows them is found by keywords only."""
 KEY_BYTES = 16
 
-_BREAKS = (  # each with the shortest passage that it is worth
-    (re.compile(r"\n(?=#{1,6} )"), LONGEST // 5),
-    (re.compile(r"\n\n"), LONGEST // 2),
-    (re.compile(r"\n|[.!?]\s|[。！？]"), LONGEST // 2),
-    (re.compile(r"\s"), LONGEST // 2),
-)
+_HEADING = re.compile(r"\n(?=#{1,6} )")
+_BREAKS = (re.compile(r"\n\n"), re.compile(r"\n|[.!?]\s|[。！？]"), re.compile(r"\s"))
 
 
 class Passage(NamedTuple):
@@ -43,8 +39,9 @@ def _spans(text: str) -> Iterator[tuple[int, int]]:
         if end >= len(text):
             yield start, len(text)
             return
+        headings = [found.end() for found in _HEADING.finditer(text, start + LONGEST // 5, end)]
         end = min(end, len(text) - LONGEST // 4)  # a last passage of a few words would say little but the title
-        ends = ([found.end() for found in kind.finditer(text, start + least, end)] for kind, least in _BREAKS)
-        end = next((found[-1] for found in ends if found), end)
+        ends = ([found.end() for found in kind.finditer(text, start + LONGEST // 2, end)] for kind in _BREAKS)
+        end = next((found[-1] for found in (headings, *ends) if found), end)
         yield start, end
         start = end

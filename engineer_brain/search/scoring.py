@@ -46,6 +46,8 @@ class Weights:
     pairs: dict[Phrase, float]
     guesses: dict[str, list[str]]
     """Each typed word that no document holds, with what is looked for in its place."""
+    full_match: float
+    """The score of a text of usual length that holds each typed word once."""
 
     def score(self, fields: Fields, usual_length: float) -> float:
         title, rest = f" {fields.title} ", f" {fields.body} . {fields.hints} "
@@ -77,7 +79,8 @@ def weigh(query: Query, vocabulary: Vocabulary) -> Weights:
                 weights = dict.fromkeys(map(stem, meant), _GUESSED * rarity(stem(meant[0]))) | weights
     together = [(one.term, other.term) for one, other in pairwise(query.words)]
     pairs = {" ".join(pair): _ADJACENT * min(weights.get(term, 0) for term in pair) for pair in together}
-    return Weights(weights, {pair: weight for pair, weight in pairs.items() if weight}, guesses)
+    full_match = sum(map(rarity, {word.term for word in query.words}))
+    return Weights(weights, {pair: weight for pair, weight in pairs.items() if weight}, guesses, full_match)
 
 
 def _candidates(word: Word, vocabulary: Vocabulary) -> list[str]:

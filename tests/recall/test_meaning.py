@@ -66,7 +66,7 @@ def test_filters_bind_meaning_too(hybrid, narrowing):
 
 
 def test_the_end_of_a_long_note_is_found_and_shown(hybrid):
-    filler = "The quarterly figures were reviewed and the slides were updated.\n\n" * 40
+    filler = "The quarterly figures were reviewed and the slides were updated.\n\n" * 43
     home = (
         "My puppy chewed a shoe and barked all night. In the park he pulled on the leash, jumped at strangers and "
         "would not come when called. The trainer says that he is bored, and needs longer walks and firmer rules "
