@@ -1,75 +1,75 @@
-"""The table of verbs, and the command line that is built from it."""
+"""The table of `engineer-brain`'s verbs."""
 
-from importlib import import_module
-from typing import Annotated
+from engineer_brain.cli.program import Program
 
-import typer
+_ABOUT = """Your engineering profile, standups and reviews, from your own repositories.
 
-from engineer_brain.core.version import __version__
+To try it on sample repositories, run `engineer-brain demo`. For a team's shared memory, see `team-brain`.
+"""
 
-# Verb -> the module in this package that has a function of that name. Help lists them in this order.
-COMMANDS = {
-    "sync": "standup",
-    "update": "brain",
-    "quarterly": "quarterly",
-    "reflect": "reflect",
-    "dashboard": "dashboard",
-    "install": "install",
-    "scan": "scan",
-    "why": "reflect",
-    "recall": "recall",
-    "prs": "prs",
-    "jira": "planning",
-    "gcal": "planning",
-    "login": "login",
-    "logout": "login",
-    "capture": "capture",
-    "remember": "remember",
-    "forget": "remember",
-    "notes": "notes",
-    "propose": "review",
-    "review": "review",
-    "doctor": "doctor",
-    "demo": "demo",
-    "init": "brain",
-    "history": "brain",
-    "restore": "brain",
-    "compile": "compile",
-    "platforms": "platforms",
-    "uninstall": "install",
-    "library": "library",
-    "context": "context",
-    "mcp": "mcp",
+# A heading of the help -> verb -> the module in this package that has a function of that name.
+_GROUPS = {
+    "Your work": {
+        "sync": "standup",
+        "quarterly": "quarterly",
+        "reflect": "reflect",
+        "dashboard": "dashboard",
+        "scan": "scan",
+        "why": "reflect",
+    },
+    "Notes": {
+        "capture": "capture",
+        "remember": "remember",
+        "recall": "recall",
+        "forget": "remember",
+        "notes": "notes",
+        "review": "review",
+        "propose": "review",
+    },
+    "Services": {"login": "login", "logout": "login", "prs": "prs", "jira": "planning", "gcal": "planning"},
+    "Assistants": {
+        "install": "install",
+        "platforms": "platforms",
+        "library": "library",
+        "compile": "compile",
+        "context": "context",
+        "mcp": "mcp",
+        "uninstall": "install",
+    },
+    "Profile and set-up": {
+        "update": "brain",
+        "demo": "demo",
+        "init": "brain",
+        "doctor": "doctor",
+        "history": "brain",
+        "restore": "brain",
+    },
 }
 
+_MEANT = {
+    "standup": "engineer-brain sync",
+    "setup": "engineer-brain install",
+    "status": "engineer-brain doctor",
+    "search": "engineer-brain recall",
+    "undo": "engineer-brain restore",
+    "linear": "engineer-brain jira",
+    "tickets": "engineer-brain jira",
+    "calendar": "engineer-brain gcal",
+    "version": "engineer-brain --version",
+    "completion": "engineer-brain --completion SHELL",
+    "approve": "engineer-brain review approve",
+    "team": "team-brain",
+    **{verb: f"engineer-brain notes {verb}" for verb in ("inbox", "lint", "graph", "lineage")},
+    **{verb: f"team-brain {verb}" for verb in ("serve", "register", "join", "onboard", "attach")},
+}
 
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        print(f"engineer-brain {__version__}")
-        raise typer.Exit
-
-
-def _root(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
-    ] = False,
-) -> None:
-    """Your engineering profile, standups and reviews, from your own repositories."""
-
-
-def build_app(verb: str | None = None) -> typer.Typer:
-    """The whole command line or, to start faster, only the verb that is being run."""
-    app = typer.Typer(
-        name="engineer-brain",
-        no_args_is_help=True,
-        pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["-h", "--help"]},
-    )
-    app.callback()(_root)
-    for name in [verb] if verb in COMMANDS else COMMANDS:
-        command = getattr(import_module(f"engineer_brain.cli.{COMMANDS[name]}"), name)
-        if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name)
-        else:
-            app.command(name)(command)
-    return app
+PROGRAM = Program(
+    name="engineer-brain",
+    about=_ABOUT,
+    package="engineer_brain.cli",
+    groups=_GROUPS,
+    first=("install", "sync", "update", "quarterly", "reflect"),
+    meant=_MEANT,
+)
+COMMANDS = PROGRAM.verbs
+build_app = PROGRAM.build

@@ -45,7 +45,11 @@ def dashboard(
     offline: options.Offline = False,
     quiet: options.Quiet = False,
 ) -> None:
-    """Open a local page with your standup, activity, expertise, reviews and notes."""
+    """Open a local page with your standup, expertise and notes.
+
+    $ engineer-brain dashboard
+    $ engineer-brain dashboard --export profile.html --anonymize
+    """
     if not export and (anonymize or quarters):
         raise InputError(f"{'--anonymize' if anonymize else '--quarter'} is for an export.", "Add --export FILE.html.")
     if export and port is not None:

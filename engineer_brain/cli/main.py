@@ -15,9 +15,9 @@ def _dispatch(words: list[str]) -> None:
     if (options := plain_sync(words)) is not None:
         print_standup(**options)
     else:
-        from engineer_brain.cli.app import build_app
+        from engineer_brain.cli.app import PROGRAM
 
-        build_app(words[0] if words else None)()
+        PROGRAM.run(words)
 
 
 def _dispatch_team(words: list[str]) -> None:

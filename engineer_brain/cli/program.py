@@ -96,7 +96,7 @@ class Program:
             guess = did_you_mean(error.option_name.lstrip("-"), [flag[2:] for flag in flags if flag[1] == "-"])
             otherwise = "Options go after the command. " if isinstance(context.command, TyperGroup) else ""
             message, fix = error.message, (guess.replace("'", "'--", 1) or otherwise) + fix
-        message = one_line(message)
+        message = one_line(message).replace("Value error, ", "")
         return InputError(message if message.endswith((".", "?")) else f"{message}.", fix)
 
     def _complete(self, instruction: str) -> int:

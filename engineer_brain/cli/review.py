@@ -49,7 +49,7 @@ def propose(
         str, typer.Option(metavar="NOTE", help="The note that TARGET links to, is superseded by or merges into.")
     ] = "",
     provisional: Annotated[bool, typer.Option("--provisional", help="For fact: the value is not yet sure.")] = False,
-    note_kind: Annotated[Kind, typer.Option(help="For new: what the note is.")] = "learning",
+    note_kind: Annotated[Kind, typer.Option(metavar="KIND", help="For new: what the note is.")] = "learning",
     source: Annotated[str | None, typer.Option(metavar="WHERE", help="A link, commit, file or conversation.")] = None,
     workspace: options.WorkspaceOption = None,
     as_of: options.AsOf = None,

@@ -1,15 +1,16 @@
-"""The table of team verbs, and the command line that is built from it."""
+"""The table of `team-brain`'s verbs."""
 
 import re
-from importlib import import_module
-from typing import Annotated
 
-import typer
+from engineer_brain.cli.program import Program
 
-from engineer_brain.core.version import __version__
+_ABOUT = """Shared memory for a team's initiatives.
 
-# Help's panel -> verb -> the module in this package that has a function of that name.
-_PANELS = {
+What one engineer's assistant works out, the next starts from. One of you runs `team-brain serve`.
+"""
+
+# A heading of the help -> verb -> the module in this package that has a function of that name.
+_GROUPS = {
     "Memory": {
         **dict.fromkeys(("recall", "remember", "correct", "history", "restore", "forget"), "memory"),
         **dict.fromkeys(("attach", "detach", "initiatives", "breakdown", "metrics", "sync", "queue"), "initiatives"),
@@ -19,33 +20,29 @@ _PANELS = {
     "Members": dict.fromkeys(("members", "role", "revoke", "rotate-invite"), "members"),
     "Servers": dict.fromkeys(("serve", "mcp"), "servers"),
 }
-COMMANDS = {verb: (panel, module) for panel, verbs in _PANELS.items() for verb, module in verbs.items()}
+
+_MEANT = {
+    "search": "team-brain recall",
+    "status": "team-brain whoami",
+    "invite": "team-brain rotate-invite",
+    "version": "team-brain --version",
+    "completion": "team-brain --completion SHELL",
+}
+
+PROGRAM = Program(
+    name="team-brain",
+    about=_ABOUT,
+    package="engineer_brain.cli.team",
+    groups=_GROUPS,
+    first=("register", "join", "attach", "remember", "recall"),
+    meant=_MEANT,
+)
+COMMANDS = PROGRAM.verbs
+build_app = PROGRAM.build
 
 _PROSE_WITH_A_DASH = re.compile(r"-[^=\s]*\s")
 
 
-def _root(version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
-    """Shared memory for a team's initiatives: what one engineer's assistant works out, the next starts from."""
-    if version:
-        print(f"team-brain {__version__}")
-        raise typer.Exit
-
-
-def build_app(verb: str | None = None) -> typer.Typer:
-    """The whole command line or, to start faster, only the verb that is being run."""
-    settings = {"help_option_names": ["-h", "--help"]}
-    app = typer.Typer(
-        name="team-brain", no_args_is_help=True, pretty_exceptions_enable=False, context_settings=settings
-    )
-    app.callback(invoke_without_command=True)(_root)
-    for name in [verb] if verb in COMMANDS else COMMANDS:
-        panel, module = COMMANDS[name]
-        function = getattr(import_module(f"{__package__}.{module}"), name.replace("-", "_"))
-        app.command(name, rich_help_panel=panel)(function)
-    return app
-
-
 def run(words: list[str]) -> None:
     """A text such as "--force is needed here" is no option. The space that says so is trimmed later."""
-    words = [f" {word}" if _PROSE_WITH_A_DASH.match(word) else word for word in words]
-    build_app(words[0] if words else None)(words, prog_name="team-brain")
+    PROGRAM.run([f" {word}" if _PROSE_WITH_A_DASH.match(word) else word for word in words])

@@ -1,0 +1,89 @@
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+from typer.main import get_command
+
+from engineer_brain.cli import app
+from engineer_brain.cli.manual import describe
+from engineer_brain.cli.team import app as team_app
+from engineer_brain.core.errors import InputError
+
+both = pytest.mark.parametrize("program", [app.PROGRAM, team_app.PROGRAM], ids=lambda program: program.name)
+
+
+def entries(entry):
+    return [each for below in entry.commands.values() for each in (below, *entries(below))]
+
+
+def all_entries(program):
+    return entries(describe(get_command(program.build()), program.name))
+
+
+def printed(program, words, capsys, code=0):
+    with pytest.raises(SystemExit) as stop:
+        program.run(words)
+    assert stop.value.code == code
+    return capsys.readouterr().out
+
+
+@both
+def test_five_verbs_with_examples_lead_and_each_verb_is_listed_once(program, capsys):
+    text = printed(program, ["--help"], capsys)
+    listed = re.findall(r"(?m)^  ([a-z][a-z-]*)  +[A-Z]", text)
+    assert listed[:5] == list(program.first) and sorted(listed) == sorted(program.verbs)
+    assert all(f"$ {program.name} {verb}" in text for verb in program.first)
+    assert printed(program, [], capsys, code=2) == printed(program, ["help"], capsys) == text
+
+
+@both
+def test_every_summary_is_a_short_sentence_and_every_parameter_is_explained(program):
+    for entry in all_entries(program):
+        assert entry.summary.endswith(".") and len(entry.summary) <= 64, f"Shorten the first line of {entry.name}."
+        assert all(meaning.endswith(".") for _, meaning in entry.arguments + entry.options), entry.name
+        assert all(line.startswith(entry.name) for line in entry.examples)
+
+
+@pytest.mark.parametrize("words", ["scan", "install", "recall", "review", "review approve", "notes inbox"])
+def test_help_shows_no_types_or_escapes_and_fits_the_terminal(words, capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    text = printed(app.PROGRAM, [*words.split(), "-h"], capsys)
+    assert text.startswith(f"Usage: engineer-brain {words} ") and "  --json  " in text
+    assert not re.search(r"<(bool|int|str|path)>|\[\[|\{|\x1b", text) and max(map(len, text.splitlines())) <= 80
+
+
+@pytest.mark.parametrize(
+    ("program", "words", "advice"),
+    [
+        (app, "snyc", "Did you mean `engineer-brain sync`?"),
+        (app, "Standups", "Did you mean `engineer-brain sync`?"),
+        (app, "lint", "Did you mean `engineer-brain notes lint`?"),
+        (app, "serve", "Did you mean `team-brain serve`?"),
+        (app, "xyzzy", "'xyzzy'. `engineer-brain --help` lists"),
+        (app, "notes lnt", "Did you mean 'lint'?"),
+        (app, "sync --jsn", "Did you mean '--json'? See `engineer-brain sync --help`."),
+        (app, "--json sync", "Options go after the command."),
+        (app, "sync -f html", "'-f': 'html' is not one of 'markdown'"),
+        (app, "why", "Missing argument 'TOPIC'. See `engineer-brain why --help`."),
+        (team_app, "recal", "Did you mean `team-brain recall`?"),
+    ],
+)
+def test_a_wrong_call_names_the_right_one(program, words, advice):
+    with pytest.raises(InputError, match=re.escape(advice)):
+        program.PROGRAM.run(words.split())
+
+
+def test_help_loads_neither_rich_nor_other_verbs(box):
+    code = "import atexit, sys, runpy; atexit.register(lambda: print(*sys.modules)); runpy.run_module('engineer_brain')"
+    loaded = set(subprocess.check_output([sys.executable, "-c", code, "why", "-h"], text=True).split())
+    assert "engineer_brain.cli.help" in loaded and not loaded & {"rich", "engineer_brain.cli.install"}
+
+
+def test_a_closed_pipe_is_no_failure(box):
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run(box.command("platforms"), stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (0, b"")
