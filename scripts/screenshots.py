@@ -23,7 +23,7 @@ SHOTS = {
     "evidence": ("expertise", "button.claim"),
     "review": ("review", None),
     "notes": ("notes", None),
-    "note": ("graph", ".canvas a circle"),
+    "note": ("graph", ".canvas circle:visible"),
     "search": ("notes?q=retry+timeout", None),
     "graph": ("graph", None),
     "proposals": ("proposals", None),

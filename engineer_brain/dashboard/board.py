@@ -18,13 +18,16 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_SURVEY = "survey"
+_OF_HISTORY = ("survey", "claims")
 _HEAD_START = 2.0
 """Seconds for which the long scan leaves the processors to the standup."""
 
 
 class Board:
-    """The methods wait for their result. A failure is not kept, so asking again tries again."""
+    """The methods wait for their result. A failure is not kept, so asking again tries again.
+
+    Operations other than the standup are imported when they are needed, since the first view waits for every import.
+    """
 
     def __init__(self, begin: Callable[[], Run]) -> None:
         self.begin = begin
@@ -37,6 +40,8 @@ class Board:
         run = self.begin()
         with self._lock:
             self.run, self._read_at, self._results = run, time.time(), {}
+            self.moment = run.as_of
+            """Of the last refresh."""
             self._start_standup()
 
     def notes_changed(self) -> None:
@@ -44,7 +49,7 @@ class Board:
         run = self.begin()
         with self._lock:
             self.run = run
-            self._results = {key: result for key, result in self._results.items() if key == _SURVEY}
+            self._results = {key: result for key, result in self._results.items() if key in _OF_HISTORY}
 
     @property
     def age(self) -> float:
@@ -61,19 +66,25 @@ class Board:
 
             return survey(run)
 
-        return self._once(_SURVEY, read).result()
+        return self._once("survey", read).result()
 
     def overview(self) -> "Overview":
-        read = self.survey()
-        from engineer_brain.operations.survey import overview
+        def work(_: Run) -> "Overview":
+            read = self.survey()
+            from engineer_brain.operations.survey import overview
 
-        return self._once(f"overview {id(read)}", lambda _: overview(read)).result()
+            return overview(read)
+
+        return self._once("overview", work).result()
 
     def claims(self) -> "tuple[Survey, Claims]":
-        read = self.survey()
-        from engineer_brain.operations.claims import list_claims
+        def work(_: Run) -> "tuple[Survey, Claims]":
+            read = self.survey()
+            from engineer_brain.operations.claims import list_claims
 
-        return self._once(f"claims {id(read)}", lambda _: (read, list_claims(read))).result()
+            return read, list_claims(read)
+
+        return self._once("claims", work).result()
 
     def review(self, quarter: str) -> "Review":
         from engineer_brain.operations.quarterly import quarterly

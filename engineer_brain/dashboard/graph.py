@@ -7,11 +7,9 @@ from dataclasses import dataclass
 from engineer_brain.core.text import shorten
 from engineer_brain.operations.note_graph import Graph, Node
 
-WIDTH, HEIGHT = 860, 540
 MOST_NODES = 80
-_MARGIN = complex(100, 44)
 _ROUNDS = 200
-_LETTER, _LINE, _LONGEST_LABEL = 6.8, 16, 28
+_LETTER, _LINE = 6.8, 16
 
 Box = tuple[float, float, float, float]
 
@@ -29,30 +27,47 @@ class Dot:
 
 
 @dataclass(frozen=True)
+class Shape:
+    name: str
+    width: int
+    height: int
+    margin: complex
+    longest_label: int
+
+
+_SHAPES = (Shape("landscape", 860, 540, 100 + 44j, 34), Shape("portrait", 340, 620, 58 + 36j, 18))
+
+
+@dataclass(frozen=True)
 class Drawing:
-    dots: list[Dot]
+    pictures: dict[Shape, list[Dot]]
+    """The same notes for a wide screen and for a phone."""
     lines: list[tuple[int, int]]
-    """Pairs of indexes into `dots`."""
+    """Pairs of indexes into a picture's dots."""
+    drawn: list[Node]
     left_out: int
     """Linked notes beyond `MOST_NODES`, the least linked."""
-    width: int = WIDTH
-    height: int = HEIGHT
 
 
 def draw(graph: Graph) -> Drawing:
     """Notes with no link are not drawn."""
     linked = [node for node in graph.nodes if node.links or node.backlinks]
     linked.sort(key=lambda node: (node.path != graph.center, -node.links - node.backlinks, node.path))
-    index = {node.path: place for place, node in enumerate(linked[:MOST_NODES])}
+    drawn = linked[:MOST_NODES]
+    index = {node.path: place for place, node in enumerate(drawn)}
     pairs = ((index[e.source], index[e.target]) for e in graph.edges if e.source in index and e.target in index)
     lines = sorted({(min(pair), max(pair)) for pair in pairs})
-    points = _fitted(_settled(len(index), lines))
+    points = _settled(len(drawn), lines)
+    return Drawing({shape: _dots(drawn, points, shape) for shape in _SHAPES}, lines, drawn, len(linked) - len(drawn))
+
+
+def _dots(nodes: list[Node], points: list[complex], shape: Shape) -> list[Dot]:
     dots = [
-        Dot(node, round(point.real, 1), round(point.imag, 1), round(min(16, 4 + 3 * math.sqrt(node.backlinks)), 1))
-        for node, point in zip(linked, points, strict=False)
+        Dot(node, round(point.real, 1), round(point.imag, 1), round(min(14, 4 + 2.5 * math.sqrt(node.backlinks)), 1))
+        for node, point in zip(nodes, _fitted(points, shape), strict=True)
     ]
-    _label(dots)
-    return Drawing(dots, lines, len(linked) - len(dots))
+    _label(dots, shape)
+    return dots
 
 
 def _settled(count: int, lines: list[tuple[int, int]]) -> list[complex]:
@@ -74,33 +89,33 @@ def _settled(count: int, lines: list[tuple[int, int]]) -> list[complex]:
     return points
 
 
-def _fitted(points: list[complex]) -> list[complex]:
-    """Turned so that its long side lies flat, and stretched over the picture, or less of it for a few notes."""
+def _fitted(points: list[complex], shape: Shape) -> list[complex]:
+    """Turned so that its long side is the picture's, and stretched over it, or over less for a few notes."""
     if not points:
         return []
     middle = sum(points) / len(points)
     turn = cmath.rect(1, -cmath.phase(sum((point - middle) ** 2 for point in points)) / 2)
-    turned = [(point - middle) * turn for point in points]
+    turned = [(point - middle) * turn * (1 if shape.width > shape.height else 1j) for point in points]
     share = min(1, 0.3 + len(points) / 14)
 
     def spread(values: list[float], size: int, margin: float) -> list[float]:
         low, high = min(values), max(values)
         return [size / 2 + (v - (low + high) / 2) / max(high - low, 1) * (size - 2 * margin) * share for v in values]
 
-    across = spread([point.real for point in turned], WIDTH, _MARGIN.real)
-    return list(map(complex, across, spread([point.imag for point in turned], HEIGHT, _MARGIN.imag)))
+    across = spread([point.real for point in turned], shape.width, shape.margin.real)
+    return list(map(complex, across, spread([point.imag for point in turned], shape.height, shape.margin.imag)))
 
 
-def _label(dots: list[Dot]) -> None:
+def _label(dots: list[Dot], shape: Shape) -> None:
     """The best linked choose first: below, above, right or left, wherever it covers nothing."""
     taken: list[Box] = [(dot.x, dot.y, dot.radius, dot.radius) for dot in dots]
     for dot in dots:
-        label = shorten(dot.node.title, _LONGEST_LABEL)
+        label = shorten(dot.node.title, shape.longest_label)
         half = sum(_LETTER * (2 if char >= "\u2e80" else 1) for char in label) / 2
         beside, below = dot.radius + half + 4, dot.radius + _LINE / 2 + 3
         for right, down in ((0, below), (0, -below), (beside, 0), (-beside, 0)):
             box = (dot.x + right, dot.y + down, half, _LINE / 2)
-            if half <= box[0] <= WIDTH - half and not any(_overlap(box, other) for other in taken):
+            if half <= box[0] <= shape.width - half and not any(_overlap(box, other) for other in taken):
                 dot.label, dot.label_x, dot.label_y = label, round(box[0], 1), round(box[1], 1)
                 taken.append(box)
                 break

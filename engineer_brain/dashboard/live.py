@@ -44,7 +44,7 @@ class Live:
             "overview": lambda: views.overview(board.run.as_of.date()),
             "standup": lambda: views.standup(board.standup(), board.run.templates),
             "history": lambda: views.history(board.overview()),
-            "stamp": lambda: views.render("stamp", folder=board.run.workspace.root.name, moment=board.run.as_of),
+            "stamp": lambda: views.render("stamp", folder=board.run.workspace.root.name, moment=board.moment),
             "expertise": lambda: self._expertise(asked("kind", KINDS[0])),
             "evidence": lambda: self._evidence(asked("kind", ""), asked("name", ""), every="all" in query),
             "review": lambda: self._review(asked("quarter", "this")),

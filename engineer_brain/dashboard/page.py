@@ -71,7 +71,8 @@ def _hash(source: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
 
 
-def _full_date(day: date) -> str:
+def _full_date(given: date | str) -> str:
+    day = date.fromisoformat(given) if isinstance(given, str) else given
     return f"{day.day} {day:%b %Y}"
 
 
@@ -102,6 +103,7 @@ def _environment() -> Environment:
         listing=text.listing,
         number="{:,}".format,
         plural=text.plural,
+        snippet=prose.snippet,
         ticks=prose.ticks,
         web=prose.is_web_address,
     )

@@ -17,6 +17,7 @@ Resolve = Callable[[str], str | None]
 
 _CODE_SPAN = re.compile(r"(?<!`)`([^`]+)`(?!`)")
 _WIKI_LINK = re.compile(r"\[\[([^\[\]|\n]+?)(?:\\?\|([^\[\]\n]*))?\]\]")
+_DATE, _AS_TIME = re.compile(r"\b\d{4}-\d\d-\d\d\b"), r"<time>\g<0></time>"
 _TASK = re.compile(r"\[([ xX])\] ")
 _OUTWARD = Markup('<a href="{}" target="_blank" rel="noopener noreferrer">')
 
@@ -26,13 +27,26 @@ def is_web_address(address: str | None) -> bool:
 
 
 def ticks(line: str) -> Markup:
-    """Plain text in which only `code spans` are marked up."""
-    parts = _CODE_SPAN.split(line)
-    return Markup().join(Markup("<code>{}</code>").format(p) if n % 2 else p for n, p in enumerate(parts))
+    """Plain text in which `code spans` are marked up, and dates are kept on one line."""
+    parts = [escape(part) for part in _CODE_SPAN.split(line)]
+    return Markup("".join(f"<code>{p}</code>" if n % 2 else _DATE.sub(_AS_TIME, str(p)) for n, p in enumerate(parts)))
 
 
-def as_html(source: str, *, top: int = 2, resolve: Resolve | None = None, labels: Collection[str] = ()) -> Markup:
-    """`top` is the level of its highest heading. A list item that starts with one of `labels` and a colon shows it."""
+def snippet(line: str, query: str) -> Markup:
+    """A search result's words, without the marks of links and emphasis, and with those of the query picked out."""
+    line = _WIKI_LINK.sub(lambda link: link[2] or link[1], line).replace("**", "").replace("[[", "").replace("]]", "")
+    words = re.findall(r"(?<![\w:-])\w{2,}(?![\w:])", query)
+    parts = re.split(rf"\b((?:{'|'.join(words)})\w*)", line, flags=re.IGNORECASE) if words else [line]
+    return Markup().join(Markup("<mark>{}</mark>").format(p) if n % 2 else p for n, p in enumerate(parts))
+
+
+def as_html(
+    source: str, *, top: int = 2, resolve: Resolve | None = None, labels: Collection[str] | None = None
+) -> Markup:
+    """`top` is the level of its highest heading.
+
+    `labels` are for a report. In its list items, one before a colon stands out, and closing brackets recede.
+    """
     parser, settings = _parser(), {"resolve": resolve, "closers": []}
     tokens = parser.parse(source, settings)
     highest = min((int(token.tag[1]) for token in tokens if token.type == "heading_open"), default=top)
@@ -42,8 +56,23 @@ def as_html(source: str, *, top: int = 2, resolve: Resolve | None = None, labels
         elif alignment := token.attrs.pop("style", None):  # the policy allows no style attribute
             token.attrs["class"] = str(alignment).replace("text-align:", "align-")
         elif token.children and index > 1 and tokens[index - 2].type == "list_item_open":
-            _mark_start(token.children[0], labels)
+            if labels is not None:
+                _mark_aside(token.children)
+            _mark_start(token.children[0], labels or ())
     return Markup(parser.renderer.render(tokens, parser.options, settings))
+
+
+def _mark_aside(line: "list[Token]") -> None:
+    """The brackets may hold links, and so span several tokens. A line with several such is left as it is."""
+    opening = [token for token in line if token.type == "text" and " (" in token.content]
+    if len(opening) != 1 or opening[0].level or line[-1].type != "text" or not line[-1].content.endswith(")"):
+        return
+    start = opening[0]
+    words, _, aside = start.content.rpartition(" (")
+    start.content = words
+    place = next(index for index, token in enumerate(line) if token is start) + 1
+    line.insert(place, start.copy(type="html_inline", content=f' <span class="aside">({escape(aside)}'))
+    line.append(start.copy(type="html_inline", content="</span>"))
 
 
 def _mark_start(first: "Token", labels: Collection[str]) -> None:

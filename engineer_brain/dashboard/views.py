@@ -80,7 +80,7 @@ class Views:
             quarters=quarters,
             text=text,
             opening=as_html(opening, top=1),
-            body=as_html(mark + rest, top=2),
+            body=as_html(mark + rest, top=2, labels=review.repositories),
             warnings=review.warnings,
         )
 

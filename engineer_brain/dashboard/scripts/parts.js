@@ -33,7 +33,7 @@ async function load(target, name, { keep = false } = {}) {
   target.removeAttribute("aria-busy");
   for (const slot of target.querySelectorAll("[data-load]")) load(slot, slot.dataset.load, { keep: true });
   for (const calendar of target.querySelectorAll(".calendar")) calendar.scrollLeft = calendar.scrollWidth;
-  for (const canvas of target.querySelectorAll(".canvas")) canvas.scrollLeft = (canvas.scrollWidth - canvas.clientWidth) / 2;
+  dispatchEvent(new Event("partloaded"));
   return true;
 }
 

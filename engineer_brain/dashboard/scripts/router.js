@@ -18,7 +18,7 @@ async function showView({ stay = false } = {}) {
     link.setAttribute("aria-current", isCurrent && "page");
     if (isCurrent) document.title = `${link.textContent} · engineer-brain`;
   }
-  if (!(await load(main, currentRoute())) || isFirst) return;
+  if (!(await load(main, currentRoute(), { keep: stay })) || isFirst) return;
   document.querySelector(".entries")?.scrollTo(0, listScroll);
   const opened = stay ? null : main.querySelector("[data-focus]");
   (opened ?? document.getElementById(focused) ?? main).focus({ preventScroll: true });

@@ -16,7 +16,7 @@ async function ask(path, fields) {
     if (response.headers.get("Content-Type")?.startsWith("text/html")) return { ok: response.ok, html: text };
     return failure("The dashboard refused that request.", text);
   } catch {
-    return failure("The dashboard has stopped.", "Run engineer-brain dashboard again, and open the address that it prints.");
+    return failure("The dashboard has stopped.", "Start it again, and open the address that it prints.");
   }
 }
 
