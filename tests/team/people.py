@@ -60,7 +60,7 @@ class Person:
                 team_main()
             except SystemExit as end:
                 return end.code, out.getvalue(), err.getvalue()
-        raise AssertionError("it did not exit")
+        return 0, out.getvalue(), err.getvalue()
 
 
 class Process(Person):

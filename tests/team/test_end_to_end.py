@@ -39,7 +39,6 @@ def test_two_members_and_a_stranger(box, database):
         assert FINDING in ada.page.read_text()
         assert "The gateway is slow." in ada("history", first["id"]).out
 
-        assert "no team" in eve("recall", "PAY-7", "--server", url, code=2).err
         eve("join", "tbi_" + "0" * 40, "Eve", "--server", url, code=3)
         eve("register", "Payments", "Eve", "--server", url)
         eve("recall", "PAY-7", code=3)

@@ -1,25 +1,28 @@
 """`register`, `join`, `onboard`, `whoami`, `teams`, `use` and `leave`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from engineer_brain.cli.options import Json, WorkspaceOption
-from pathlib import Path
 from engineer_brain.cli.output import Document
-from engineer_brain.cli.team.options import AllowHttp, AnyKey, Key, admitting, in_team, show
+from engineer_brain.cli.team.options import AllowHttp, Key, admitting, in_team, show
 from engineer_brain.operations.team import admission
 from engineer_brain.operations.team.session import Choice, Session
 from engineer_brain.team.client.address import Address
 
 _Name = Annotated[str, typer.Argument(metavar="NAME", help="Your name, as teammates will see it.")]
 _Invite = Annotated[str, typer.Argument(metavar="INVITE", help="From an admin of the team.")]
-    str | None, typer.Option("--server", metavar="URL", help=f"The team server. Or set {SERVER_VARIABLE}.")
-]
 
 
 @admitting("register")
-def register(workspace: Path | None, server: Address, team: Annotated[str, typer.Argument(metavar="TEAM", help="The team's name.")], name: _Name) -> Document:
+def register(
+    workspace: Path | None,
+    server: Address,
+    team: Annotated[str, typer.Argument(metavar="TEAM", help="The team's name.")],
+    name: _Name,
+) -> Document:
     """Start a team, as its admin, and get an invite for others.
 
     $ team-brain register Payments Sam --server URL
@@ -71,6 +74,9 @@ def use(
 
 
 @in_team("leave")
-def leave(session: Session, local: Annotated[bool, typer.Option("--local", help="Do not tell the server: for one that is gone.")] = False) -> Document:
+def leave(
+    session: Session,
+    local: Annotated[bool, typer.Option("--local", help="Do not tell the server: for one that is gone.")] = False,
+) -> Document:
     """Leave the team, and remove your key and local copies."""
     return admission.leave(session, local=local)

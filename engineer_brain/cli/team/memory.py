@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
-from engineer_brain.cli.options import Json, WorkspaceOption
-from engineer_brain.cli.team.options import Key, Offline, Server, Team, perform
+from engineer_brain.cli.output import Document
+from engineer_brain.cli.team.options import Key, in_team
 from engineer_brain.core.files import readable
 from engineer_brain.operations.team import memories
 from engineer_brain.operations.team import recall as recalling
-from engineer_brain.operations.team.session import Choice
+from engineer_brain.operations.team.session import Session
 from engineer_brain.team.wire import MAX_BODY, MAX_RESULTS, MAX_TEXT, Kind, TooLargeError
 
 
@@ -25,19 +25,16 @@ def _number(typed: str) -> int:
 _Id = Annotated[int, typer.Argument(metavar="ID", parser=_number, help="The memory's number.")]
 
 
+@in_team("recall", works_offline=True)
 def recall(
+    session: Session,
     key: Key,
     query: Annotated[
         list[str] | None,
         typer.Argument(metavar="QUERY", help='Words, with any "phrase", -exclusion or kind:decision.'),
     ] = None,
     limit: Annotated[int, typer.Option(metavar="N", min=1, max=MAX_RESULTS, help="The most results to show.")] = 10,
-    offline: Offline = False,
-    workspace: WorkspaceOption = None,
-    team: Team = None,
-    server: Server = None,
-    as_json: Json = False,
-) -> None:
+) -> Document:
     """Search what the team knows about an initiative.
 
     Without QUERY, it lists the latest memories.
@@ -45,98 +42,71 @@ def recall(
     $ team-brain recall PAY-7 how do refunds work
     """
     typed = " ".join(query or ())
-    perform(
-        Choice(workspace, team, server), lambda it: recalling.recall(it, key, typed, limit), "recall", as_json, offline
-    )
+    return recalling.recall(session, key, typed, limit)
 
 
+@in_team("change", works_offline=True)
 def remember(
+    session: Session,
     key: Key,
     text: Annotated[str, typer.Argument(metavar="TEXT", help="What holds and why, or - to read it from stdin.")],
     kind: Annotated[Kind | None, typer.Option(help="What it is. By default, a finding.")] = None,
     source_ref: Annotated[
         str, typer.Option(metavar="REF", help="A file, link or commit. The same one again updates its memory.")
     ] = "",
-    offline: Offline = False,
-    workspace: WorkspaceOption = None,
-    team: Team = None,
-    server: Server = None,
-    as_json: Json = False,
-) -> None:
+) -> Document:
     """Share a finding, decision or question with the team.
 
     $ team-brain remember PAY-7 "Refunds settle in two days."
     """
     said = _given(text)
-    perform(
-        Choice(workspace, team, server),
-        lambda it: memories.remember(it, key, said, kind=kind, source_ref=source_ref),
-        "change",
-        as_json,
-        offline,
-    )
+    return memories.remember(session, key, said, kind=kind, source_ref=source_ref)
 
 
+@in_team("change")
 def correct(
+    session: Session,
     id: _Id,
     text: Annotated[str | None, typer.Argument(metavar="TEXT", help="The new text, or - for stdin.")] = None,
     kind: Annotated[Kind | None, typer.Option(help="The new kind.")] = None,
     if_revision: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Refuse if the memory has moved on from this revision.")
     ] = None,
-    workspace: WorkspaceOption = None,
-    team: Team = None,
-    server: Server = None,
-    as_json: Json = False,
-) -> None:
+) -> Document:
     """Replace a memory's text or kind. The old revision is kept.
 
     $ team-brain correct 1 "Refunds settle in three days."
     """
     said = None if text is None else _given(text)
-    perform(
-        Choice(workspace, team, server),
-        lambda it: memories.correct(it, id, said, kind=kind, if_revision=if_revision),
-        "change",
-        as_json,
-    )
+    return memories.correct(session, id, said, kind=kind, if_revision=if_revision)
 
 
-def history(
-    id: _Id,
-    workspace: WorkspaceOption = None,
-    team: Team = None,
-    server: Server = None,
-    as_json: Json = False,
-) -> None:
+@in_team("history")
+def history(session: Session, id: _Id) -> Document:
     """Show every revision of a memory."""
-    perform(Choice(workspace, team, server), lambda it: memories.history(it, id), "history", as_json)
+    return memories.history(session, id)
 
 
+@in_team("change")
 def restore(
+    session: Session,
     id: _Id,
     revision: Annotated[
         int | None, typer.Argument(metavar="REVISION", min=1, help="Without it, undo the latest change.")
     ] = None,
-    workspace: WorkspaceOption = None,
-    team: Team = None,
-    server: Server = None,
-    as_json: Json = False,
-) -> None:
+) -> Document:
     """Bring back an earlier revision, or a forgotten memory."""
-    perform(Choice(workspace, team, server), lambda it: memories.restore(it, id, revision), "change", as_json)
+    return memories.restore(session, id, revision)
 
 
+@in_team("change")
 def forget(
+    session: Session,
     id: _Id,
     erase: Annotated[bool, typer.Option("--erase", help="Also wipe the text of every revision, for good.")] = False,
-    workspace: WorkspaceOption = None,
-    team: Team = None,
-    server: Server = None,
-    as_json: Json = False,
-) -> None:
+) -> Document:
     """Take a memory out of recall. Its history stays."""
-    perform(Choice(workspace, team, server), lambda it: memories.forget(it, id, erase=erase), "change", as_json)
+    return memories.forget(session, id, erase=erase)
 
 
 def _given(text: str) -> str:

@@ -42,14 +42,7 @@ def watch(
         def connected(cursor: int) -> None:
             print(session.templates.phrase("team/words.j2", "watching", session.team, key, cursor), file=sys.stderr)
 
-        for seen in operation.watch(
-            session,
-            key,
-            after=after,
-            from_now=from_now,
-            count=count,
-            seconds=timeout,
-            on_connect=connected,
-            on_warning=print_warning,
-        ):
-            print(json.dumps(to_dict(seen)) if as_json else session.render("event", seen).rstrip("\n"), flush=True)
+        span = operation.Span(after, from_now, count, timeout)
+        for seen in operation.watch(session, key, span, on_connect=connected, on_warning=print_warning):
+            text = json.dumps(to_dict(seen)) if as_json else session.templates.render("team/event.txt.j2", it=seen)
+            print(text.rstrip("\n"), flush=True)

@@ -83,9 +83,6 @@ class Session:
         except BrainError as error:
             self.warn(source, f"{lead} {error.message}".strip(), error.fix)
 
-    def render(self, template: str, result: object) -> str:
-        return self.templates.render(f"team/{template}.txt.j2", it=result)
-
     def sibling(self) -> "Session":
         """For another thread: the same team, with a connection and warnings of its own."""
         return Session(Folder(self.folder.workspace), self.membership, self.is_home)

@@ -9,6 +9,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from queue import Empty, Queue
+from typing import NamedTuple
 
 from engineer_brain.core.background import in_background
 from engineer_brain.core.errors import Notice, RefusedError
@@ -22,6 +23,15 @@ from engineer_brain.team.client.api import DeniedError, UnreachableError
 from engineer_brain.team.client.locks import locked
 
 _FIRST_WAIT, _LONGEST_WAIT, _TICK = 0.2, 10, 0.2  # seconds
+
+
+class Span(NamedTuple):
+    """By default from where the last watch stopped, without end."""
+
+    after: int | None = None
+    from_now: bool = False
+    most: int | None = None
+    seconds: float | None = None
 
 
 @dataclass(frozen=True)
@@ -45,17 +55,15 @@ _Item = wire.Event | _Mark | Notice | Exception
 
 def watch(
     session: Session,
-    key: str | None = None,
+    key: str | None,
+    span: Span,
     *,
-    after: int | None = None,
-    from_now: bool = False,
-    count: int | None = None,
-    seconds: float | None = None,
     on_connect: Callable[[int], object] = lambda cursor: None,
     on_warning: Callable[[Notice], object] = lambda notice: None,
 ) -> Iterator[Seen]:
     """Each change, once and in order. The place is saved when the caller asks for the next, so none is skipped."""
     key = None if key is None else wire.initiative_key(key)
+    after, from_now, count, seconds = span
     bookmark = session.membership.folder / "watch" / f"{key or '_all'}.json"
     start = after if after is not None or from_now else _saved(bookmark)
     items, stop = Queue[_Item](maxsize=1000), threading.Event()
