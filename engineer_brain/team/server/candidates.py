@@ -19,9 +19,9 @@ from engineer_brain.team.server.models import Initiative, Memory
 from engineer_brain.team.server.scope import Scope
 from engineer_brain.team.wire import KINDS, MAX_RESULTS
 
-MOST = 1500
+MOST = 1000
 """From one request to the database: the newest, if there are more."""
-_EXPECTED = (30, 1000, 30_000)
+_EXPECTED = (30, 400, 2000, 10_000, 50_000)
 """The matches that each bar should let through. Words go together more than by chance, so the first is high."""
 _WEIGHED = 8
 """The rarest of a long query's terms set the bars. All count in the score."""

@@ -1,13 +1,12 @@
 """Answers a query on one initiative, with the scoring, fusion and snippets that the notes use."""
 
 from heapq import nlargest
-from typing import TYPE_CHECKING
 
 from sqlalchemy import select
 
 from engineer_brain.core.errors import InputError
 from engineer_brain.core.text import listing
-from engineer_brain.search.fusion import fuse
+from engineer_brain.search.fusion import RELATED, fuse
 from engineer_brain.search.query import Query, kind_key, parse_query
 from engineer_brain.search.scoring import Weights, weigh
 from engineer_brain.search.snippets import snippet
@@ -18,9 +17,6 @@ from engineer_brain.team.server.meaning import Meaning
 from engineer_brain.team.server.models import Initiative, Memory
 from engineer_brain.team.server.scope import Caller, Scope
 
-if TYPE_CHECKING:
-    from engineer_brain.search.embedder import Vectors
-
 
 def recall(caller: Caller, meaning: Meaning, key: str, asked: wire.Recall) -> wire.Recalled:
     query = _parsed(asked)
@@ -29,14 +25,17 @@ def recall(caller: Caller, meaning: Meaning, key: str, asked: wire.Recall) -> wi
         initiative = initiatives.find(scope, key)
         vocabulary = index.Vocabulary(scope, initiative, query)
         weights = weigh(query, vocabulary)
-        allowed = select(Memory).where(*filters(initiative, query))
         if query.words:
             scores = _by_keywords(scope, initiative, query, weights, vocabulary)
-            scores = _with_meaning(scope, initiative, scores, meaning, vector) if vector is not None else scores
+            if vector is None:
+                most = max(scores.values(), default=1)
+                scores = {id: score / most for id, score in scores.items()}
+            else:
+                scores = _fused(scores, meaning.similarities(scope, initiative, vector, list(scores)), weights)
             best = _best(scope, initiative, query, scores, asked.limit)
         else:  # a query of signs alone finds nothing; none at all, or filters alone, find the latest
-            latest = allowed.order_by(Memory.number.desc()).limit(0 if query.text else asked.limit)
-            best = [(memory, 1.0) for memory in scope.scalars(latest)]
+            latest = select(Memory).where(*filters(initiative, query)).order_by(Memory.number.desc())
+            best = [(memory, 1.0) for memory in scope.scalars(latest.limit(0 if query.text else asked.limit))]
         answer = wire.Recalled(
             initiatives.record(initiative),
             "keyword" if vector is None else "hybrid",
@@ -66,21 +65,17 @@ def _parsed(asked: wire.Recall) -> Query:
 def _by_keywords(
     scope: Scope, initiative: Initiative, query: Query, weights: Weights, vocabulary: index.Vocabulary
 ) -> dict[int, float]:
-    """The best first, and of equals the newest; each as a share of the best."""
+    """The best first, and of equals the newest."""
     usual_length = initiative.length / max(initiative.memories, 1)
     found = candidates(scope, initiative, query, weights, vocabulary)
     scored = ((weights.score(index.fields(terms), usual_length), id) for id, terms in found.items())
-    best = nlargest(wire.MAX_RESULTS, scored)
-    return {id: score / best[0][0] for score, id in best if score}
+    return {id: score for score, id in nlargest(wire.MAX_RESULTS, scored) if score}
 
 
-def _with_meaning(
-    scope: Scope, initiative: Initiative, keyword: dict[int, float], meaning: Meaning, vector: "Vectors"
-) -> dict[int, float]:
-    similarity = meaning.similarities(scope, initiative, vector, list(keyword))
-    # A memory that waits for its vector is not held back by that.
-    best = max(similarity.values(), default=1)
-    return fuse(keyword, {id: score * best for id, score in keyword.items()} | similarity)
+def _fused(keyword: dict[int, float], similarity: dict[int, float], weights: Weights) -> dict[int, float]:
+    """A memory that still waits for its vector is taken to be as near as its keywords suggest."""
+    scale = max([RELATED, *similarity.values()]) / (max([weights.full_match, *keyword.values()]) or 1)
+    return fuse(keyword, {id: score * scale for id, score in keyword.items()} | similarity, weights.full_match)
 
 
 def _best(

@@ -15,10 +15,12 @@ from sqlalchemy import Connection, exc, func, inspect, select, text
 from engineer_brain.core.errors import RefusedError
 from engineer_brain.team.server.address import reason
 from engineer_brain.team.server.database import SCHEMA, Database, set_locally
+from engineer_brain.team.server.models import Base
 from engineer_brain.team.server.problems import log
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 _LOCK = zlib.crc32(SCHEMA.encode())
+_ROWS_WITH_ONE_VALUE = {"team_id": "500000", "initiative": "100000", "is_stem": "50000"}
 
 
 def migrate(database: Database) -> None:
@@ -38,7 +40,9 @@ def migrate(database: Database) -> None:
             raise RefusedError(message, "Upgrade team-brain. Nothing was changed.")
         config.attributes["connection"] = connection
         command.upgrade(config, "head")
-        if not database.is_sqlite:
+        if database.is_sqlite:
+            _guide_planner(connection)
+        else:
             _make_private(connection)
     if database.is_sqlite:
         with changing_schema(database, begin=False) as connection:
@@ -84,6 +88,19 @@ def _server(database: Database) -> Iterator[Connection]:
         if not inspect(connection).has_schema(SCHEMA):  # IF NOT EXISTS would need the right to create it
             connection.exec_driver_sql(f"CREATE SCHEMA {SCHEMA}")
         yield connection
+
+
+def _guide_planner(connection: Connection) -> None:
+    """Without statistics SQLite takes a team for ten rows, and would read a whole initiative to find ten ids."""
+    connection.exec_driver_sql("ANALYZE sqlite_master")  # makes sqlite_stat1, and later loads it
+    connection.exec_driver_sql("DELETE FROM sqlite_stat1")
+    for table in Base.metadata.tables:
+        for _, index, *_ in connection.exec_driver_sql(f"PRAGMA index_list({table})").all():
+            columns = [column for *_, column in connection.exec_driver_sql(f"PRAGMA index_info({index})")]
+            if columns[0] == "team_id":
+                rows = " ".join(["1000000", *(_ROWS_WITH_ONE_VALUE.get(column, "1") for column in columns)])
+                connection.exec_driver_sql("INSERT INTO sqlite_stat1 VALUES (?, ?, ?)", (table, index, rows))
+    connection.exec_driver_sql("ANALYZE sqlite_master")
 
 
 def _make_private(connection: Connection) -> None:

@@ -57,6 +57,15 @@ def test_a_newer_schema_is_refused(database, connect):
         migrate(connect(database))
 
 
+def test_sqlite_fetches_a_teams_rows_by_their_ids(connect):
+    migrate(connect("team.db"))
+    lookups = {"memories": "id", "vectors": "memory_id"}
+    for table, id in lookups.items():
+        wanted = f"team_id = 1 AND initiative = 'PAY-7' AND {id} IN {tuple(range(100))}"
+        [(*_, plan)] = run_sql("team.db", f"EXPLAIN QUERY PLAN SELECT * FROM {table} WHERE {wanted}")
+        assert "(rowid=?" in plan or "memory_id=?" in plan
+
+
 def test_the_wheel_holds_the_migrations(tmp_path):
     subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=PROJECT, check=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
