@@ -1,6 +1,5 @@
 import json
 import os
-import runpy
 import shutil
 import tomllib
 
@@ -12,7 +11,6 @@ from engineer_brain.delivery.pieces import Piece, Summary, gather
 from engineer_brain.operations.compile import compile_targets
 from engineer_brain.operations.run import begin
 from tests.delivery.support import LIBRARY, digest, everyone, put, said, stock, tree, write
-from tests.sandbox import PROJECT
 
 
 def front(path):
@@ -121,9 +119,3 @@ def test_check_and_dry_run_report_drift_and_compile_mends_it(box):
     assert "+Be brief." in box.run("compile", "--dry-run").stdout and tree(box.work) == before
     assert [file.path for file in compile_targets(begin(box.work)).files] == [".claude/rules/tone.md"]
     assert box.run("compile", "--check").stdout == "Up to date: claude.\n"
-
-
-def test_the_docs_tables_are_current():
-    script = runpy.run_path(str(PROJECT / "scripts/platform_tables.py"))
-    page = script["PAGE"].read_text(encoding="utf-8")
-    assert script["with_tables"](page) == page, "Run python scripts/platform_tables.py"

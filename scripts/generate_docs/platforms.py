@@ -1,17 +1,10 @@
-"""Rewrite the tables in docs/platforms.md from the manifests in platforms/."""
+"""The tables of docs/platforms.md, from the manifests in platforms/."""
 
-from collections.abc import Iterable, Sequence
-from pathlib import Path
-
-from engineer_brain.core.markers import replace_bodies
 from engineer_brain.delivery.manifest import PROFILE, SCOPES, Platform, Target, load_platforms
 
-PAGE = Path(__file__).parent.parent / "docs/platforms.md"
+from .markup import table
+
 KINDS = {"rule": "Rules", "skill": "Skills", "command": "Commands", "agent": "Subagents", "mcp": "MCP servers"}
-
-
-def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    return "".join(f"| {' | '.join(row)} |\n" for row in (header, ["---"] * len(header), *rows))
 
 
 def place(target: Target, scope: str) -> str:
@@ -27,7 +20,7 @@ def places(platform: Platform, scope: str, kind: str) -> str:
     return " and ".join([", else ".join(choices), *(place(each, scope) for each in targets if each.also)]) or "none"
 
 
-def with_tables(page: str) -> str:
+def blocks() -> dict[str, str]:
     platforms = load_platforms().values()
     checks = [
         [f"`{each.name}`", each.title, each.proven_with or "no", ", ".join(each.proven_scopes), each.unverified]
@@ -47,8 +40,4 @@ def with_tables(page: str) -> str:
     for scope in ("workspace", "user"):
         rows = [[f"`{each.name}`", *(places(each, scope, kind) for kind in KINDS)] for each in platforms]
         tables[scope] = table(["`PLATFORM`", *KINDS.values()], rows)
-    return replace_bodies(page, {name: f"\n{text}\n" for name, text in tables.items()}, "\n", PAGE)
-
-
-if __name__ == "__main__":
-    PAGE.write_text(with_tables(PAGE.read_text(encoding="utf-8")), encoding="utf-8", newline="\n")
+    return tables

@@ -1,0 +1,44 @@
+"""Every part of docs/ that is made from the code. Run `python -m scripts.generate_docs` to renew them."""
+
+import json
+from pathlib import Path
+
+from engineer_brain.cli import app
+from engineer_brain.cli.team import app as team_app
+from engineer_brain.core.documents import json_schema
+from engineer_brain.core.markers import find_blocks, replace_bodies
+from engineer_brain.mcp.table import TOOLS
+from engineer_brain.reports.scan import Scan
+
+from . import commands, platforms, settings
+from .markup import codes, table
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+def generated() -> dict[Path, str]:
+    """What each file should hold. Of a page, only the text between markers is made here."""
+    pages = {
+        "commands.md": commands.blocks(app.PROGRAM),
+        "team-commands.md": commands.blocks(team_app.PROGRAM),
+        "settings.md": settings.blocks(),
+        "platforms.md": platforms.blocks(),
+        "mcp.md": {"tools": _tools()},
+    }
+    files = {DOCS / name: _filled(DOCS / name, blocks) for name, blocks in pages.items()}
+    return files | {DOCS / "schemas/scan.json": json.dumps(json_schema(Scan), indent=2) + "\n"}
+
+
+def _filled(page: Path, blocks: dict[str, str]) -> str:
+    text = page.read_text(encoding="utf-8")
+    if missing := blocks.keys() - find_blocks(text, page).keys():
+        raise ValueError(f"{page} lacks the markers of {codes(sorted(missing))}.")
+    return replace_bodies(text, {name: f"\n{body}\n" for name, body in blocks.items()}, "\n", page)
+
+
+def _tools() -> str:
+    rows = (
+        [f"`{tool.name}`", tool.effect, codes(name for name in tool.arguments.model_fields if name != "budget")]
+        for tool in TOOLS
+    )
+    return table(["Tool", "Effect", "Arguments"], rows)
