@@ -95,7 +95,7 @@ def agreement(database: Database, team_id: int, key: str, query: str, found: lis
 
 
 def measure(url: str, pool: list[str], embedded: "Vectors | None", options: argparse.Namespace) -> None:
-    dice, server = random.Random(0), Server(url, **{SWITCH: str(int(options.meaning))})
+    dice, server = random.Random(0), Server(url, 0, **{SWITCH: str(int(options.meaning))})
     database, places, team = Database(url), [], Client("")
     try:
         for number in range(options.initiatives):

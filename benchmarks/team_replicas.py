@@ -37,7 +37,7 @@ def push_times(writer: Client, watcher: Client) -> list[float]:
 def measure(engine: str, writes: int) -> bool:
     with ExitStack() as stack:
         database = scratch_database(engine, stack)
-        doomed, survivor = (Server(database, **{SWITCH: "0"}) for _ in range(2))
+        doomed, survivor = (Server(database, 0, **{SWITCH: "0"}) for _ in range(2))
         stack.callback(doomed.kill)
         stack.callback(survivor.kill)
         team = Client(doomed.url).new_team()

@@ -23,7 +23,7 @@ MOST = 1000
 """From one request to the database: the newest, if there are more."""
 _EXPECTED = (30, 400, 2000, 10_000, 50_000)
 """The matches that each bar should let through. Words go together more than by chance, so the first is high."""
-_WEIGHED = 8
+_WEIGHED = 7
 """The rarest of a long query's terms set the bars. All count in the score."""
 
 _FTS5 = table("memory_search", column("rowid"), column("memory_search"))

@@ -6,6 +6,7 @@ own counts in `terms`, no other memory bears on its ranking.
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
 
 from sqlalchemy import and_, delete, select
@@ -17,10 +18,10 @@ from engineer_brain.search.spelling import may_be_misspelt
 from engineer_brain.team.server import initiatives
 from engineer_brain.team.server.database import Database
 from engineer_brain.team.server.models import Initiative, Memory, Term, Vector
-from engineer_brain.team.server.problems import log
+from engineer_brain.team.server.problems import ApiError, log
 from engineer_brain.team.server.scope import Scope, team_scope
 
-_BATCH = 500
+_BATCH = 200
 _SMALL = 1000
 """Memories. Beyond so many, a slip is looked up only among the words that start with one of its first two letters."""
 _MOST_WORDS, _MOST_COMPLETIONS = 20_000, 10
@@ -67,7 +68,8 @@ def renew(database: Database) -> None:
         stale = connection.execute(select(Initiative.team_id, Initiative.key).where(Initiative.analysis != VERSION))
         places = stale.all()
     for team_id, key in places:
-        with team_scope(database, team_id, write=True) as scope:
+        # The wait for the lock may end while another replica does the same work.
+        with suppress(ApiError), team_scope(database, team_id, write=True) as scope:
             if (initiative := initiatives.find(scope, key)).analysis != VERSION:
                 log.info("Indexing %d memories again.", initiative.memories)
                 _rebuild(scope, initiative)

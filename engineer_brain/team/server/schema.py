@@ -24,6 +24,13 @@ _ROWS_WITH_ONE_VALUE = {"team_id": "500000", "initiative": "100000", "is_stem": 
 
 
 def migrate(database: Database) -> None:
+    _upgrade(database)
+    if database.is_sqlite:  # at each start, since a restored backup may be in another mode
+        with changing_schema(database, begin=False) as connection:
+            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+
+
+def _upgrade(database: Database) -> None:
     """In one transaction: all of it, or nothing."""
     config = Config()
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
@@ -44,9 +51,6 @@ def migrate(database: Database) -> None:
             _guide_planner(connection)
         else:
             _make_private(connection)
-    if database.is_sqlite:
-        with changing_schema(database, begin=False) as connection:
-            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
     log.info("Migrated the database to schema %s.", known[0])
 
 
