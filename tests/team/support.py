@@ -55,7 +55,7 @@ def postgres_programs() -> Path | None:
     """The folder that scripts/check fills from conda-forge, else Debian's, else the one on the PATH."""
     on_path = shutil.which("initdb")
     folders = [
-        _PROJECT / ".venv/postgres/bin",
+        (_PROJECT / ".venv/postgres/bin").resolve(),
         *sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True),
         *([Path(on_path).resolve().parent] if on_path else []),
     ]
@@ -66,15 +66,14 @@ class Postgres:
     """A cluster of its own, which asks for a password. It refuses to be root, so root runs it as `nobody`."""
 
     def __init__(self, programs: Path, *settings: str) -> None:
-        self.folder = Path(tempfile.mkdtemp(prefix="team-brain-"))
+        # Not in $TMPDIR, which `nobody` may be unable to reach.
+        self.folder = Path(tempfile.mkdtemp(prefix="team-brain-", dir="/tmp"))
         self.port, self.password = free_port(), secrets.token_hex(8)
         self._programs, self._settings = programs, settings
         self._as: dict[str, Any] = {"cwd": self.folder}
         if os.geteuid() == 0:
             self._as |= {"user": "nobody", "group": 65534, "extra_groups": []}
             shutil.chown(self.folder, "nobody")
-            if not all(folder.stat().st_mode & 1 for folder in (programs, *programs.parents)):
-                self._programs = shutil.copytree(programs.parent, self.folder / "programs", symlinks=True) / "bin"
         (self.folder / "password").write_text(self.password)
         options = "-D data -U postgres -E UTF8 --locale C --no-sync -A scram-sha-256 --pwfile password"
         made = subprocess.run([self._programs / "initdb", *options.split()], capture_output=True, **self._as)
