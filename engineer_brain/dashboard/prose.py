@@ -47,7 +47,8 @@ def as_html(
 
     `labels` are for a report. In its list items, one before a colon stands out, and closing brackets recede.
     """
-    parser, settings = _parser(), {"resolve": resolve, "closers": []}
+    settings: dict[str, Any] = {"resolve": resolve, "closers": []}
+    parser = _parser()
     tokens = parser.parse(source, settings)
     highest = min((int(token.tag[1]) for token in tokens if token.type == "heading_open"), default=top)
     for index, token in enumerate(tokens):
