@@ -2,13 +2,15 @@
 
 import cmath
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from operator import itemgetter
 
 from engineer_brain.core.text import shorten
 from engineer_brain.operations.note_graph import Graph, Node
 
 MOST_NODES = 80
 _ROUNDS = 200
+_ALWAYS_LABELLED = 3
 _LETTER, _LINE = 6.8, 16
 
 Box = tuple[float, float, float, float]
@@ -58,7 +60,8 @@ def draw(graph: Graph) -> Drawing:
     pairs = ((index[e.source], index[e.target]) for e in graph.edges if e.source in index and e.target in index)
     lines = sorted({(min(pair), max(pair)) for pair in pairs})
     points = _settled(len(drawn), lines)
-    return Drawing({shape: _dots(drawn, points, shape) for shape in _SHAPES}, lines, drawn, len(linked) - len(drawn))
+    shapes = [replace(shape, height=shape.height + 6 * max(0, len(drawn) - 25)) for shape in _SHAPES]
+    return Drawing({shape: _dots(drawn, points, shape) for shape in shapes}, lines, drawn, len(linked) - len(drawn))
 
 
 def _dots(nodes: list[Node], points: list[complex], shape: Shape) -> list[Dot]:
@@ -109,16 +112,17 @@ def _fitted(points: list[complex], shape: Shape) -> list[complex]:
 def _label(dots: list[Dot], shape: Shape) -> None:
     """The best linked choose first: below, above, right or left, wherever it covers nothing."""
     taken: list[Box] = [(dot.x, dot.y, dot.radius, dot.radius) for dot in dots]
-    for dot in dots:
+    for rank, dot in enumerate(dots):
         label = shorten(dot.node.title, shape.longest_label)
         half = sum(_LETTER * (2 if char >= "\u2e80" else 1) for char in label) / 2
         beside, below = dot.radius + half + 4, dot.radius + _LINE / 2 + 3
-        for right, down in ((0, below), (0, -below), (beside, 0), (-beside, 0)):
-            box = (dot.x + right, dot.y + down, half, _LINE / 2)
-            if half <= box[0] <= shape.width - half and not any(_overlap(box, other) for other in taken):
-                dot.label, dot.label_x, dot.label_y = label, round(box[0], 1), round(box[1], 1)
-                taken.append(box)
-                break
+        centred = min(max(dot.x, half), shape.width - half)
+        places = ((centred, dot.y + below), (centred, dot.y - below), (dot.x + beside, dot.y), (dot.x - beside, dot.y))
+        boxes = [(x, y, half, _LINE / 2) for x, y in places if half <= x <= shape.width - half]
+        covered, box = min(((sum(_overlap(box, other) for other in taken), box) for box in boxes), key=itemgetter(0))
+        if not covered or rank < _ALWAYS_LABELLED:
+            dot.label, dot.label_x, dot.label_y = label, round(box[0], 1), round(box[1], 1)
+            taken.append(box)
 
 
 def _overlap(one: Box, other: Box) -> bool:

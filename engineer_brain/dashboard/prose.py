@@ -65,7 +65,7 @@ def as_html(
 
 def _mark_aside(line: "list[Token]") -> None:
     """The brackets may hold links, and so span several tokens. A line with several such is left as it is."""
-    opening = [token for token in line if token.type == "text" and " (" in token.content]
+    opening = [token for token in line if token.type == "text" for _ in range(token.content.count(" ("))]
     if len(opening) != 1 or opening[0].level or line[-1].type != "text" or not line[-1].content.endswith(")"):
         return
     start = opening[0]

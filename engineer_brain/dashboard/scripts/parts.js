@@ -38,7 +38,8 @@ async function load(target, name, { keep = false } = {}) {
 }
 
 on("click", "[data-retry]", (button) => {
-  let target = button;
-  while (!wanted.has(target)) target = target.parentElement;
-  load(target, wanted.get(target).name);
+  for (const failed of button.closest("main, dialog").querySelectorAll(".failure")) {
+    const target = failed.parentElement;
+    load(target, wanted.get(target).name);
+  }
 });
