@@ -81,4 +81,5 @@ nav:
       - Contributing: contributing.md
       - Architecture: architecture.md
       - Adding an assistant: adding-an-assistant.md
+      - Adding a verb, source or tool: extending.md
       - Licence: license.md

@@ -56,7 +56,7 @@ def test_every_verb_is_a_tool_or_has_a_reason_not_to_be():
     undecided = sorted(COMMANDS.keys() - BY_NAME.keys() - NOT_OFFERED.keys())
     assert not undecided, (
         f"Should assistants get {undecided}? In engineer_brain/mcp/table.py, either add the verb to NOT_OFFERED with "
-        "the reason, or write a function in engineer_brain/mcp/tools/ and add it to TOOLS. See docs/mcp.md."
+        "the reason, or write a function in engineer_brain/mcp/tools/ and add it to TOOLS. See docs/extending.md."
     )
     stale = sorted(verb for verb in NOT_OFFERED if verb in BY_NAME or verb not in COMMANDS)
     assert not stale, f"Remove {stale} from NOT_OFFERED in engineer_brain/mcp/table.py: it is a tool, or no verb."

@@ -43,7 +43,7 @@ def join(workspace: Path | None, server: Address, invite: _Invite, name: _Name) 
 def onboard(workspace: Path | None, server: Address, invite: _Invite, name: _Name, key: Key) -> Document:
     """Join a team, attach an initiative, and read what is known.
 
-    $ team-brain onboard INVITE Robin PAY-7 --server URL
+    $ team-brain onboard INVITE Alex PAY-7 --server URL
     """
     return admission.onboard(workspace, server, invite, name, key)
 
