@@ -11,15 +11,13 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterable
-from functools import partial
+from collections.abc import Callable
 from pathlib import Path
 
 from recall_sets import Labelled, fill, from_file, use_home
 from workspaces import ADDRESS, workspace
 
 from engineer_brain.core.front_matter import read_page, write_page
-from engineer_brain.notes.folder import note_stamps
 from engineer_brain.notes.recall.files import SETTLING_NS
 from engineer_brain.operations.recall import Work, recall
 from engineer_brain.operations.run import begin
@@ -40,23 +38,28 @@ def sample_notes(labelled: Labelled, count: int) -> dict[str, str]:
     return notes
 
 
-def show(label: str, calls: Iterable[Callable[[], object]]) -> None:
+def timed(call: Callable[[str], object], queries: list[str]) -> list[float]:
     times = []
-    for call in calls:
+    for query in queries:
         start = time.perf_counter()
-        call()
-        times.append((time.perf_counter() - start) * 1000)
-    slow = f", 95th percentile {statistics.quantiles(times, n=20)[-1]:,.0f} ms" if len(times) >= 20 else ""
-    print(f"{label:28}median {statistics.median(times):,.0f} ms{slow} ({len(times)} runs)", flush=True)
+        call(query)
+        times.append(time.perf_counter() - start)
+    return times
+
+
+def show(label: str, seconds: list[float]) -> None:
+    median, slow = statistics.median(seconds) * 1000, statistics.quantiles(seconds, n=20)[-1] * 1000
+    print(f"{label:24}median {median:,.0f} ms, 95th percentile {slow:,.0f} ms ({len(seconds)} runs)", flush=True)
 
 
 def measure(root: Path, queries: list[str], edited: Path) -> None:
-    def search(query: str) -> int:
-        work = Work()
-        found = recall(begin(root, authors=[ADDRESS]), query, work=work)
+    done: list[Work] = []
+
+    def search(query: str) -> None:
+        done.append(Work())
+        found = recall(begin(root, authors=[ADDRESS]), query, work=done[-1])
         if found.warnings or not found.results:
             sys.exit(f"error: '{query}' warned or found nothing.\n{found.warnings}")
-        return work.indexed
 
     def command(query: str) -> None:
         words = ("-m", "engineer_brain", "recall", query, "--workspace", root, "--author", ADDRESS)
@@ -64,16 +67,15 @@ def measure(root: Path, queries: list[str], edited: Path) -> None:
 
     def edit(query: str) -> None:
         edited.write_text(f"# {query}\n", "utf-8")
-        counts.append(search(query))
+        search(query)
 
-    counts: list[int] = []
-    show("first search", [lambda: counts.append(search(queries[0]))])
-    print(f"{'':28}{counts.pop():,} documents indexed")
-    show("warm search", (partial(search, query) for query in queries))
-    show("  of which listing notes", [partial(note_stamps, begin(root).workspace, [])] * 40)
-    show("whole command", (partial(command, query) for query in queries[:40]))
-    show("search after an edit", (partial(edit, query) for query in queries[:20]))
-    print(f"{'':28}at most {max(counts)} document indexed")
+    print(f"{'first search':24}{timed(search, queries[:1])[0]:.1f} s, {done.pop().indexed:,} documents indexed")
+    show("warm search", warm := timed(search, queries))
+    show("  the freshness check", [work.seconds for work in done])
+    show("  the rest", [whole - work.seconds for whole, work in zip(warm, done, strict=True)])
+    show("whole command", timed(command, queries[:40]))
+    show("search after an edit", timed(edit, queries[:20]))
+    print(f"{'':24}at most {max(work.indexed for work in done)} document indexed; load {os.getloadavg()[0]:.1f}")
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 """`recall`: searches the notes, BRAIN.md and the user's own commits."""
 
 import sqlite3
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -43,6 +44,8 @@ class Work:
 
     indexed: int = 0
     embedded: int = 0
+    seconds: float = 0
+    """Spent bringing the index up to date."""
 
 
 def recall(run: Run, query: str, limit: int = LIMIT, work: Work | None = None) -> Recall:
@@ -77,11 +80,12 @@ def _cached(run: Run, name: str) -> Path | None:
 
 
 def _search(run: Run, index: Index, query: Query, limit: int, work: Work) -> Recall:
-    workspace = run.workspace
+    workspace, began = run.workspace, time.perf_counter()
     with writing(index.database):
         warnings = _abridged(follow_notes(index, workspace, run.progress)) + follow_brain(index, workspace)
         warnings += follow_commits(index, workspace.root, run.settings, run.authors, run.progress)
     work.indexed += index.added
+    work.seconds += time.perf_counter() - began
     similarities = _similarities(run, index, query, work, warnings)
     with writing(index.database):
         finder = Finder(index, query, int(run.as_of.timestamp()), similarities)
