@@ -3,7 +3,7 @@
 import os
 import signal
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -76,7 +76,7 @@ def dashboard(
         from engineer_brain.dashboard.listener import listen, open_in_browser
 
         listener = listen(port)
-        board = Board(start)
+        board = stack.enter_context(closing(Board(start)))
         print(listener.address, flush=True)
         if not quiet:
             shown = "sample data" if demo else board.run.workspace.root

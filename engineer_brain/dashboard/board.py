@@ -4,12 +4,15 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from engineer_brain.core.background import in_background
+from engineer_brain.core.errors import RefusedError
 from engineer_brain.operations.run import Run
 from engineer_brain.operations.sync import sync
 from engineer_brain.reports.standup import Standup
+from engineer_brain.sources.git.runner import stop_all
 
 if TYPE_CHECKING:
     from engineer_brain.operations.claims import Claims
@@ -34,7 +37,13 @@ class Board:
         """Gives a run at the present moment, with the present settings."""
         self._lock = threading.RLock()
         self._results: dict[str, Future[Any]] = {}
+        self._closed = False
         self.refresh()
+
+    def close(self) -> None:
+        """Scans that are under way end at their next step. Python would wait for their threads before it exits."""
+        self._closed = True
+        stop_all()
 
     def refresh(self) -> None:
         run = self.begin()
@@ -91,12 +100,16 @@ class Board:
 
         return self._once(f"review {quarter}", lambda run: quarterly(run, quarter)).result()
 
+    def _go_on(self, label: str, done: float) -> None:
+        if self._closed:
+            raise RefusedError("The dashboard has stopped.", "Start it again.")
+
     def _start_standup(self) -> Future[Standup]:
         return self._once("standup", sync)
 
     def _once(self, key: str, work: Callable[[Run], T]) -> Future[T]:
         with self._lock:
-            run, known = self.run, self._results.get(key)
+            run, known = replace(self.run, progress=self._go_on), self._results.get(key)
             if known is None or (known.done() and known.exception()):
                 known = self._results[key] = in_background(lambda: work(run))
             return known

@@ -1,6 +1,7 @@
 """Notes as HTML, and the three things that the page can write: a capture, an approval and a rejection."""
 
 import threading
+from functools import cache
 
 from markupsafe import Markup
 
@@ -89,10 +90,10 @@ class NoteViews:
 
 def _resolver(run: Run, path: str) -> Resolve:
     """Links lead where they do in `notes graph`."""
-    web = Web(Notebook.read(run.workspace))
+    web = cache(lambda: Web(Notebook.read(run.workspace)))
 
     def resolve(written: str) -> str | None:
-        meant = [note for link in read_links(written, 1, path) for note in web.meant(link.target)]
+        meant = [note for link in read_links(written, 1, path) for note in web().meant(link.target)]
         return f"#/{route('notes', note=meant[0].path)}" if meant else None
 
     return resolve

@@ -18,7 +18,6 @@ from engineer_brain.dashboard.guard import Guard
 from engineer_brain.dashboard.listener import Listener
 from engineer_brain.dashboard.live import Live
 from engineer_brain.notes.inbox.wording import CaptureKind
-from engineer_brain.sources.git.runner import stop_all
 
 Field = Annotated[str, Body(embed=True)]
 
@@ -38,10 +37,7 @@ def serve(listener: Listener, board: Board, *, sample: bool) -> None:
         server_header=False,
         timeout_graceful_shutdown=1,
     )
-    try:
-        uvicorn.Server(config).run([listener.socket])
-    finally:
-        stop_all()
+    uvicorn.Server(config).run([listener.socket])
 
 
 def build_app(live: Live) -> FastAPI:

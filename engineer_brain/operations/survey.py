@@ -48,7 +48,7 @@ class Survey:
 
 @dataclass(frozen=True)
 class Overview:
-    """Counts are of team repositories. Only `days`, `weeks` and `repos` reach beyond `period_days`."""
+    """Counts are of team repositories over `period_days`, but for `days` and `weeks`. `repos` lists all."""
 
     today: date
     period_days: int

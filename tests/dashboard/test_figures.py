@@ -4,7 +4,7 @@ from datetime import date, timedelta
 from html.parser import HTMLParser
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engineer_brain.brain.growth import standing
@@ -83,7 +83,7 @@ PIECES = st.sampled_from(
 )
 
 
-@settings(max_examples=200, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+@settings(max_examples=200)
 @given(st.lists(PIECES, max_size=25).map("".join))
 def test_no_text_becomes_markup_of_its_own(text):
     class Reader(HTMLParser):
