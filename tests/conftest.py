@@ -2,8 +2,15 @@ import os
 import time
 
 import pytest
+from hypothesis import HealthCheck, settings
 
 from tests.sandbox import ZONE, Sandbox
+
+# Every run tries the same examples, however busy the machine is. A test sets only its `max_examples`.
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
 
 FIXED = {
     "TZ": ZONE,

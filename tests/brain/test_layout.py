@@ -43,7 +43,7 @@ def test_an_open_fence_is_refused():
         place("# Me\n\n```\ncode\n", BODIES, "\n", "f")
 
 
-@settings(derandomize=True, deadline=None, max_examples=120, database=None)
+@settings(max_examples=120)
 @given(st.lists(st.sampled_from(LINES), max_size=25), st.sampled_from(["\n", "\r\n", "\r"]))
 def test_any_text_keeps_every_line_and_settles(lines, newline):
     text = "".join(line + newline for line in lines)

@@ -8,11 +8,10 @@ from hypothesis import strategies as st
 from engineer_brain.core.errors import RefusedError
 from engineer_brain.core.files import TextFile, read_bytes, read_text, readable, replace_bytes, split_lines, write_bytes
 
-seeded = settings(derandomize=True, deadline=None, database=None, max_examples=300)
 MARKS = st.sampled_from([b"", b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff", b"\xff\xfe\0\0"])
 
 
-@seeded
+@settings(max_examples=300)
 @given(MARKS, st.binary(max_size=40))
 def test_any_bytes_come_back_or_are_refused(mark, rest):
     readable(mark + rest).encode()
@@ -24,13 +23,13 @@ def test_any_bytes_come_back_or_are_refused(mark, rest):
         assert file.encode(file.text) == mark + rest
 
 
-@seeded
+@settings(max_examples=300)
 @given(st.text(), st.sampled_from(["utf-8-sig", "utf-16", "utf-32"]))
 def test_marked_text_is_read_as_written(text, encoding):
     assert TextFile.decode(f"#{text}".encode(encoding)).text == f"#{text}"
 
 
-@seeded
+@settings(max_examples=300)
 @given(st.text("a\r\n\x0b\u2028"))
 def test_lines_join_to_the_text_and_end_only_at_cr_or_lf(text):
     lines = split_lines(text)

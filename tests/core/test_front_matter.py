@@ -1,7 +1,7 @@
 from datetime import date
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from ruamel.yaml import YAML, YAMLError
 
@@ -9,9 +9,6 @@ from engineer_brain.core import front_matter
 from engineer_brain.core.errors import InputError
 from engineer_brain.core.front_matter import read_page, write_page
 
-seeded = settings(
-    max_examples=150, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
-)
 PIECES = [*"ab é:#-*&!|>'\"[]{},?%@`~.01\\\t", "true", "no", "Null", "1e3", ": ", " #", "- ", "\n", "\n  ", "\n  - "]
 tricky = st.lists(st.sampled_from(PIECES), max_size=6).map("".join)
 texts = st.text(max_size=12) | tricky | st.sampled_from(["---", "\n---\n", "2026-01-02", "---\na: b\n---\n"])
@@ -19,14 +16,14 @@ scalars = texts | st.none() | st.booleans() | st.integers() | st.floats(allow_na
 values = scalars | st.lists(scalars, max_size=3) | st.dictionaries(texts, scalars | st.lists(texts), max_size=2)
 
 
-@seeded
+@settings(max_examples=150)
 @given(st.dictionaries(texts, values, max_size=3), texts)
 def test_what_is_written_is_read_back(fields, body):
     page = read_page(write_page(fields, body))
     assert (repr(page.fields), page.body) == (repr(fields), body)
 
 
-@seeded
+@settings(max_examples=150)
 @given(st.dictionaries(texts, values, min_size=1, max_size=3), st.sampled_from([(1, 1), (1, 2)]))
 def test_a_yaml_parser_reads_what_is_written(fields, version):
     yaml = YAML(typ="safe", pure=True)
@@ -34,7 +31,7 @@ def test_a_yaml_parser_reads_what_is_written(fields, version):
     assert repr(yaml.load(write_page(fields, "").removesuffix("---\n"))) == repr(fields)
 
 
-@settings(seeded, max_examples=600)
+@settings(max_examples=600)
 @given(tricky)
 def test_a_field_reads_as_in_yaml_or_fails_with_its_line(source):
     try:

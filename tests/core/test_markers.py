@@ -5,12 +5,11 @@ from hypothesis import strategies as st
 from engineer_brain.core.errors import RefusedError
 from engineer_brain.core.markers import find_blocks, replace_bodies, wrap
 
-seeded = settings(derandomize=True, deadline=None, database=None, max_examples=200)
 START, END = wrap("a", "").splitlines()
 PROSE = st.text("ab #|-*>\t\r\n\x0c\u2028é", max_size=40)
 
 
-@seeded
+@settings(max_examples=200)
 @given(PROSE, PROSE, st.sampled_from(["\n", "\r\n", "\r"]))
 def test_every_byte_outside_a_block_stays(before, after, newline):
     def around(body):
@@ -19,7 +18,7 @@ def test_every_byte_outside_a_block_stays(before, after, newline):
     assert replace_bodies(around("old\n"), {"a": "new\nlines\n"}, newline, "f") == around("new\nlines\n")
 
 
-@seeded
+@settings(max_examples=200)
 @given(st.lists(st.sampled_from([START, END, *wrap("b", "").splitlines(), "```", "~~~", "text", "", "- item"])))
 def test_any_order_of_markers_is_paired_or_refused_with_a_line(lines):
     try:

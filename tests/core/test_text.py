@@ -1,4 +1,4 @@
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
@@ -7,7 +7,6 @@ from engineer_brain.core.text import Link, listing, styled
 PIECES = [*"`*_[]()<>!#&\\~-+.1 a\n", "&amp;", "<b>", "http://x", "#7"]
 
 
-@settings(derandomize=True, database=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.sampled_from(PIECES), min_size=1).map("".join))
 def test_markdown_never_makes_markup_of_a_users_text(text):
     tokens = MarkdownIt("commonmark").parse(f"- {styled(text, 'markdown', [Link('#7', 'https://example.com/7')])}")

@@ -2,7 +2,7 @@ import codecs
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
@@ -13,7 +13,7 @@ from engineer_brain.delivery.yaml_list import UneditableError
 BLOCK = Claim(Spot(Path("CLAUDE.md"), "block", "profile"), "Zoë — 日本\n")
 ENTRY = Claim(Spot(Path(".aider.conf.yml"), "yaml-list", "read", "/w, x/CONVENTIONS.md"))
 IGNORE = Claim(Spot(Path("exclude"), "ignore", "/CLAUDE.md", "engineer-brain in /w"))
-quick = settings(max_examples=200, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+quick = settings(max_examples=200)
 
 
 def put(claim, data, memo=None):

@@ -5,7 +5,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.delivery.support import LIBRARY, put, said, stock, take, tree, write
@@ -38,7 +38,7 @@ STEPS = st.tuples(
 )
 
 
-@settings(max_examples=25, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+@settings(max_examples=25)
 @given(
     st.fixed_dictionaries({}, optional=CONTENTS),
     st.sampled_from(["", "\ufeff"]),
@@ -62,7 +62,7 @@ def test_any_run_of_installs_and_library_changes_is_undone_to_the_byte(box, file
     assert tree(folder) == before
 
 
-@settings(max_examples=15, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+@settings(max_examples=15)
 @given(MARKDOWN, MARKDOWN, MARKDOWN, st.booleans())
 def test_text_added_around_our_blocks_outlasts_them(box, first, above, below, refreshed):
     folder = Path(tempfile.mkdtemp(dir=box.root))

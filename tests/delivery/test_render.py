@@ -3,7 +3,7 @@ import shlex
 import subprocess
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
@@ -17,7 +17,7 @@ LIVE = re.compile(r"(?<![A-Za-z0-9])@|`|[!@${]\{|\{%|\$\(|<!--|-->|\n|~~~")
 VERBS = ("sync", "update", "scan", "prs", "jira", "gcal", "quarterly", "reflect", "why", "doctor")
 
 
-@settings(max_examples=300, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+@settings(max_examples=300)
 @given(st.lists(st.sampled_from(HOSTILE), max_size=10).map("".join))
 def test_no_text_stays_live(text):
     assert not LIVE.search(inert(text))
@@ -37,7 +37,7 @@ def test_commit_text_cannot_close_the_block_or_reach_the_skill(box):
     assert "pwn" not in (box.work / ".cursor/skills/engineer-brain/SKILL.md").read_text()
 
 
-@settings(max_examples=15, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+@settings(max_examples=15)
 @given(st.lists(st.sampled_from([*HOSTILE, "<!-- engineer-brain:end profile -->", "\n---\n", "```"])).map("".join))
 def test_no_text_is_live_in_any_assistants_file(box, text):
     changes = put(box.work, everyone(), f"pwn {text} nwp", dry_run=True).files

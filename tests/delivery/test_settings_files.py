@@ -2,14 +2,11 @@ import json
 import tomllib
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engineer_brain.delivery.settings_files import get, put, take
 
-seeded = settings(
-    max_examples=200, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
-)
 PATH = ("servers", "ours")
 SERVER = {"command": "run", "args": ["mcp"]}
 KEYS = st.sampled_from(["servers", "a", "b c", "x.y", "é"])
@@ -68,7 +65,7 @@ def files(draw, tables=tables):
     return pick(["", "\ufeff"]) + text, format, table
 
 
-@settings(seeded, max_examples=400)
+@settings(max_examples=400)
 @given(files(), values)
 def test_put_only_adds_and_take_gives_every_byte_back(file, value):
     text, format, table = file
@@ -82,7 +79,7 @@ def test_put_only_adds_and_take_gives_every_byte_back(file, value):
     assert take(after, format, PATH, prune=int("servers" not in table)) == text
 
 
-@seeded
+@settings(max_examples=200)
 @given(files(), values, st.permutations([PATH, ("servers", "more")]))
 def test_entries_can_be_replaced_and_taken_in_any_order(file, value, order):
     text, format, table = file
@@ -93,7 +90,7 @@ def test_entries_can_be_replaced_and_taken_in_any_order(file, value, order):
     assert after == text
 
 
-@seeded
+@settings(max_examples=200)
 @given(files(st.tuples(tables, tables).map(lambda pair: {"servers": {**pair[0], "x.y": {"a": 1}, **pair[1]}})))
 def test_an_entry_in_anyones_style_can_be_taken_or_replaced(file):
     text, format, table = file

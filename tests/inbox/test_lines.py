@@ -3,7 +3,7 @@ from datetime import date, datetime, time
 from typing import get_args
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from engineer_brain.core.text import one_line
@@ -57,7 +57,6 @@ def test_a_notes_own_bullets_are_not_captured_lines():
     assert [line.text for line in filed_lines(text)] == ["filed"]
 
 
-@settings(deadline=None)
 @given(
     st.sampled_from(get_args(CaptureKind)),
     st.lists(st.text() | st.sampled_from(["done:", "(unconfirmed):", "[x]", "10:00", "<!--", "```"])),

@@ -1,6 +1,6 @@
 import json
 
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engineer_brain.mcp.budget import BYTES_PER_TOKEN, SMALLEST_BUDGET, Spare, encode, fit, tokens
@@ -46,7 +46,7 @@ keys = st.sampled_from(["text", "done", "commits", "warnings", "a.b", "[x]*"])
 values = st.recursive(words, lambda inner: st.lists(inner, max_size=5) | st.dictionaries(keys, inner), max_leaves=15)
 
 
-@settings(deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck))
+@settings(max_examples=60)
 @given(st.dictionaries(keys, values), st.integers(SMALLEST_BUDGET, 1500))
 def test_any_document_fits_and_says_if_it_was_cut(document, budget):
     text = encode(fit(document, budget, SPARE))

@@ -61,7 +61,7 @@ def test_a_users_own_table_gains_what_it_needs(table):
     assert accept_fact(text, "port", "81", day=DAY) == text and ("too many" in text) == ("too many" in table)
 
 
-@settings(max_examples=60, deadline=None, database=None)
+@settings(max_examples=60)
 @given(st.text("ab |\\*_<>[]&#;~!-é界", min_size=1).filter(str.strip))
 def test_a_value_reads_back_as_it_was_given(value):
     assert [row.value for row in facts(add_fact("Text", "name", value, day=DAY))] == [one_line(value)]

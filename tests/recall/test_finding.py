@@ -2,7 +2,7 @@ import json
 
 import anyio
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given
 from mcp import Client
 
 from engineer_brain.core.crash import log_crash
@@ -78,7 +78,6 @@ def test_a_guess_is_told_and_a_known_word_is_not_guessed_at(notebook):
     assert notebook.titles("poll") == ["Poll"]
 
 
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], deadline=None)
 @given(query=ANY_TEXT)
 def test_no_query_is_an_error(notebook, query):
     notebook.recall("pool")
