@@ -86,7 +86,11 @@ def listing(words: Iterable[object], limit: int = 3) -> str:
 
 def sentence(text: str) -> str:
     """With a capital, unless the first word may be a name from the code."""
-    return text[0].upper() + text[1:] if re.match(r"[a-z]+(?:'t|-[a-z]+)?(?:[ ,]|$)", text) else text
+    return (
+        text[0].upper() + text[1:]
+        if re.match(r"(?:(?:auto|co|de|non|pre|re|un)-)?[a-z]+(?:'t)?(?:[ ,]|$)", text)
+        else text
+    )
 
 
 def shorten(text: str, width: int) -> str:

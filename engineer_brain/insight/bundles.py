@@ -43,7 +43,8 @@ class Bundle:
 def topic_of(change: Change) -> str | None:
     """Its scope, or its area. An area named after the repository is all of it, and says nothing."""
     area = change.area.rpartition("/")[2] if change.area else None
-    return _TOPIC_TYPES.get(change.type or "") or change.scope or (None if change.repo.endswith(area or "") else area)
+    is_whole = change.repo.replace("_", "-").endswith((area or "").replace("_", "-"))
+    return _TOPIC_TYPES.get(change.type or "") or change.scope or (None if is_whole else area)
 
 
 def bundle(changes: list[Change], limit: int) -> list[Bundle]:

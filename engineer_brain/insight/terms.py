@@ -10,6 +10,7 @@ from engineer_brain.insight.wording import read_wording
 _WORD = re.compile(r"[^\W\d_][^\W_]+")
 _NAME = re.compile(r"[^\W\d_][\w-]+")
 _INITIALS = re.compile(r"[b-df-hj-np-tv-xz]{2,4}|api|cli|ui|url|json|yaml")
+_EXTENSION = re.compile(r"(?<=\w)\.[a-z]{1,4}\b(?![(.])")
 _ROOT = 8  # letters
 _EMPTY_WORDS = """
     add after all allow an and app are as at back base be before better bug by call can case change check ci class
@@ -17,8 +18,8 @@ _EMPTY_WORDS = """
     field file fix flag for from full function get handle has helper if improve in index init internal into is issue
     it key lib list load main make method misc missing mode module more move name new no node non not now object of
     off on one only option or other out output package param parameter pass path per phase pr remove resolve result
-    return review run script set shared should show skip source spec src state support test that the to two type up
-    update use util value via warning wave when wip with without work write
+    return review run script set shared should show skip source spec src state static support test that the to two
+    type up update use util value via warning wave when wip with without work write
 """
 
 
@@ -33,6 +34,7 @@ _EMPTY = frozenset(map(stem, _EMPTY_WORDS.split()))
 
 def terms_of(text: str, *, whole: bool = False) -> set[str]:
     """Hyphenated names count as they are and, unless `whole`, also by their parts."""
+    text = _EXTENSION.sub("", text)
     terms = {stem(word) for word in _NAME.findall(text) + ([] if whole else _WORD.findall(text))}
     meaningful = (term for term in terms if not _EMPTY.issuperset(map(stem, term.split("-"))))
     return {term for term in meaningful if not re.match(r"v\d", term)}
@@ -76,7 +78,8 @@ def spelling(term: str, changes: list[Change]) -> str:
     titles = " ".join(change.title for change in changes)
 
     def rank(form: str) -> tuple[bool, bool, bool, int, str]:
-        has_capitals = form[1:] != form[1:].lower() and (len(form) <= 4 or not form.isupper())
+        is_initials = len(form) <= 4 and titles.count(form) >= titles.count(form.lower())
+        has_capitals = form[1:] != form[1:].lower() and (is_initials or not form.isupper())
         is_scope = any(form == change.scope for change in changes)
         return has_capitals and form in titles, is_scope, form.islower() and form.endswith("s"), forms[form], form
 

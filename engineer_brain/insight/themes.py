@@ -16,7 +16,7 @@ from engineer_brain.insight.wording import read_wording
 ThemeKind = Literal["ticket", "security", "performance", "topic", "project", "repo", "rest", "docs", "upkeep"]
 
 SUPPORTING = ("docs", "upkeep")
-_TOPICS = 12  # in one repository
+_TOPICS = 10  # with large features, in all repositories together
 _LEAST_CHANGES = 3
 _LEAST_SHARE = 0.015  # of a repository's weight
 _PROJECT_COMMITS = 8
@@ -81,12 +81,20 @@ def themes_of(changes: list[Change]) -> list[Theme]:
     by_repo: dict[str, list[Change]] = defaultdict(list)
     for change in left:
         by_repo[change.repo].append(change)
+    topics = [
+        theme
+        for repo, own in by_repo.items()
+        for theme in _topics_in(repo, own, [change for change in changes if change.repo == repo])
+    ]
+    topics = sorted(topics, key=lambda theme: -theme.weight)[:_TOPICS]
+    themes += topics
     for repo, own in by_repo.items():
-        themes += _themes_in(repo, own, [change for change in changes if change.repo == repo])
+        if rest := _without(own, [change for theme in topics for change in theme.changes]):
+            themes.append(Theme("repo" if len(rest) == len(own) else "rest", repo, rest))
     return sorted(themes, key=lambda theme: (theme.kind in SUPPORTING, theme.kind == "rest", -theme.weight))
 
 
-def _themes_in(repo: str, changes: list[Change], everything: list[Change]) -> Iterator[Theme]:
+def _topics_in(repo: str, changes: list[Change], everything: list[Change]) -> Iterator[Theme]:
     """Takes the weightiest topic again and again, then makes a theme of each large feature that is left."""
     scopes = {change: terms_of(change.scope or "", whole=True) for change in changes}
     usual = kindred(Counter(term for terms in scopes.values() for term in terms))
@@ -114,8 +122,6 @@ def _themes_in(repo: str, changes: list[Change], everything: list[Change]) -> It
         left = _without(left, groups[best])
     projects = [c for c in left if c.type == "feat" and len(c.commits) >= _PROJECT_COMMITS and c.weight >= floor]
     yield from (Theme("project", change.title, [change]) for change in projects)
-    if rest := _without(left, projects):
-        yield Theme("repo" if len(rest) == len(changes) else "rest", repo, rest)
 
 
 def _area_term(change: Change) -> set[str]:

@@ -14,6 +14,7 @@ _ANNOUNCED = re.compile(rf"(?:\A(?:\w+(?:\(.*?\))?!?: )?|[\[(]|{_VERB}\s+|/brows
 _IN_BRANCH = re.compile(r"(?:^|[/_])([A-Za-z][A-Za-z0-9]{1,9})-([1-9]\d{0,6})(?=$|[/_]|-\D)")
 _ISSUE = re.compile(rf"{_VERB}\s+((?:#\d{{1,9}}\b(?:,? (?:and )?)?)+)")
 _TRAILING = re.compile(rf"[\s,;.(-]*{_VERB}\s+(?:(?:#\d+|[A-Z][A-Z0-9]+-\d+|https?://\S+)(?:,? (?:and )?|,)?)+[.)]*$")
+_OPEN_END = re.compile(r"\b(?:in|for|of|from|the|an?)$")  # the reference is part of the sentence
 _LOOK_ALIKES = """
     AES AGPL ANSI ARM ASCII BASE BLAKE BM BSD CAPEC CC CLAUDE COVID CP CRC CVE CWE ECMA ED EIP ERC ES FIPS FLOAT GB
     GEMINI GHSA GLM GPL GPT HS HTML HTTP IEC IEEE INT IPV ISO JDK JSR LATIN LGPL LLAMA MD MPEG MPL OAUTH PEP PHASE
@@ -55,7 +56,8 @@ def without_references(title: str) -> str:
     found = re.search(rf"\s*[\[(]{_KEY}[\])]$", shorter)
     if found and found[1] not in NOT_PROJECTS:
         shorter = shorter[: found.start()]
-    return shorter.rstrip(" .,") or title
+    shorter = shorter.rstrip(" .,")
+    return title if not shorter or (_OPEN_END.search(shorter) and shorter != title) else shorter
 
 
 def _balanced(title: str, shorter: str) -> str:

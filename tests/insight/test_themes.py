@@ -36,6 +36,16 @@ def test_versions_and_leading_verbs_are_no_themes():
     assert outline(*(change(title, path="app/extract_v0.py") for title in titles)) == [("repo", "api", 3)]
 
 
+def test_a_file_extension_is_no_theme():
+    titles = ["Add alpha.html", "Add beta.html", "Add gamma.html"]
+    assert outline(*(change(title, path="app/html_page.py") for title in titles)) == [("repo", "api", 3)]
+
+
+def test_many_repositories_share_ten_topics():
+    changes = [change(title, scope="css", repo=f"r{n}", weight=n + 1) for n in range(12) for title in "ab"]
+    assert outline(*changes) == [("topic", "CSS", 2)] * 10 + [("repo", "r1", 2), ("repo", "r0", 2)]
+
+
 def test_related_scopes_join_and_siblings_do_not():
     assert outline(change("a", scope="optimizer"), change("b", scope="optimize-deps")) == [("topic", "optimizer", 2)]
     assert outline(change("a", scope="payments-api"), change("b", scope="payments-web")) == [("repo", "api", 2)]

@@ -39,6 +39,7 @@ def test_closing_references_leave_the_title():
     assert without_references("Skip the cache (for now, refs #4)") == "Skip the cache (for now)"
     assert without_references("Skip the cache (fixes #4, closes #5)") == "Skip the cache"
     assert without_references("Call run() (see #4)") == "Call run()"
+    assert without_references("Answer the review in issue #4") == "Answer the review in issue #4"
     assert without_references("Fixes #4") == "Fixes #4"
 
 
