@@ -23,6 +23,7 @@ if sys.version_info < (3, 11):  # noqa: UP036
     sys.exit(2)
 
 import contextlib
+import hashlib
 import os
 import re
 import shlex
@@ -38,6 +39,8 @@ PROJECT = Path(__file__).resolve().parent
 MAIN_COMMAND = "engineer-brain"
 EXTRAS = ("semantic", "team")
 EXTRAS_FILE = "extras.txt"  # inside the environment, so that the two are swapped together
+BUILT_FROM_FILE = "built-from.txt"
+SOURCE = ("adapters", "constraints.txt", "engineer_brain", "platforms", "pyproject.toml", "templates")
 OLDEST_GIT = (2, 39)
 NEWEST_PINNED_PYTHON = (3, 13)
 INSTALL_OPTIONS = ("--no-user", "--no-compile")  # Python compiles the few modules that we use on first import
@@ -276,6 +279,22 @@ def publish(places: Places, names: list[str]) -> Path:
     raise SetupError("No folder could take the commands.\nMend one of those named above, and try again.")
 
 
+def fingerprint(extras: Collection[str]) -> str:
+    """Differs whenever a new build would."""
+    digest = hashlib.sha256(repr((sys.version, sorted(extras))).encode())
+    for file in sorted(file for part in SOURCE for file in (PROJECT / part, *(PROJECT / part).rglob("*"))):
+        if file.is_file() and file.suffix != ".pyc":
+            digest.update(os.fsencode(file.relative_to(PROJECT)) + hashlib.sha256(file.read_bytes()).digest())
+    return digest.hexdigest()
+
+
+def is_current(places: Places, extras: Collection[str]) -> bool:
+    with contextlib.suppress(OSError):
+        if (places.environment / BUILT_FROM_FILE).read_bytes() == fingerprint(extras).encode():
+            return capture(places.script(places.environment, MAIN_COMMAND), "--version").returncode == 0
+    return False
+
+
 def install(places: Places, names: list[str], extras: Collection[str] = ()) -> Path:
     """Build a new environment beside the one in use, and swap them only once it works."""
     including = f" with {' and '.join(sorted(extras))}" if extras else ""
@@ -286,6 +305,7 @@ def install(places: Places, names: list[str], extras: Collection[str] = ()) -> P
     try:
         build(places, draft / "new", extras)
         (draft / "new" / EXTRAS_FILE).write_text(" ".join(sorted(extras)))
+        (draft / "new" / BUILT_FROM_FILE).write_text(fingerprint(extras))
         swap_in(places, draft / "new", draft / "old")
     except BaseException:
         if places.environment.exists():
@@ -340,7 +360,7 @@ def run(places: Places, arguments: list[str]) -> int:
         with tempfile.TemporaryDirectory() as scratch:
             build(places, Path(scratch), extras)
             return subprocess.call([places.script(Path(scratch), MAIN_COMMAND), *verb])
-    folder = install(places, names, extras)
+    folder = publish(places, names) if verb and is_current(places, extras) else install(places, names, extras)
     code = 0
     if verb:
         say("")

@@ -30,6 +30,8 @@ def test_the_demo_as_typed_then_an_upgrade_with_no_network_then_removal(box):
         deaf.bind(("127.0.0.1", 0))
         offline = {"PIP_CONFIG_FILE": os.devnull, "PIP_INDEX_URL": f"http://127.0.0.1:{deaf.getsockname()[1]}/"}
         failed = call(sys.executable, SCRIPT, env=os.environ | offline, code=2)
+        unchanged = call("python3", "install.py", "claude", box.work, "--author", "Sam", cwd=PROJECT, env=env | offline)
+    assert "Installing" not in unchanged.stderr and (box.work / "CLAUDE.md").exists()
     assert "cannot reach the package index" in failed.stderr
     assert "already installed is unchanged" in failed.stderr
     assert call(command, "--version").stdout.startswith("engineer-brain ")
@@ -119,6 +121,16 @@ def test_an_upgrade_replaces_the_environment_at_the_same_path(places):
     assert list(places.program.iterdir()) == [places.environment]
     assert not (places.environment / "of-the-first").exists()
     assert str(places.environment) in command.read_text()
+
+
+def test_a_changed_source_or_extra_needs_a_new_build(tmp_path, monkeypatch):
+    monkeypatch.setattr(install, "PROJECT", tmp_path)
+    (tmp_path / "templates").mkdir()
+    (tmp_path / "templates/a.j2").write_text("one")
+    first = install.fingerprint(())
+    assert first == install.fingerprint(()) != install.fingerprint(["team"])
+    (tmp_path / "templates/a.j2").write_text("two")
+    assert first != install.fingerprint(())
 
 
 def test_upgrades_keep_the_extras_until_they_are_taken_out(places):
