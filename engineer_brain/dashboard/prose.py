@@ -33,8 +33,9 @@ def ticks(line: str) -> Markup:
 
 
 def snippet(line: str, query: str) -> Markup:
-    """A search result's words, without the marks of links and emphasis, and with those of the query picked out."""
-    line = _WIKI_LINK.sub(lambda link: link[2] or link[1], line).replace("**", "").replace("[[", "").replace("]]", "")
+    """A search result's words, without the marks of Markdown, and with those of the query picked out."""
+    line = _WIKI_LINK.sub(lambda link: link[2] or link[1], line)
+    line = re.sub(r"\*\*|\[\[|\]\]|`", "", line)
     words = re.findall(r"(?<![\w:-])\w{2,}(?![\w:])", query)
     parts = re.split(rf"\b((?:{'|'.join(words)})\w*)", line, flags=re.IGNORECASE) if words else [line]
     return Markup().join(Markup("<mark>{}</mark>").format(p) if n % 2 else p for n, p in enumerate(parts))

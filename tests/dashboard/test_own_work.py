@@ -120,6 +120,7 @@ def test_commits_and_notes_stay_text(box, serve, open_page):
         holds_text(page)
         page.get_by_role("button", name=name).click()
         holds_text(page, "#evidence")
+        expect(page.locator("#evidence h2")).to_have_text(name)
         visit(page, "review")
         holds_text(page)
     for route in ("notes", "notes?q=onerror", "graph", "proposals", "notes?note=%3Cimg%20src=x%3E", "notes?note=odd"):
