@@ -25,10 +25,12 @@ theme:
   icon:
     logo: material/brain
 extra_css: [site.css]
+extra_javascript: [site.js]
 
 plugins:
   - search:
       separator: '[\s\-,:!=\[\]()"`/]+|\.(?!\d)'
+      pipeline: [trimmer]  # no stop words: `why` and `--as-of` are names here
 
 markdown_extensions:
   - pymdownx.highlight
