@@ -14,7 +14,7 @@ from sqlalchemy.dialects.postgresql import TSQUERY
 
 from engineer_brain.search.query import Phrase, Query
 from engineer_brain.search.scoring import Weights
-from engineer_brain.team.server.index import Vocabulary, token
+from engineer_brain.team.server.index import REPEATS, Vocabulary, token
 from engineer_brain.team.server.models import Initiative, Memory
 from engineer_brain.team.server.scope import Scope
 from engineer_brain.team.wire import KINDS, MAX_RESULTS
@@ -35,7 +35,13 @@ class _Joined:
     parts: Sequence["Expression"]
 
 
-Expression = _Joined | Phrase
+@dataclass(frozen=True)
+class _Repeated:
+    phrase: Phrase
+    times: int
+
+
+Expression = _Joined | _Repeated | Phrase
 
 
 def filters(initiative: Initiative, query: Query) -> list[ColumnElement[bool]]:
@@ -55,19 +61,27 @@ def candidates(
 ) -> dict[int, str]:
     """The terms of each, by its row's id."""
     found: dict[int, str] = {}
-    allowed = select(Memory.id, Memory.terms).where(*filters(initiative, query)).limit(MOST)
     for expected, wanted in _bars(weights.terms, vocabulary):
-        expression = _rendered(_Joined("AND", [wanted, *query.phrases]), initiative, scope.is_sqlite)
-        if scope.is_sqlite:
-            matching = allowed.join(_FTS5, _FTS5.c.rowid == Memory.id).where(_FTS5.c.memory_search.match(expression))
-            matching = matching.order_by(_FTS5.c.rowid.desc())
-        else:
-            matching = allowed.where(Memory.tokens.bool_op("@@")(cast(expression, TSQUERY)))
-            matching = matching.order_by(Memory.number.desc())
-        found |= dict(scope.execute(matching).all())
+        found |= (matches := _newest(scope, initiative, query, wanted, MOST))
+        if len(matches) == MOST:  # of the older ones, those that repeat a term would score highest
+            for times in REPEATS:
+                repeating = _Joined("OR", [_Repeated(term, times) for term in weights.terms])
+                found |= (matches := _newest(scope, initiative, query, _Joined("AND", [wanted, repeating]), MOST // 3))
+                if len(matches) >= MAX_RESULTS:
+                    break
         if len(found) >= (MAX_RESULTS if expected > _EXPECTED[0] else MOST):
             break
     return found
+
+
+def _newest(scope: Scope, initiative: Initiative, query: Query, wanted: Expression, limit: int) -> dict[int, str]:
+    expression = _rendered(_Joined("AND", [wanted, *query.phrases]), initiative, scope.is_sqlite)
+    allowed = select(Memory.id, Memory.terms).where(*filters(initiative, query)).limit(limit)
+    if scope.is_sqlite:
+        matching = allowed.join(_FTS5, _FTS5.c.rowid == Memory.id).where(_FTS5.c.memory_search.match(expression))
+        return dict(scope.execute(matching.order_by(_FTS5.c.rowid.desc())).all())
+    matching = allowed.where(Memory.tokens.bool_op("@@")(cast(expression, TSQUERY)))
+    return dict(scope.execute(matching.order_by(Memory.number.desc())).all())
 
 
 def _bars(weights: dict[Phrase, float], vocabulary: Vocabulary) -> Iterator[tuple[float, Expression]]:
@@ -110,9 +124,10 @@ def _reaching(terms: Sequence[tuple[Phrase, float]], bar: float) -> Expression:
 
 
 def _rendered(expression: Expression, initiative: Initiative, fts5: bool) -> str:
-    if isinstance(expression, str):
+    expression = _Repeated(expression, 1) if isinstance(expression, str) else expression
+    if isinstance(expression, _Repeated):
         quote, operator = '"' if fts5 else "'", "AND"
-        parts = [f"{quote}{token(initiative, term)}{quote}" for term in expression.split()]
+        parts = [f"{quote}{token(initiative, term, expression.times)}{quote}" for term in expression.phrase.split()]
     else:
         parts, operator = [_rendered(part, initiative, fts5) for part in expression.parts], expression.operator
     joined = f" {operator if fts5 else {'AND': '&', 'OR': '|'}[operator]} ".join(parts)

@@ -21,14 +21,17 @@ from engineer_brain.team.server.models import Initiative, Memory, Term, Vector
 from engineer_brain.team.server.problems import ApiError, log
 from engineer_brain.team.server.scope import Scope, team_scope
 
+REPEATS = (3, 2)
+
 _BATCH = 200
 _SMALL = 1000
 """Memories. Beyond so many, a slip is looked up only among the words that start with one of its first two letters."""
 _MOST_WORDS, _MOST_COMPLETIONS = 20_000, 10
 
 
-def token(initiative: Initiative, term: str) -> str:
-    return f"{initiative.id}x{term}"
+def token(initiative: Initiative, term: str, times: int = 1) -> str:
+    """Held by the memories that have the term at least so many times: once, or any of `REPEATS`."""
+    return f"{initiative.id}x{times}{term}"
 
 
 def fields(terms: str) -> Fields:
@@ -42,7 +45,10 @@ def add(scope: Scope, initiative: Initiative, memories: Iterable[Memory]) -> Non
         found, entries = _analysed(memory)
         memory.terms = f" {found.body} . {found.hints} "
         # A tsvector as PostgreSQL writes it. To FTS5 the quotes are spaces.
-        memory.tokens = " ".join(f"'{token(initiative, text)}'" for is_stem, text in entries if is_stem)
+        held = Counter(f"{found.body} {found.hints}".split())
+        memory.tokens = " ".join(
+            f"'{token(initiative, term, times)}'" for times in (1, *REPEATS) for term in held if held[term] >= times
+        )
         initiative.memories += 1
         initiative.length += found.length
         counts.update(entries)

@@ -48,7 +48,10 @@ class Scope(Session):
         if rows:
             insert = self._insert(model)
             statement = insert.on_conflict_do_update(index_elements=key, set_=changes(insert.excluded))
-            self.connection().execute(statement, [{**row, "team_id": self.team_id} for row in rows])
+            # With RETURNING, SQLAlchemy sends the rows in one statement.
+            self.connection().execute(
+                statement.returning(insert.table.c.team_id), [{**row, "team_id": self.team_id} for row in rows]
+            )
 
     def tune(self, settings: dict[str, str]) -> None:
         if not self.is_sqlite:

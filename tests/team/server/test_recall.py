@@ -86,16 +86,19 @@ def test_the_best_are_found_among_more_matches_than_are_scored(inside, monkeypat
     with inside.scope(write=True) as scope:
         for text in texts:
             memories.remember(scope, "PAY-7", Remember(text))
+        for text in ("queue to queue", *(f"queue {n} waits" for n in range(20))):
+            memories.remember(scope, "PAY-8", Remember(text))
     monkeypatch.setattr(candidates, "MOST", 10)
     monkeypatch.setattr(candidates, "_EXPECTED", (2, 8, 32))
     monkeypatch.setattr(index, "_SMALL", 10)
 
-    def found(query):
-        return [hit.memory.text for hit in recall(inside, Meaning(inside.database), "PAY-7", Recall(query, 3)).results]
+    def found(query, key="PAY-7"):
+        return [hit.memory.text for hit in recall(inside, Meaning(inside.database), key, Recall(query, 3)).results]
 
     assert found("export ledger deadlock")[:2] == found("ledger exprot deadlock")[:2] == texts[:2]
     assert found("ledger export") == [texts[1], texts[0], "export 29"]
     assert found("ledger") == ["ledger 29", "ledger 28", "ledger 27"]
+    assert found("queue", "PAY-8")[0] == "queue to queue"
 
 
 def test_counts_kept_through_edits_equal_those_of_indexing_again(filled, inside, server):
