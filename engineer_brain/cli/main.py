@@ -1,17 +1,17 @@
 """The `engineer-brain` and `team-brain` commands: the ways in, and the one way out."""
 
 import gc
-import io
 import os
+import signal
 import sys
 from collections.abc import Callable
 
-from engineer_brain.cli.quick import plain_sync, print_standup
-from engineer_brain.core.crash import log_crash
-from engineer_brain.core.errors import BrainError
+from engineer_brain.cli.streams import prepare_streams
 
 
 def _dispatch(words: list[str]) -> None:
+    from engineer_brain.cli.quick import plain_sync, print_standup
+
     if (options := plain_sync(words)) is not None:
         print_standup(**options)
     else:
@@ -36,22 +36,32 @@ def team_main() -> None:
 
 
 def _run(program: str, dispatch: Callable[[list[str]], None]) -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+    """The program is imported inside, so that an early Ctrl-C is as quiet as a late one."""
     try:
         try:
+            prepare_streams()
+            if os.path.expanduser("~") == "~":  # noqa: PTH111 - a user without a home has nothing stored there
+                os.environ["HOME"] = os.environ["USERPROFILE"] = os.devnull
             dispatch(sys.argv[1:])
         finally:
             sys.stdout.flush()
-    except BrainError as error:
-        print(f"error: {error.message}\n{error.fix}", file=sys.stderr)
-        sys.exit(error.exit_code)
     except KeyboardInterrupt:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # a second one ends the wait for threads, without a traceback
         sys.exit(130)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(0)
     except Exception as error:
-        print(f"error: {program} hit a bug ({type(error).__name__}).\n{log_crash()}", file=sys.stderr)
-        sys.exit(10)
+        sys.exit(_report(program, error))
+
+
+def _report(program: str, error: Exception) -> int:
+    """Say what went wrong, and return the exit code."""
+    from engineer_brain.core.crash import log_crash, mendable
+
+    while isinstance(error, ExceptionGroup):  # from a server's tasks
+        error = error.exceptions[0]
+    if isinstance(error, BrokenPipeError):
+        return 0
+    if known := mendable(error):
+        print(f"error: {known.message}\n{known.fix}", file=sys.stderr)
+        return known.exit_code
+    print(f"error: {program} hit a bug ({type(error).__name__}).\n{log_crash()}", file=sys.stderr)
+    return 10

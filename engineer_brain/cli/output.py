@@ -3,7 +3,7 @@
 import io
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Protocol
 
 from engineer_brain.core.errors import Notice, RefusedError
@@ -25,10 +25,11 @@ def present(
 
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8", errors="replace")
-        print(to_json(document))
+        result = to_json(document)
     else:
-        print(text().rstrip("\n"))
-    sys.stdout.flush()
+        result = text().rstrip("\n")
+    with suppress(BrokenPipeError):  # `| head` has seen enough, but the warnings and the exit code still count
+        print(result, flush=True)
     if not quiet:
         for notice in document.warnings:
             print_warning(notice)

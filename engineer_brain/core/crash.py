@@ -1,6 +1,51 @@
-"""The log that stands in for a traceback."""
+"""Tells the machine's faults from our bugs, and keeps the log that stands in for a bug's traceback."""
 
+import errno
+import os
+import sys
+
+from engineer_brain.core.errors import BrainError, RefusedError
 from engineer_brain.core.version import __version__
+
+_SPACE = "Free some space on that disk, then run the command again."
+_OPEN_FILES = "Raise the limit, as with `ulimit -n 1024`, then run the command again."
+_MEMORY = "Close other programs or raise the limit, then run the command again."
+_PERMISSIONS = "Check the permissions of the file and of its folder."
+_FIXES = {
+    errno.ENOSPC: _SPACE,
+    errno.EDQUOT: _SPACE,
+    errno.EFBIG: "Raise the limit that `ulimit -f` shows, then run the command again.",
+    errno.EACCES: _PERMISSIONS,
+    errno.EPERM: _PERMISSIONS,
+    errno.EROFS: "Mount that disk for writing, then run the command again.",
+    errno.EIO: "Check that disk, or the connection to it.",
+    errno.EMFILE: _OPEN_FILES,
+    errno.ENFILE: _OPEN_FILES,
+    errno.ENOMEM: _MEMORY,
+}
+
+
+def fix_for(error: OSError, path: object) -> str:
+    """What the user can do about a failure at `path`."""
+    home = os.path.expanduser("~")  # noqa: PTH111 - never raises
+    if str(path).startswith(os.path.join(home, "")) and not (os.path.isdir(home) and os.access(home, os.W_OK)):  # noqa: PTH112, PTH118
+        return "Set HOME to a folder that you can write to."
+    return _FIXES.get(error.errno or 0, "Check the folder's permissions and free space.")
+
+
+def mendable(error: Exception) -> BrainError | None:
+    """The failure with its cause and fix, or None for a bug."""
+    if isinstance(error, BrainError):
+        return error
+    if isinstance(error, MemoryError):
+        return RefusedError("There is not enough memory.", _MEMORY)
+    if isinstance(error, OSError) and error.errno in _FIXES:
+        what = f"Cannot use {error.filename}" if error.filename else "Cannot go on"
+        return RefusedError(f"{what}: {error.strerror}.", fix_for(error, error.filename))
+    if isinstance(error, UnicodeEncodeError) and sys.getfilesystemencoding() != "utf-8":
+        message = f"Your locale's encoding, {sys.getfilesystemencoding()}, lacks a character that is needed here."
+        return RefusedError(message, "Set PYTHONUTF8=1, or use a UTF-8 locale.")
+    return None
 
 
 def log_crash() -> str:

@@ -7,6 +7,7 @@ import stat
 from dataclasses import dataclass
 from pathlib import Path
 
+from engineer_brain.core.crash import fix_for
 from engineer_brain.core.errors import RefusedError
 
 _MARKS = (
@@ -137,6 +138,4 @@ def replace_bytes(path: Path, before: bytes | None, after: bytes) -> None:
 
 
 def write_refused(path: Path, error: OSError) -> RefusedError:
-    return RefusedError(
-        f"Cannot write {path}: {error.strerror or error}.", "Check the folder's permissions and free space."
-    )
+    return RefusedError(f"Cannot write {path}: {error.strerror or error}.", fix_for(error, path))
