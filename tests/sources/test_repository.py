@@ -99,7 +99,7 @@ def bad(box):
 
 def only_warning(box):
     result = scan(box.work, as_of=NOW)
-    assert ([commit.message for commit in result.commits], result.sources) == (["Still found"], {"git": "partial"})
+    assert ([commit.message for commit in result.commits], result.sources["git"]) == (["Still found"], "partial")
     (warning,) = result.warnings
     assert warning.message.startswith("bad was not checked")
     return warning

@@ -12,8 +12,8 @@ from contextlib import contextmanager, suppress
 from copy import copy
 from functools import cache
 from pathlib import Path
-from typing import IO
 
+from engineer_brain.core.background import in_background
 from engineer_brain.core.errors import InputError
 
 _SETTINGS = {
@@ -38,6 +38,10 @@ class GitError(Exception):
         super().__init__(message)
         self.output = output
         self.timed_out = timed_out
+
+
+class StartError(GitError):
+    """The machine had no process or file to spare, so this says nothing about the repository."""
 
 
 class _Watchdog:
@@ -104,7 +108,7 @@ class Git:
         return git
 
     def run(self, *args: str, stdin: bytes = b"") -> bytes:
-        with self._started(args, subprocess.PIPE if stdin else subprocess.DEVNULL, subprocess.PIPE) as process:
+        with self._started(args, subprocess.PIPE if stdin else subprocess.DEVNULL) as process:
             output, errors = process.communicate(stdin or None)
             self._check(process, errors, output)
         return output
@@ -114,19 +118,22 @@ class Git:
         try:
             return self.run(*args, stdin=stdin)
         except GitError as error:
-            if error.timed_out:
+            if error.timed_out or isinstance(error, StartError):
                 raise
             return None
 
     def stream(self, *args: str, stdin: bytes, separator: bytes) -> Iterator[list[bytes]]:
-        """Batches of whole records as they arrive. The time limit applies to each silence, not to the whole."""
-        from tempfile import TemporaryFile
+        """Batches of whole records as they arrive. The time limit applies to each silence, not to the whole.
 
-        with TemporaryFile() as source, TemporaryFile() as errors:
-            source.write(stdin)
-            source.seek(0)
-            with self._started(args, source, errors) as process:
-                assert process.stdout
+        For a command that reads all its input before it answers. No temporary file is used, as the disk may be full.
+        """
+        with self._started(args, subprocess.PIPE) as process:
+            assert process.stdin and process.stdout and process.stderr
+            errors = in_background(process.stderr.read)
+            try:
+                with suppress(OSError), process.stdin:  # where git has given up, it says why
+                    while stdin:
+                        stdin = stdin[process.stdin.write(stdin) :]
                 rest = b""
                 while chunk := os.read(process.stdout.fileno(), 1 << 20):
                     *records, rest = (rest + chunk).split(separator)
@@ -134,23 +141,27 @@ class Git:
                     yield records
                     _watchdog().deadlines[process] = time.monotonic() + self.timeout
                 process.wait()
-                errors.seek(0)
-                self._check(process, errors.read())
+            except BaseException:
+                _kill(process)
+                raise
+            finally:
+                said = errors.result()  # before its pipe is closed
+            self._check(process, said)
 
     @contextmanager
-    def _started(self, args: tuple[str, ...], stdin: int | IO[bytes], stderr: int | IO[bytes]) -> Iterator[Process]:
+    def _started(self, args: tuple[str, ...], stdin: int) -> Iterator[Process]:
         try:
             process = subprocess.Popen(
                 [*self.command, *args],
                 bufsize=0,
                 stdin=stdin,
                 stdout=subprocess.PIPE,
-                stderr=stderr,
+                stderr=subprocess.PIPE,
                 env=self._env,
                 start_new_session=True,
             )
         except OSError as error:
-            raise GitError(f"git could not be started: {error.strerror}") from error
+            raise StartError(f"git could not be started: {error.strerror}") from error
         with process:
             _watchdog().deadlines[process] = time.monotonic() + self.timeout
             try:

@@ -20,10 +20,12 @@ from engineer_brain.sources.git.discovery import Location, find_repositories
 from engineer_brain.sources.git.identity import Identity, Person, configured_people, display_name, suggest_aliases
 from engineer_brain.sources.git.once import count_once, projects
 from engineer_brain.sources.git.repository import Reader, Reading, Request
-from engineer_brain.sources.git.runner import Git, GitError
+from engineer_brain.sources.git.runner import Git, GitError, StartError
 from engineer_brain.sources.git.status import read_uncommitted
 
 Result = TypeVar("Result")
+
+_START_FIX = "Check that git runs, and the limits that `ulimit -n` and `ulimit -u` show."
 
 
 @dataclass
@@ -48,6 +50,7 @@ class _Scan:
         wanted = [place for place in locations if request.only is None or place.name in request.only]
         self._repositories = [_Repository(place, self._git.at(place.path)) for place in wanted]
         self._activity = Activity(request.window, warnings=warnings)
+        self._done = 0.0
 
     def run(self, given: Identity) -> Activity:
         activity = self._activity
@@ -88,6 +91,8 @@ class _Scan:
         try:
             shared = read_global_config(git)
             plain = read_plain_configs(git, shared, [repository.location for repository in self._repositories])
+        except StartError as error:
+            raise InputError(f"{error}.", _START_FIX) from error
         except GitError as error:
             fix = "Mend it; `git config --global --list` shows the same error."
             raise InputError(f"git cannot read your configuration: {error}.", fix) from error
@@ -124,8 +129,9 @@ class _Scan:
         location, activity = repository.location, self._activity
 
         def step(done: float) -> None:
+            self._done += max(0, done - repository.done)
             repository.done = max(repository.done, done)
-            self._progress(location.name, sum(each.done for each in self._repositories) / len(self._repositories))
+            self._progress(location.name, self._done / len(self._repositories))
 
         reading = Reader(repository.git, location, repository.config or {}, self._request, step).read(identity)
         if reading.repo.personal:
@@ -192,6 +198,8 @@ class _Scan:
         reason, folder = one_line(str(error)), shell_word(path)
         if isinstance(error, GitError) and error.timed_out:
             fix = "Raise `git_timeout` in .engineer-brain/config.toml, or list the repository under `exclude`."
+        elif isinstance(error, StartError):
+            fix = _START_FIX
         elif "dubious ownership" in reason:
             reason = "it belongs to another user"
             fix = f"If you trust it, run: git config --global --add safe.directory {folder}"
