@@ -5,6 +5,7 @@ from datetime import date
 
 from engineer_brain.brain.outline import GROWTH, Outline
 from engineer_brain.core.files import read_text
+from engineer_brain.core.markdown import essence
 from engineer_brain.core.state import read_section, save_state
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.insight.patterns import Goal
@@ -18,9 +19,9 @@ def read_goals(workspace: Workspace) -> list[Goal]:
 
 
 def goals_in(outline: Outline, workspace: Workspace) -> list[Goal]:
-    seen = read_section(workspace, _STATE_KEY)
+    seen = {essence(text): day for text, day in read_section(workspace, _STATE_KEY).items()}
     return [
-        Goal(entry.text, entry.checked, None if entry.checked else _day(seen.get(entry.text.casefold())))
+        Goal(entry.text, entry.checked, None if entry.checked else _day(seen.get(essence(entry.text.casefold()))))
         for entry in outline.under(GROWTH)
         if entry.checked is not None
     ]

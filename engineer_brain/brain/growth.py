@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
-from engineer_brain.core.markdown import plain_text
+from engineer_brain.core.markdown import block_tokens, essence, plain_text
 from engineer_brain.core.state import read_section, save_state
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.insight.profile import Expertise, Profile
@@ -60,14 +60,16 @@ def log_entries(moves: list[Move], profile: Profile) -> list[LogEntry]:
 
 def extend_log(body: str, lines: list[str]) -> str:
     """The log's block with the lines that it lacks. What it holds stays, whoever wrote it."""
-    held = {_undated(line) for line in body.split("\n")}
-    new = "".join(f"- {line}\n" for line in lines if _undated(line) not in held)
+    tokens = block_tokens(body)
+    held = {_undated(token.content) for token in tokens if token.type == "inline"}
+    bullet = next((token.markup for token in reversed(tokens) if token.type == "bullet_list_open"), "-")
+    new = "".join(f"{bullet} {line}\n" for line in lines if _undated(line) not in held)
     return f"{body.rstrip()}\n{new}\n" if new else body
 
 
 def _undated(line: str) -> str:
     """A level can fall and rise again with `--as-of` or a repository that failed. It is still logged once."""
-    return plain_text(line).split(": ", 1)[-1]
+    return essence(plain_text(line).split(": ", 1)[-1]).replace("_", "")
 
 
 def _key(item: Expertise | Move) -> str:

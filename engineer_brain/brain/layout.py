@@ -1,12 +1,11 @@
 """Where each of our blocks stands in BRAIN.md, and how it is put there."""
 
-import html
 import re
 
 from engineer_brain.brain.outline import EXPERTISE, GROWTH, REPOS, SKILLS, SPRINT, WORK, Heading, Outline, heading_key
 from engineer_brain.core.errors import RefusedError
 from engineer_brain.core.files import split_lines
-from engineer_brain.core.markdown import block_tokens
+from engineer_brain.core.markdown import block_tokens, essence
 from engineer_brain.core.markers import find_blocks, replace_bodies, wrap
 
 # Block -> the section and subsection that it stands under. The block `updated` stands under the title.
@@ -24,7 +23,6 @@ PLACES: dict[str, tuple[str, ...]] = {
     "log": (GROWTH, "Learning Log"),
 }
 _RULE_OR_BLANK = re.compile(r"\s*(([-*_])\s*(\2\s*){2,})?")
-_DECORATION = re.compile(r"^[ \t|:-]+$|^[ \t]*[-*+>](?=\s)", re.MULTILINE)
 
 
 def place(text: str, bodies: dict[str, str], newline: str, file: object) -> str:
@@ -42,10 +40,6 @@ def place(text: str, bodies: dict[str, str], newline: str, file: object) -> str:
 
 def same(one: str, other: str) -> bool:
     """Whether two bodies differ at most in what a Markdown formatter or a change of encoding would change."""
-
-    def essence(body: str) -> str:
-        return re.sub(r"[\s\\]+", "", html.unescape(_DECORATION.sub("", body))).replace("*", "_")
-
     return essence(one) == essence(other)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 from engineer_brain.core.errors import RefusedError
+from engineer_brain.core.front_matter import without_front_matter
 from engineer_brain.core.markdown import block_tokens, plain_text
 from engineer_brain.core.markers import find_blocks
 
@@ -25,7 +26,9 @@ SECTIONS = (IDENTITY, CAREER, SKILLS, REPOS, EXPERTISE, WORK, SPRINT, GROWTH)
 _CHECKBOX = re.compile(r"\\?\[([ xX]?)\\?\]\s+")
 _LABEL = re.compile(r"([^:]{1,40}):(?:\s+|$)")
 _ASIDE = re.compile(r"\s*(\(|:|\s[—–-]\s).*")
-_CODE_OR_PROMPT = re.compile(r"(`[^`]*`)|(?<![\w\]])\[(?![\w#-]*\d[\w-]*\])(?:[^\[\]]|\[[^\[\]]*\])*\](?!\[)")
+_CODE_OR_PROMPT = re.compile(
+    r"(`[^`]*`|\[\[[^\[\]]+\]\])|(?<![\w\]])\[(?![\w#-]*\d[\w-]*\])(?:[^\[\]]|\[[^\[\]]*\])*\](?!\[)"
+)
 
 
 def heading_key(title: str) -> str:
@@ -35,7 +38,10 @@ def heading_key(title: str) -> str:
 
 
 def filled(text: str) -> str:
-    """`text` without its `[bracketed prompts]`; nothing if they were all it said. `[PAY-12]` and `a[i]` are text."""
+    """`text` without its `[bracketed prompts]`; nothing if they were all it said.
+
+    `[PAY-12]`, `a[i]` and `[[a link]]` are text.
+    """
     rest = _CODE_OR_PROMPT.sub(lambda found: found[1] or "", text)
     if rest == text:
         return text
@@ -92,7 +98,7 @@ class Outline:
             self._owners = {line: block.name for block in blocks for line in range(block.start, block.end)}
         except RefusedError:  # broken markers stop a write, but the text can still be read
             self._owners = {}
-        self._read(block_tokens(text))
+        self._read(block_tokens(without_front_matter(text)))
 
     def under(self, *titles: str) -> list[Entry]:
         return [entry for entry in self.entries if entry.is_under(*titles)]

@@ -1,8 +1,8 @@
 """The YAML fields at the head of a Markdown file.
 
 Each field is read alone. The common shapes are read here, because a YAML parser is far too slow for thousands of
-notes, and the rest go to one. Unlike in YAML, dates stay text, no field can refer to another, and two things that
-people type need no quotes: `title: Use when: stuck` and `globs: *.py`.
+notes, and the rest go to one. Unlike in YAML, dates stay text, no field can refer to another, curly quotes are
+quotes, and two things that people type need none: `title: Use when: stuck` and `globs: *.py`.
 """
 
 import json
@@ -15,7 +15,13 @@ from typing import Any
 
 from engineer_brain.core.errors import InputError
 
-_OPENING = re.compile(r"\ufeff?---[ \t]*(?:\r\n?|\n)")
+# Under a stray empty line it is still front matter, or its fields would be lost without a word.
+_OPENING = re.compile(r"\ufeff?(?P<gap>\s*[\r\n](?=---\s+[\w-]+:))?---[ \t]*(?:\r\n?|\n)")
+_STARTS_WITH_FIELD = re.compile(r"(?:#[^\r\n]*+\s++)*+\w[\w -]*+:\s")
+_FLATTENED = re.compile(r"_{70}\s[\s\S]{0,500}?\w:\s")
+_NO_BREAK_LAYOUT = re.compile(r"^[ \xa0]*(?:(?:-|[\w-]+:)[ \xa0]+)?")
+_CURLY = re.compile(r"“[^“”]*”|‘[^‘’]*’")
+_CURLY_LIST = re.compile(rf"\[(?:\s*+(?:{_CURLY.pattern})\s*+,?)++\s*\]")
 _CLOSING = re.compile(r"(?<=[\r\n])(?:---|\.\.\.)[ \t]*(?:\r\n?|\n|\Z)")
 _LINE_END = re.compile(r"\r\n?|\n")
 _FIELD = re.compile(r"""("(?:[^"\\]|\\.)*"|'[^']*'|[^\s#:"'\[{-][^:]*):(?:[ \t]+|$)""")
@@ -49,15 +55,20 @@ class _NeedsYamlError(Exception):
 def read_page(text: str, file: object = "The text") -> Page:
     """Text without front matter is all body. Raises `InputError` naming `file` and line."""
     opening = _OPENING.match(text)
+    if not opening and _FLATTENED.match(text):
+        fix = "Put each field back on a line of its own, between two lines of ---, and install mdformat-frontmatter."
+        raise InputError(f"{file}, line 1: mdformat has turned the front matter into text.", fix)
     if not opening:
         return Page({}, text, {})
+    first = 1 + len(_LINE_END.findall(opening["gap"] or ""))
     closing = _CLOSING.search(text, opening.end())
     if not closing:
-        raise InputError(f"{file}, line 1: the front matter never ends.", "Put a line of --- after its last field.")
+        fix = "Put a line of --- after its last field."
+        raise InputError(f"{file}, line {first}: the front matter never ends.", fix)
     head = _LINE_END.split(text[opening.end() : closing.start()])[:-1]
     fields: dict[str, Any] = {}
     lines: dict[str, int] = {}
-    for line, key, source in _split(head, file):
+    for line, key, source in _split(head, first + 1, file):
         if key in fields:
             raise InputError(f"{file}, line {line}: '{key}' is given twice.", f"Remove this or line {lines[key]}.")
         try:
@@ -65,7 +76,21 @@ def read_page(text: str, file: object = "The text") -> Page:
         except _NeedsYamlError:
             fields[key] = _yaml_value(source, file, line)
         lines[key] = line
-    return Page(fields, text[closing.end() :], lines, len(head) + 3)
+    return Page(fields, text[closing.end() :], lines, first + len(head) + 2)
+
+
+def without_front_matter(text: str) -> str:
+    """With blank lines in its place, so that the others keep their numbers. Text between two rules stays."""
+    opening = _OPENING.match(text)
+    closing = _CLOSING.search(text, opening.end()) if opening else None
+    if not opening or not closing or not _STARTS_WITH_FIELD.match(text, opening.end()):
+        return text
+    return re.sub(r"[^\r\n]+", " ", text[: closing.end()]) + text[closing.end() :]
+
+
+def field_key(key: str) -> str:
+    """What keys are compared by: `Superseded by` is `superseded_by`."""
+    return re.sub(r"[\s-]+", "_", key.casefold())
 
 
 def write_page(fields: Mapping[str, object], body: str) -> str:
@@ -76,10 +101,12 @@ def write_page(fields: Mapping[str, object], body: str) -> str:
     return f"---\n{head}---\n{body}"
 
 
-def _split(head: list[str], file: object) -> Iterator[tuple[int, str, list[str]]]:
+def _split(head: list[str], first: int, file: object) -> Iterator[tuple[int, str, list[str]]]:
     """Each field's line, key, and the lines of its value."""
     current: tuple[int, str, list[str]] | None = None
-    for number, line in enumerate(head, 2):
+    for number, line in enumerate(head, first):
+        if "\xa0" in line:
+            line = _NO_BREAK_LAYOUT.sub(lambda layout: layout[0].replace("\xa0", " "), line)
         if field := _FIELD.match(line):
             if current:
                 yield current
@@ -98,6 +125,8 @@ def _common_value(source: list[str]) -> object:
     first = source[0].strip(" \t")
     rest = [line for line in source[1:] if line.strip(" \t")[:1] not in "#"]
     if not rest:
+        if _CURLY_LIST.fullmatch(first):
+            return [quoted[1:-1] for quoted in _CURLY.findall(first)]
         if not (items := _BARE_LIST.fullmatch(first)):
             return _scalar(first)
         words = [word.strip(" \t") for word in items[1].split(",")]
@@ -114,6 +143,8 @@ def _scalar(source: str) -> object:
             return json.loads(source)
         except (ValueError, RecursionError):
             raise _NeedsYamlError from None
+    if source.startswith(("“", "‘")):
+        return source[1:-1] if _CURLY.fullmatch(source) else source
     if "#" in source:
         source = _COMMENT.sub("", source).rstrip(" \t")
     if source in _WORDS:

@@ -1,9 +1,11 @@
 """Locates the parts of a Markdown file by line, so that callers can splice without reformatting."""
 
 import re
+import unicodedata
 from functools import cache
 from typing import TYPE_CHECKING
 
+from engineer_brain.core.files import split_lines
 from engineer_brain.core.text import one_line
 
 if TYPE_CHECKING:
@@ -11,6 +13,13 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 _LINE_BREAK = re.compile(r"<br\s*/?>", re.IGNORECASE)
+_MISTYPED_OPENER = re.compile(
+    r"(?<![^\r\n])(?:(?P<heading>#{2,6})(?=[^\W\d])|[ \xa0]*+(?:#{1,6}|[-*+•]|\d{1,9}[.)])[ \xa0\t]++(?:\[\xa0\])?)"
+)
+_RULE = re.compile(r"[\s|:=*_-]*")
+_OPENERS = re.compile(r"^(?:\s*+(?:>|(?:[-*+•]|#{1,6}|\d{1,9}[.)])(?=\s)))++|\s#++\s*+$")
+_LAYOUT = re.compile(r"""[\s\\|"'“”‘’]+""")
+_CODE_OR_ESCAPE = re.compile(r"(`[^`]*`)|(?<!\\)(\\++)(?=[\[\]_*<])")
 
 
 @cache
@@ -29,7 +38,37 @@ def _inline_parser() -> "MarkdownIt":
 
 def block_tokens(text: str) -> "list[Token]":
     """Block-level tokens. Their `map` counts lines as `files.split_lines` does."""
-    return _parser().parse(text)
+    return _parser().parse(mended(text))
+
+
+def mended(text: str) -> str:
+    """With the headings and bullets that only look like Markdown made so: `##Title`, `•`, a non-breaking space."""
+    return _MISTYPED_OPENER.sub(
+        lambda found: f"{found[0]} " if found["heading"] else found[0].replace("\xa0", " ").replace("•", "-"), text
+    )
+
+
+def essence(text: str) -> str:
+    """What a formatter, an editor or a change of encoding leaves of `text`. Only for comparing it with another."""
+    from html import unescape
+
+    code, kept = fenced_lines(text), []
+    for index, line in enumerate(split_lines(text)):
+        if index in code:
+            kept += unescape(line).strip().lstrip("`~").split()
+        elif not _RULE.fullmatch(line):
+            kept.append(_LAYOUT.sub("", unescape(_OPENERS.sub("", line))).replace("*", "_").replace("[X]", "[x]"))
+    return unicodedata.normalize("NFC", "".join(kept))
+
+
+def unescaped(line: str) -> str:
+    """Without the backslashes that formatters add. Those of a path, a pattern or a code span stay."""
+    return _CODE_OR_ESCAPE.sub(lambda found: found[1] or found[2][: len(found[2]) // 2], line)
+
+
+def escaped(line: str) -> str:
+    """What `unescaped` turns into `line`."""
+    return _CODE_OR_ESCAPE.sub(lambda found: found[1] or found[2] * 2, line)
 
 
 def plain_text(source: str) -> str:

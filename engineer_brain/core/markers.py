@@ -9,7 +9,7 @@ from engineer_brain.core.markdown import fenced_lines
 
 VERSION = 1
 _MARKER = re.compile(r"\s*<!--\s*engineer-brain:(start|end)\s+([\w-]+)(?:\s+v(\d{1,9}))?\s*-->\s*")
-_LOOKS_LIKE_MARKER = re.compile(r"\s*<!--\s*engineer-brain:(start|end)\b")
+_LOOKS_LIKE_MARKER = re.compile(r"\s*<![-–—]+\s*engineer-brain:\s*(start|end)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,8 @@ def find_blocks(text: str, file: object) -> dict[str, Block]:
             continue
         marker = _MARKER.fullmatch(line)
         if not marker:
-            raise broken(index, "this marker is damaged", "Mend it, and keep it on a line of its own.")
+            fix = f"Write it on a line of its own, as <!-- engineer-brain:start NAME v{VERSION} --> or with `end NAME`."
+            raise broken(index, "this marker is damaged", fix)
         edge, name, version = marker.groups()
         if int(version or VERSION) > VERSION:
             raise broken(index, "a newer engineer-brain wrote this block", "Upgrade engineer-brain.")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from engineer_brain.core.errors import Notice, RefusedError
 from engineer_brain.core.files import read_bytes
+from engineer_brain.core.markdown import essence
 from engineer_brain.delivery.editors import EDITORS, only_ours
 from engineer_brain.delivery.ledger import Holding, Install, Ledger
 from engineer_brain.delivery.manifest import PROFILE
@@ -97,8 +98,11 @@ class _Planner:
         if before is None or record_lost:
             ledger.files.add(spot.path)
             ledger.folders.update(folder for folder in spot.path.parents if not os.path.lexists(folder))
-        self._step(spot, before, after)
-        ledger.spots[spot] = Holding(holding.owners, memo, _fingerprints(editor.read(alone or after, spot)))
+        written = _fingerprints(alone or after, spot)
+        # What a formatter only laid out anew is left so until we have news, or the two would undo each other for ever.
+        if not (_is_markdown(spot) and written == holding.fingerprints and written & _fingerprints(before, spot)):
+            self._step(spot, before, after)
+        ledger.spots[spot] = Holding(holding.owners, memo, written)
 
     def _shared_memo(self, spot: Spot) -> Memo:
         """What our other entries in this table know of the file as it was."""
@@ -146,8 +150,8 @@ class _Planner:
             return
         _require_writable(spot.path)
         holding = self.plan.before.spots.get(spot)
-        found = _fingerprints(EDITORS[spot.edit].read(before or b"", spot))
-        edited = not found <= (holding or Holding()).fingerprints
+        found = _fingerprints(before, spot)
+        edited = bool(found) and found.isdisjoint((holding or Holding()).fingerprints)
         # Settings hold tokens: history gets no copy of them unasked, and a new file is for its owner alone.
         first_touch = bool(before) and spot.path not in self.touched and spot.edit not in ("ignore", *FORMATS)
         script = spot.edit == "copy" and (after or b"").startswith(b"#!")
@@ -160,8 +164,17 @@ class _Planner:
         self.plan.warnings.append(Notice("assistants", message, fix))
 
 
-def _fingerprints(text: str | None) -> frozenset[str]:
-    return frozenset([hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()] if text else [])
+def _is_markdown(spot: Spot) -> bool:
+    return spot.edit == "block" or (spot.edit == "file" and spot.path.suffix in (".md", ".mdc"))
+
+
+def _fingerprints(data: bytes | None, spot: Spot) -> frozenset[str]:
+    """Of the text in the spot and, for Markdown, of its essence. Front matter that was made text is a difference."""
+    text = EDITORS[spot.edit].read(data or b"", spot)
+    if not text:
+        return frozenset()
+    forms = [text, f"{text.startswith('---')} {essence(text)}"] if _is_markdown(spot) else [text]
+    return frozenset(hashlib.sha256(form.encode("utf-8", "surrogatepass")).hexdigest() for form in forms)
 
 
 def _require_writable(path: Path) -> None:

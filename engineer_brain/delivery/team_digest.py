@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from engineer_brain.brain.outline import filled
 from engineer_brain.core.digest import Digest, DigestLine
 from engineer_brain.core.files import read_text
+from engineer_brain.core.front_matter import without_front_matter
 from engineer_brain.core.markdown import block_tokens, plain_text
 from engineer_brain.core.markers import find_blocks
 from engineer_brain.core.workspace import Workspace
@@ -41,7 +42,7 @@ def _entries(text: str, file: object) -> Iterator[tuple[str | None, str, str]]:
     """Each paragraph, item and row: the block that holds it, the heading above it, and its text."""
     owners = {line: each.name for each in find_blocks(text, file).values() for line in range(each.start, each.end)}
     headings: dict[str | None, str] = {}
-    tokens = block_tokens(text)
+    tokens = block_tokens(without_front_matter(text))
     for index, token in enumerate(tokens):
         if not token.map:
             continue

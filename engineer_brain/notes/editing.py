@@ -7,7 +7,7 @@ from datetime import date
 
 from engineer_brain.core.errors import InputError
 from engineer_brain.core.files import split_lines
-from engineer_brain.core.front_matter import Page, read_page, write_page
+from engineer_brain.core.front_matter import Page, field_key, read_page, write_page
 from engineer_brain.core.markdown import block_tokens, plain_text
 from engineer_brain.core.text import cell
 from engineer_brain.notes.facts import FactStatus
@@ -21,7 +21,7 @@ _VALUE_THEN_COMMENT = re.compile(r"""(?:"(?:[^"\\]|\\.)*+"|(?<=[\s\[,])'[^']*+'|
 def set_field(text: str, key: str, value: object, file: object = "The note") -> str:
     """Replace a field where it stands, with its spelling and comments, or add it last. None removes it."""
     page, lines = read_page(text, file), split_lines(text)
-    spelled = next((each for each in page.fields if each.casefold() == key.casefold()), None)
+    spelled = next((each for each in page.fields if field_key(each) == field_key(key)), None)
     written = "" if value is None else split_lines(write_page({spelled or key: value}, ""))[1]
     if spelled is None:
         if page.body_line == 1:

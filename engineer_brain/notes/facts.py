@@ -1,7 +1,7 @@
 """A note's facts: the rows of its table with the columns Fact and Value, and perhaps Date, Status and Source."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal, get_args
 
@@ -10,7 +10,7 @@ from engineer_brain.core.markdown import block_tokens, plain_text
 
 FactStatus = Literal["accepted", "provisional", "contested", "superseded"]
 
-_HEADER = re.compile(r"^[^\n]*\bfact\b[^\n]*\|", re.IGNORECASE | re.MULTILINE)
+_HEADER = re.compile(r"fact[*_]*\s*\||\|\s*[*_]*fact", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,8 @@ class Fact:
     date: date | None
     source: str | None
     line: int
+    unclear_date: str = field(default="", metadata={"exclude": True})
+    """The Date cell, where it holds something that is not one clear date."""
 
 
 def read_facts(body: str, first_line: int) -> list[Fact]:
@@ -46,7 +48,8 @@ def read_facts(body: str, first_line: int) -> list[Fact]:
             row = dict(zip(columns, map(plain_text, cells), strict=False))
             if row.get("fact") and "value" in row:
                 status, day = _status(row.get("status", "")), read_day(row.get("date", ""))
-                facts.append(Fact(row["fact"], row["value"], status, day, row.get("source") or None, line))
+                unclear = "" if day else row.get("date", "").strip("—–-?")
+                facts.append(Fact(row["fact"], row["value"], status, day, row.get("source") or None, line, unclear))
     return facts
 
 

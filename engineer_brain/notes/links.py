@@ -6,7 +6,7 @@ import unicodedata
 from dataclasses import dataclass
 from urllib.parse import unquote
 
-from engineer_brain.core.markdown import fenced_lines
+from engineer_brain.core.markdown import fenced_lines, unescaped
 
 SUFFIXES = (".md", ".markdown", ".txt")
 
@@ -15,6 +15,8 @@ _CODE_OR_LINK = re.compile(
     r"|(?<!\\)\[\[(?P<name>[^\[\]|#]+?)(?:#[^\[\]|]*)?(?:\\?\|[^\[\]]*)?\]\]"
     r"|(?<![!\\])\[[^\[\]]*\]\((?:<(?P<spaced>[^<>#]+)[^<>]*>|(?P<file>[^\s()#]+))"
 )
+# mdformat writes `\[[Name]\]`, and escapes all four brackets of a link that it wraps.
+_ESCAPED_LINK = re.compile(r"\\\[\[([^\[\]]+)\]\\\]|\\\[\\\[([^\[\]\n]+\n[^\[\]\n]+)\\\]\\\]")
 _ATTACHMENT = re.compile(r"\.(png|jpe?g|gif|svg|webp|pdf|mp[34]|canvas)$", re.IGNORECASE)
 
 
@@ -34,19 +36,21 @@ def name_key(name: str) -> str:
 
 def read_links(body: str, first_line: int, path: str) -> list[NoteLink]:
     """Those outside code, to notes only."""
-    if "[[" not in body and "](" not in body:
+    if "[[" not in body and "](" not in body and "[\\[" not in body:
         return []
-    code, links = fenced_lines(body), []
-    for index, line in enumerate(body.split("\n")):
-        for found in () if index in code else _CODE_OR_LINK.finditer(line):
-            if target := _target(found, posixpath.dirname(path)):
-                links.append(NoteLink(target, first_line + index))
+    code, links, line, done = fenced_lines(body), [], first_line, 0
+    prose = "\n".join("" if index in code else row for index, row in enumerate(body.split("\n")))
+    prose = _ESCAPED_LINK.sub(lambda found: f"[[{found[1] or found[2]}]]", prose)
+    for found in _CODE_OR_LINK.finditer(prose):
+        line, done = line + prose.count("\n", done, found.start()), found.start()
+        if "\n\n" not in found[0] and (target := _target(found, posixpath.dirname(path))):
+            links.append(NoteLink(target, line))
     return links
 
 
 def _target(found: re.Match[str], folder: str) -> str | None:
     if found["name"]:
-        return None if _ATTACHMENT.search(found["name"]) else found["name"].strip()
+        return None if _ATTACHMENT.search(found["name"]) else " ".join(unescaped(found["name"]).split())
     file = unquote(found["spaced"] or found["file"] or "")
     if ":" in file or not file.casefold().endswith(SUFFIXES):
         return None

@@ -57,7 +57,7 @@ def find_flaws(sources: list[Source], settings: Settings, now: datetime) -> list
         if note.path == INBOX:
             flaws += _inbox(source, settings, now)
         elif note.status != "retired":
-            flaws += [*links.check(source), *_thin(note), *_stale(source, settings, now.date())]
+            flaws += [*links.check(source), *_thin(note), *_undated_facts(note), *_stale(source, settings, now.date())]
     secrets = [secret for source in sources for secret in _secrets(source)]
     hidden = {(secret.path, secret.line) for secret in secrets}
     shown = (each for each in dict.fromkeys(flaws) if (each.path, each.line) not in hidden)
@@ -140,6 +140,12 @@ def _thin(note: Note) -> Iterator[Flaw]:
     if len(words) < _FEWEST_WORDS and not note.links and note.status == "active":
         message = "This note says next to nothing." if words else "This note has no text."
         yield flaw(note.path, note.body_line, "thin", message, "Add a sentence, or retire it with `forget`.")
+
+
+def _undated_facts(note: Note) -> Iterator[Flaw]:
+    for fact in (fact for fact in note.facts if fact.unclear_date):
+        message = f"'{shorten(fact.unclear_date, 40)}' is not one clear date, so this fact counts as undated."
+        yield flaw(note.path, fact.line, "undated", message, "Write it as 2026-03-11.")
 
 
 def _stale(source: Source, settings: Settings, today: date) -> Iterator[Flaw]:

@@ -9,7 +9,8 @@ from typing import Literal, get_args
 
 from engineer_brain.brain.dates import read_day
 from engineer_brain.core.errors import InputError, Notice
-from engineer_brain.core.front_matter import Page, read_page
+from engineer_brain.core.front_matter import Page, field_key, read_page
+from engineer_brain.core.markdown import mended, unescaped
 from engineer_brain.core.text import did_you_mean, one_line
 from engineer_brain.notes.facts import Fact, read_facts
 from engineer_brain.notes.links import NoteLink, name_key, read_links
@@ -19,7 +20,8 @@ Status = Literal["active", "draft", "superseded", "retired"]
 PLAIN = "note"
 """The kind of a note that names none."""
 
-_TITLE = re.compile(r"\s*#[ \t]+(.+?)(?<![ \t])(?:[ \t]+#+)?[ \t]*(?:\n|\Z)")
+_HEAD = 2000
+_TITLE = re.compile(r"\s*+(?:#[ \t]+(.+?)(?<![ \t])(?:[ \t]+#+)?|(.++)\n=+)[ \t]*(?:\n|\Z)")
 
 
 @dataclass(frozen=True)
@@ -64,11 +66,12 @@ def parse_note(path: str, text: str) -> Note:
     except InputError as error:
         page = Page({}, text, {})
         problems.append(Notice("notes", error.message, error.fix))
-    fields, stem, heading = _Fields(path, page, problems), PurePosixPath(path).stem, _TITLE.match(page.body)
+    fields, stem = _Fields(path, page, problems), PurePosixPath(path).stem
+    heading = _TITLE.match(mended(page.body[:_HEAD]))
     return Note(
         path=path,
         id=fields.text("id") or stem,
-        title=fields.text("title") or one_line(heading[1] if heading else stem),
+        title=fields.text("title") or one_line(unescaped(heading[1] or heading[2]) if heading else stem),
         body=page.body,
         body_line=page.body_line,
         kind=(fields.text("kind") or PLAIN).casefold(),
@@ -84,11 +87,11 @@ def parse_note(path: str, text: str) -> Note:
 
 
 class _Fields:
-    """The front matter's values, whatever the case of their keys."""
+    """The front matter's values, however their keys are spelled."""
 
     def __init__(self, path: str, page: Page, problems: list[Notice]) -> None:
         self._path, self._page, self._problems = path, page, problems
-        self._keys = {key.casefold(): key for key in page.fields}
+        self._keys = {field_key(key): key for key in page.fields}
 
     def _value(self, key: str) -> object:
         return self._page.fields.get(self._keys.get(key, key))

@@ -2,12 +2,14 @@
 
 import re
 
-from engineer_brain.core.markdown import plain_text
+from engineer_brain.core.markdown import plain_text, unescaped
 from engineer_brain.core.text import one_line
 from engineer_brain.notes.naming import title_from
 from engineer_brain.notes.note import Note
 
-_NOT_PROSE = re.compile(r"^(```|~~~).*?(?:^\1|\Z)|<!--.*?(?:-->|\Z)|^(?:#+ |\|)[^\n]*", re.MULTILINE | re.DOTALL)
+_NOT_PROSE = re.compile(
+    r"^(```|~~~).*?(?:^\1|\Z)|<!--.*?(?:-->|\Z)|^(?:#+\s|\|)[^\n]*|^[^\n]++\n(?:=+|-{3,})$", re.M | re.S
+)
 _BLOCK_MARK = re.compile(r"^(?:(?:#+|[-*+>]|\d+[.)])\s+)+(?:\[[ xX]\]\s+)?")
 _WIKI_LINK = re.compile(r"\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]")
 _READ = 4000
@@ -22,7 +24,7 @@ def as_read(text: str) -> str:
 def opening(note: Note) -> str:
     """Its first paragraph, or the first item of a list."""
     prose = _NOT_PROSE.sub("", note.body[:_READ]).strip()
-    return as_read(re.split(r"\n\s*\n|\n(?=[-*+] )", prose, maxsplit=1)[0])
+    return as_read(unescaped(re.split(r"\n\s*\n|\n(?=[-*+] )", prose, maxsplit=1)[0]))
 
 
 def gist(note: Note) -> str:

@@ -21,9 +21,9 @@ _Setting = Literal["prose", "command", "example"]
 _SHELLS = {"sh", "bash", "zsh", "fish", "shell", "console", "powershell"}
 _TAG = re.compile(
     r"""(?<![${])(?P<escape>\\?)(?:
-        \{\{[^\S\n]*(?P<variable>[A-Za-z_][\w-]*)[^\S\n]*\}\}
-        | \{[{%][^\S\n]*include[^\S\n]+
-          (?:["'“‘](?P<quoted>[^"'”’\n]*)["'”’]|(?P<bare>[^\s"'{}%]+))[^\S\n]*[%}]\}
+        \{\{\s*(?P<variable>[A-Za-z_][\w-]*)\s*\}\}
+        | \{[{%]\s*include\s+
+          (?:["'“‘](?P<quoted>[^"'”’\n]*)["'”’]|(?P<bare>[^\s"'{}%]+))\s*[%}]\}
     )""",
     re.VERBOSE,
 )
@@ -48,7 +48,7 @@ class _Expansion:
                 line += text.count("\n", done, tag.start())
                 yield text[done : tag.start()]
                 yield from self._tag(tag, Place(chain[-1], line), chain)
-                done = tag.end()
+                line, done = line + tag[0].count("\n"), tag.end()
             line += text.count("\n", done)
             yield text[done:]
 

@@ -2,16 +2,19 @@
 
 import os
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from engineer_brain.core.errors import InputError
 from engineer_brain.core.files import read_bytes, readable
-from engineer_brain.core.front_matter import Page, read_page
+from engineer_brain.core.front_matter import Page, field_key, read_page
 from engineer_brain.delivery.library.items import Place
 from engineer_brain.delivery.settings_files.toml_layout import parse, statements
 
 MOST_BYTES = 2**20
 TEXT_KEY = "text"
+_EDITORS_KEYS = ("aliases", "created", "cssclasses", "date", "modified", "tags", "title", "updated")
+"""Obsidian and its like add these to any Markdown file."""
 _OPENS_ON_NEXT_LINE = re.compile("(\"\"\"|''')\n")
 
 
@@ -44,12 +47,15 @@ def load_text(path: Path, root: Path) -> str:
 
 def load_page(path: Path, root: Path) -> Page:
     text = load_text(path, root)
-    if path.suffix.lower() == ".toml":
-        return _toml_page(text, path)
-    # Left as text, front matter under a stray empty line would lose its `targets` without a word.
-    if late := re.match(r"\s*\n(?=---[ \t]*\n\w+:)", text):
-        text = "---\n" + late[0] + text[late.end() :].partition("\n")[2]
-    return read_page(text, path)
+    page = _toml_page(text, path) if path.suffix.lower() == ".toml" else read_page(text, path)
+    fields, lines = {}, {}
+    for written, value in page.fields.items():
+        key, line = field_key(written), page.lines.get(written, 1)
+        if key in fields:
+            raise Place(path, line).error(f"'{key}' is given twice", f"Remove this or line {lines[key]}.")
+        if key not in _EDITORS_KEYS:
+            fields[key], lines[key] = value, line
+    return replace(page, fields=fields, lines=lines)
 
 
 def _toml_page(text: str, path: Path) -> Page:

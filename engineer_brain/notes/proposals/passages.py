@@ -82,7 +82,7 @@ class Passages:
             blocks = None
         if _OUR_WORDS.search(words) or blocks != [(block.name, block.body) for block in self._blocks.values()]:
             raise RefusedError(f"That would add or disturb engineer-brain's markers in {self._file}.", _MARKED)
-        if not self._first and after.startswith("---") and not self._text.startswith("---"):
+        if not self._first and after.lstrip().startswith("---") and not self._text.lstrip().startswith("---"):
             raise RefusedError(f"That would give {self._file} front matter.", "Start the text with something else.")
         return after
 

@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from engineer_brain.core.errors import InputError
 from engineer_brain.core.files import split_lines
-from engineer_brain.core.markdown import fenced_lines
+from engineer_brain.core.markdown import essence, fenced_lines
 from engineer_brain.core.text import markdown
 from engineer_brain.notes.editing import append_text, set_field, set_fields
 from engineer_brain.notes.entry import Entry, new_note
@@ -100,7 +100,11 @@ class _Plan:
                 return text
             return fact_rows.keep_timelines(text, Passages(text, it.target).add(it.text, it.section))
 
-        return [Step(it.target, self._dated(it.target, rewrite), section, appends=True)]
+        def basis(text: str) -> object:
+            lines = section(text)
+            return lines and essence("\n".join(lines))
+
+        return [Step(it.target, self._dated(it.target, rewrite), basis, appends=True)]
 
     def replace(self) -> list[Step]:
         it = self._it

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from engineer_brain.core.errors import RefusedError
 from engineer_brain.core.files import TextFile, read_bytes, replace_bytes, split_lines
+from engineer_brain.core.markdown import essence
 from engineer_brain.core.markers import find_blocks, replace_bodies, wrap
 
 _SEAL = re.compile(r"<!-- team-brain:checksum (\w+) -->")
@@ -61,6 +62,6 @@ class Page:
 
 
 def _checksum(body: str) -> str:
-    """Of the words alone, since editors trim and wrap lines unasked."""
-    words = " ".join(_SEAL.sub("", body).split())
+    """Of the words alone, since editors and formatters lay them out anew unasked."""
+    words = essence(_SEAL.sub("", body))
     return hashlib.sha256(words.encode("utf-8", "surrogatepass")).hexdigest()[:12]
