@@ -6,10 +6,11 @@ A commit holds only the files that it records, so its cost does not grow with th
 import os
 import shutil
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
@@ -17,7 +18,9 @@ from urllib.parse import quote, unquote
 import pygit2
 
 from engineer_brain.brain.history_index import FILE_LINE, VersionIndex, version_id
+from engineer_brain.brain.history_objects import load, store
 from engineer_brain.brain.history_pack import LARGEST_PACK, write_pack
+from engineer_brain.core.crash import fix_in_words
 from engineer_brain.core.errors import InputError, RefusedError
 from engineer_brain.core.files import write_bytes
 from engineer_brain.core.workspace import Workspace
@@ -68,7 +71,9 @@ class History:
             if self._repo is None and (repo := self._open()) and (head := _head(repo)):
                 VersionIndex(repo).save(head)
         latest = self._select("WHERE entry = ? ORDER BY number DESC LIMIT 1", self._entry(path))
-        if latest and latest[0].content == content_id(data) and self.read(latest[0]) == data:
+        if latest and latest[0].content == content_id(data):
+            with self._explained():
+                _store(self._open() or self._connect(), [data])  # mends it, if it was lost or damaged
             return latest[0].id
         return self.record_all([Content(path, data, saved)], note, by_user=by_user)[0]
 
@@ -84,7 +89,8 @@ class History:
             times = (int(min(file.saved, now)) if file.saved and file.saved > 10**6 else now for file in files)
             listed = "".join(f"{FILE_LINE}{entry} {moment}\n" for entry, moment in zip(entries, times, strict=True))
             who = pygit2.Signature(_USER if by_user else _US, "engineer-brain@localhost", now, 0)
-            commit = repo.create_commit(None, who, who, f"{note}\n\n{listed}", tree.write(), [head.id] if head else [])
+            message, parents = f"{note}\n\n{listed}", [head.id] if head else []
+            commit = store(repo, partial(repo.create_commit, None, who, who, message, store(repo, tree.write), parents))
             # Our own lock covers this write. git's lock file would outlive a killed run and block the next.
             write_bytes(self._workspace.history / _BRANCH, f"{commit}\n".encode())
             VersionIndex(repo).save(repo[commit].peel(pygit2.Commit))
@@ -117,12 +123,14 @@ class History:
 
     def read(self, version: Version) -> bytes:
         with self._explained():
-            return (self._open() or self._connect())[version.content].peel(pygit2.Blob).data
+            return load(self._open() or self._connect(), version.content).peel(pygit2.Blob).data
 
     def last_written(self, path: Path) -> bytes | None:
-        """The file as we last left it."""
+        """The file as we last left it; None also where that version is damaged, which `doctor` reports."""
         version = next((version for version in self.versions(path) if not version.by_user), None)
-        return self.read(version) if version else None
+        with suppress(RefusedError):
+            return self.read(version) if version else None
+        return None
 
     def _entry(self, path: Path) -> str:
         return quote(os.fsencode(self._workspace.name_of(path)), safe="")
@@ -143,14 +151,15 @@ class History:
         return self._repo or (self._connect() if self._workspace.history.exists() else None)
 
     def _connect(self) -> pygit2.Repository:
-        self._repo = pygit2.Repository(str(self._workspace.history), pygit2.enums.RepositoryOpenFlag.NO_SEARCH)
+        folder, flag = str(self._workspace.history), pygit2.enums.RepositoryOpenFlag.NO_SEARCH
+        self._repo = _despite_git_config(lambda: pygit2.Repository(folder, flag))
         return self._repo
 
     def _create(self) -> pygit2.Repository:
         draft = self._workspace.history.with_suffix(".new")
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir(mode=0o700)
-        repo = pygit2.init_repository(str(draft), bare=True, initial_head="main")
+        repo = _despite_git_config(lambda: pygit2.init_repository(str(draft), bare=True, initial_head="main"))
         repo.config["core.fsyncObjectFiles"] = True
         repo.free()
         draft.rename(self._workspace.history)
@@ -161,8 +170,20 @@ class History:
         try:
             yield
         except (pygit2.GitError, OSError, KeyError, ValueError) as error:
+            folder = self._workspace.history
             fix = "Check permissions and free space. If it is damaged, rename the folder, and a new history starts."
-            raise RefusedError(f"Cannot use the history in {self._workspace.history}: {error}.", fix) from error
+            message = f"Cannot use the history in {folder}: {str(error).removeprefix(f'{folder}: ')}."
+            raise RefusedError(message, fix_in_words(str(error)) or fix) from error
+
+
+def _despite_git_config(connect: Callable[[], pygit2.Repository]) -> pygit2.Repository:
+    """libgit2 fails on a configuration of the user's that it cannot read, though our history needs none."""
+    try:
+        return connect()
+    except (pygit2.GitError, OSError):
+        for level in (pygit2.enums.ConfigLevel.GLOBAL, pygit2.enums.ConfigLevel.XDG):
+            pygit2.settings.search_path[level] = ""
+        return connect()
 
 
 def _name(entry: str) -> str:
@@ -171,12 +192,12 @@ def _name(entry: str) -> str:
 
 def _head(repo: pygit2.Repository) -> pygit2.Commit | None:
     branch = repo.references.get(_BRANCH)
-    return branch.peel(pygit2.Commit) if branch else None
+    return load(repo, branch.resolve().target).peel(pygit2.Commit) if branch else None
 
 
 def _store(repo: pygit2.Repository, contents: list[bytes]) -> list[pygit2.Oid]:
     if len(contents) < _WORTH_A_PACK or sum(map(len, contents)) > LARGEST_PACK:
-        return [repo.create_blob(data) for data in contents]
+        return [store(repo, partial(repo.create_blob, data)) for data in contents]
     ids = [pygit2.hash(data) for data in contents]
     write_pack(Path(repo.path, "objects", "pack"), {each.raw: data for each, data in zip(ids, contents, strict=True)})
     return ids

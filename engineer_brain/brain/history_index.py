@@ -12,6 +12,8 @@ from typing import Any
 
 import pygit2
 
+from engineer_brain.brain.history_objects import load
+
 FILE_LINE = "File: "
 """A commit's message is a note, a blank line, and `File: ENTRY TIME` for each entry of its tree."""
 
@@ -40,7 +42,7 @@ class VersionIndex:
             if _head_of(stored) == str(head.id):
                 return stored.execute(sql, values).fetchall()
         with closing(sqlite3.connect(":memory:")) as passing:
-            _catch_up(passing, head)
+            _catch_up(self._repo, passing, head)
             return passing.execute(sql, values).fetchall()
 
     def save(self, head: pygit2.Commit) -> None:
@@ -48,7 +50,7 @@ class VersionIndex:
         for _ in range(2):
             try:
                 with closing(sqlite3.connect(self._path)) as stored:
-                    return _catch_up(stored, head)
+                    return _catch_up(self._repo, stored, head)
             except sqlite3.Error:
                 with suppress(OSError):
                     self._path.unlink()
@@ -59,13 +61,13 @@ def _head_of(table: sqlite3.Connection) -> str | None:
     return next((str(row[0]) for row in table.execute("SELECT id FROM head").fetchall()), None)
 
 
-def _catch_up(table: sqlite3.Connection, head: pygit2.Commit) -> None:
+def _catch_up(repo: pygit2.Repository, table: sqlite3.Connection, head: pygit2.Commit) -> None:
     table.executescript(f"BEGIN; {_SCHEMA} COMMIT;")
     known, missing = _head_of(table), []
     commit: pygit2.Commit | None = head
     while commit and str(commit.id) != known:
-        missing.append(list(_rows(commit)))
-        commit = commit.parents[0] if commit.parent_ids else None
+        missing.append(list(_rows(repo, commit)))
+        commit = load(repo, commit.parent_ids[0]).peel(pygit2.Commit) if commit.parent_ids else None
     if missing:
         with table:
             if commit is None:
@@ -76,9 +78,9 @@ def _catch_up(table: sqlite3.Connection, head: pygit2.Commit) -> None:
             table.execute("INSERT INTO head VALUES (?)", [str(head.id)])
 
 
-def _rows(commit: pygit2.Commit) -> Iterator[tuple[object, ...]]:
+def _rows(repo: pygit2.Repository, commit: pygit2.Commit) -> Iterator[tuple[object, ...]]:
     note, _, files = commit.message.rstrip().rpartition("\n\n")
-    lines, tree, author = files.split("\n"), commit.tree, commit.author.name
+    lines, tree, author = files.split("\n"), load(repo, commit.tree_id).peel(pygit2.Tree), commit.author.name
     for place, line in enumerate(lines):
         entry, _, time = line.removeprefix(FILE_LINE).partition(" ")
         moment = int(time or commit.commit_time)

@@ -33,6 +33,11 @@ def fix_for(error: OSError, path: object) -> str:
     return _FIXES.get(error.errno or 0, "Check the folder's permissions and free space.")
 
 
+def fix_in_words(message: str) -> str | None:
+    """For a library that gives the system's error only as text."""
+    return next((fix for code, fix in _FIXES.items() if os.strerror(code) in message), None)
+
+
 def mendable(error: Exception) -> BrainError | None:
     """The failure with its cause and fix, or None for a bug."""
     if isinstance(error, BrainError):

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from pathlib import Path
@@ -81,7 +82,10 @@ class Store:
         if before is not None:
             undo = self._history.record(file, before, USERS_EDITS, by_user=True, saved=_saved_at(file))
         replace_bytes(file, before, after)
-        return Written(path, readable(after), True, self._history.record(file, after, one_line(why)), undo)
+        version = None
+        with suppress(RefusedError):  # the note is saved, and its next edit or `update` brings it into the history
+            version = self._history.record(file, after, one_line(why))
+        return Written(path, readable(after), True, version, undo)
 
 
 def _saved_at(file: Path) -> float | None:
