@@ -5,7 +5,8 @@ from contextlib import suppress
 from datetime import date
 
 _MONTHS = "january february march april may june july august september october november december"
-_WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+")
+_WEEKDAY = re.compile(r"(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+", re.IGNORECASE)
+_EARLY, _LATE = date(2000, 1, 1), date(2100, 1, 1)
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
 _RANGE = r"(?:\s?[–-]\s?\d{1,2}(?:st|nd|rd|th)?(?![\d:]))?"
 _MONTH = r"(?P<month>[a-z]{3,9})\.?"
@@ -22,20 +23,30 @@ _SPELLINGS = (
 
 def read_date(text: str, today: date) -> set[date]:
     """The days that the start of `text` can mean: none if it is no date, and two for the likes of 03/04/2026."""
-    cleaned = _WEEKDAY.sub("", text.strip().casefold())
-    for spelling in _SPELLINGS:
-        found = re.match(spelling + r"(?!\d)", cleaned)
-        if found and (month := _month_number(found["month"])):
-            day = int(found["day"])
-            readings = [(month, day), (day, month)] if "either" in found.groupdict() else [(month, day)]
-            return {meant for reading in readings if (meant := _in_year(found["year"], *reading, today))}
-    return set()
+    return _leading_date(text.strip(), today)[0]
+
+
+def split_day(text: str) -> tuple[date | None, str]:
+    """The date that `text` starts with, as `read_day` reads it and as it is written. Nothing where there is none."""
+    days, length = _leading_date(text, _EARLY)
+    return (read_day(text[:length]), text[:length]) if days else (None, "")
 
 
 def read_day(text: str) -> date | None:
     """The one day that `text` means, whenever it is read: with its year, and not open to two readings."""
-    days = read_date(text, date(2000, 1, 1)) & read_date(text, date(2100, 1, 1))
+    days = read_date(text, _EARLY) & read_date(text, _LATE)
     return days.pop() if len(days) == 1 else None
+
+
+def _leading_date(text: str, today: date) -> tuple[set[date], int]:
+    weekday = _WEEKDAY.match(text)
+    for spelling in _SPELLINGS:
+        found = re.compile(spelling + r"(?!\d)", re.IGNORECASE).match(text, weekday.end() if weekday else 0)
+        if found and (month := _month_number(found["month"].casefold())):
+            day = int(found["day"])
+            readings = [(month, day), (day, month)] if "either" in found.groupdict() else [(month, day)]
+            return {meant for reading in readings if (meant := _in_year(found["year"], *reading, today))}, found.end()
+    return set(), 0
 
 
 def _month_number(month: str) -> int | None:

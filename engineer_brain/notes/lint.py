@@ -168,7 +168,13 @@ def _stale(source: Source, settings: Settings, today: date) -> Iterator[Flaw]:
 def _inbox(source: Source, settings: Settings, now: datetime) -> Iterator[Flaw]:
     for number, line in enumerate(read_lines(source.text), 1):
         if notice := undated_notice(line):
-            yield flaw(INBOX, line.number, "undated", f"This '{line.kind}' line has no date.", notice.fix)
+            yield flaw(
+                INBOX,
+                line.number,
+                "undated",
+                f"This '{line.kind}' line has no{' clear' if line.unclear_date else ''} date.",
+                notice.fix,
+            )
         elif line.day and line.is_open(now):
             is_old = (now.date() - line.day).days >= settings.thresholds.recent_days
             if is_old or not is_standing(line, now, settings):

@@ -8,7 +8,7 @@ from engineer_brain.notes.naming import title_from
 from engineer_brain.notes.note import Note
 
 _NOT_PROSE = re.compile(
-    r"^(```|~~~).*?(?:^\1|\Z)|<!--.*?(?:-->|\Z)|^(?:#+\s|\|)[^\n]*|^[^\n]++\n(?:=+|-{3,})$", re.M | re.S
+    r"^(```|~~~).*?(?:^\1|\Z)|<!--.*?(?:-->|\Z)|^(?:#+\s|\|)[^\n]*|^[^\n]++\n(?:=+|-{3,})$", re.MULTILINE | re.DOTALL
 )
 _BLOCK_MARK = re.compile(r"^(?:(?:#+|[-*+>]|\d+[.)])\s+)+(?:\[[ xX]\]\s+)?")
 _WIKI_LINK = re.compile(r"\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]")

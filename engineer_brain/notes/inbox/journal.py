@@ -79,6 +79,9 @@ def is_morning(moment: datetime, settings: Settings) -> bool:
 
 
 def undated_notice(line: Line) -> Notice | None:
+    if line.unclear_date and line.kind != "thought":
+        message = f"notes/{INBOX}, line {line.number}: '{line.unclear_date}' is not one clear date."
+        return Notice("inbox", message, "Write it as 2026-03-11.")
     if line.day or not line.labelled or line.kind in ("plan", "blocker", "thought"):
         return None
     message = f"notes/{INBOX}, line {line.number}: this '{line.kind}' line has no date, so no report shows it."
@@ -94,7 +97,7 @@ def _inbox_lines(workspace: Workspace, journal: Journal) -> Iterator[Line]:
             continue
         if notice := undated_notice(line):
             journal.warnings.append(notice)
-        elif line.day or line.labelled:
+        if line.day or (line.labelled and line.kind in ("plan", "blocker")):
             yield line
 
 

@@ -11,18 +11,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time
 
+from engineer_brain.core.front_matter import without_front_matter
+from engineer_brain.core.markdown import escaped, mended, unescaped
 from engineer_brain.core.text import one_line
-from engineer_brain.notes.inbox.wording import LABELS, LineKind, Section, infer_kind, split_label
+from engineer_brain.notes.inbox.stamps import ISO, Stamp, find_stamp, iso_moment, split_stamp, split_time
+from engineer_brain.notes.inbox.wording import LABELS, LineKind, Section, ends_mid_phrase, infer_kind, split_label
 
-_STAMP = r"(\d{4}-\d\d-\d\d)(?:[ T](\d\d?:\d\d)(?::\d\d)?)?(?![\w-])"
-_BULLET = re.compile(r"(?:[-*+]|\d{1,9}[.)])[ \t]+(?:\[(.)\](?:[ \t]+|$))?")
-_DATED = re.compile(rf"{_STAMP}[ \t]*(?:[:,—–-](?:[ \t]+|$))?")
-_TIMED = re.compile(r"(\d\d?:\d\d)[ \t]+")
+_BULLET = re.compile(r"(?:[-*+]|\d{1,9}[.)](?! \d\d?\. ?\d{4}))[ \t]+(?:\\?\[(.)\\?\](?:[ \t]+|$))?")
 _MARKED = re.compile(r"(\w+) \(([^()]*)\):[ \t]*")
-_CLOSED = re.compile(rf"(closed|done) {_STAMP}")
-_OBSIDIAN_DONE = re.compile(rf"✅ ?{_STAMP}$")
+_CLOSED = re.compile(rf"(closed|done) {ISO}")
+_OBSIDIAN_DONE = re.compile(rf"✅ ?{ISO}$")
 _HEADING = re.compile(r"#{1,6}[ \t]")
+_UNDERLINE = re.compile(r"(?:=+|-{2,})\s*")
 _FENCE = re.compile(r"`{3,}(?!.*`)|~{3,}")
+_NARROWEST_WRAP = 60
 _SECTIONS: tuple[Section, ...] = ("done", "plan", "blocker")
 
 
@@ -47,6 +49,14 @@ class Line:
     """The indented lines under it."""
     number: int = 0
     """Of its first line in the file, from 1."""
+    wrapped: int = 0
+    """How many further lines its text was wrapped onto."""
+    unclear_date: str = ""
+    """What dates it, where that is not one clear date."""
+
+    @property
+    def last_number(self) -> int:
+        return self.number + self.wrapped + len(self.more)
 
     @property
     def moment(self) -> datetime | None:
@@ -68,49 +78,51 @@ class Line:
         marks = ", ".join(filter(None, (self.section, "unconfirmed" if self.unconfirmed else None, ending)))
         label = f"{self.kind} ({marks}):" if marks else f"{self.kind}:"
         stamp = f"{self.moment:%Y-%m-%d %H:%M}" if self.day and self.at else str(self.day or "")
-        words = ("-", box, stamp, label, self.text)
-        return "\n".join([" ".join(filter(None, words)), *self.more])
+        words = ("-", box, stamp, label, escaped(self.text))
+        first = " ".join(filter(None, words))
+        gap = [""] if _unwrapped([first, *self.more], 0)[1:] else []  # or its details would read as its text
+        return "\n".join([first, *gap, *self.more])
 
 
 def read_lines(text: str) -> list[Line]:
     """Each bullet, and each line that starts with a date or a kind. A heading with a date dates those under it."""
     found: list[tuple[Line, list[str]]] = []
-    heading_day: date | None = None
-    end = -1
-    rows = text.split("\n")
-    for index in _prose(rows):
+    heading: Stamp | None = None
+    end, margin = -1, 0
+    rows, typed = mended(text).replace("\xa0", " ").split("\n"), text.split("\n")
+    for index in _prose(text):
         row = rows[index]
-        if row[0] in " \t" and found and not "".join(rows[end:index]).strip():
-            found[-1][1].extend(rows[end : index + 1])
+        if index < end:
+            continue
+        if _indent(row) > margin and found and not "".join(rows[end:index]).strip():
+            found[-1][1].extend(typed[end : index + 1])
             end = index + 1
-        elif _HEADING.match(row):
-            stamp = re.search(_STAMP, row)
-            heading_day = moment.date() if stamp and (moment := _moment(stamp[1], None)) else None
-        elif line := _read_line(row.strip(), heading_day, index + 1):
-            found.append((line, []))
-            end = index + 1
+        elif _HEADING.match(row) or _is_underlined(rows, index):
+            heading = find_stamp(row)
+        else:
+            whole = _unwrapped(rows, index)
+            if line := _read_line(" ".join(whole), heading, index + 1):
+                found.append((replace(line, wrapped=len(whole) - 1) if whole[1:] else line, []))
+                end, margin = index + len(whole), _indent(row)
     return [replace(line, more=tuple(more)) if more else line for line, more in found]
 
 
 def filed_lines(text: str) -> list[Line]:
     """In a note, only what has a date and a written kind counts: its other bullets are just its text."""
-    if not re.search(r"\d (?:done|plan|blocker|win|learning|thought|drop)(?::| \()", text):
+    if not re.search(r"(?i)\d\s(?:done|plan|blocker|win|learning|thought|drop)(?::|\s\()", text):
         return []
     return [line for line in read_lines(text) if line.day and line.labelled]
 
 
 def ends_in_prose(text: str) -> bool:
     """Whether a line added at the end would be read, or be swallowed by a fence or comment that was left open."""
-    rows = [*text.split("\n"), "end"]
-    return len(rows) - 1 in _prose(rows)
+    return text.count("\n") + 1 in _prose(f"{text}\nend")
 
 
-def _prose(rows: list[str]) -> Iterator[int]:
+def _prose(text: str) -> Iterator[int]:
     """The indexes of the rows that are not blank, front matter, comment or fenced code at the margin."""
-    has_front_matter = rows[0].rstrip() == "---" and "---" in rows[1:]
     closer = ""
-    for index in range(rows.index("---", 1) + 1 if has_front_matter else 0, len(rows)):
-        row = rows[index]
+    for index, row in enumerate(without_front_matter(text).split("\n")):
         if closer:
             closer = "" if (closer in row if closer == "-->" else row.lstrip().startswith(closer)) else closer
         elif row.startswith("<!--"):
@@ -121,35 +133,69 @@ def _prose(rows: list[str]) -> Iterator[int]:
             yield index
 
 
-def _read_line(row: str, day: date | None, number: int) -> Line | None:
+def _indent(row: str) -> int:
+    return len(row.expandtabs(4)) - len(row.expandtabs(4).lstrip(" "))
+
+
+def _is_underlined(rows: list[str], index: int) -> bool:
+    """A captured line above a rule is no heading."""
+    if index + 1 == len(rows) or not _UNDERLINE.fullmatch(rows[index + 1]):
+        return False
+    line = _read_line(rows[index].strip(), None, 0)
+    return not (_BULLET.match(rows[index].lstrip()) or (line and line.labelled))
+
+
+def _unwrapped(rows: list[str], index: int) -> list[str]:
+    """A row, with the indented ones that carry on its sentence because it was too long. Others are its details."""
+    end = index + 1
+    while end < len(rows) and _indent(rows[end]) > _indent(rows[index]) and (row := rows[end].strip()):
+        above, word = rows[end - 1].rstrip(), row.split()[0]
+        starts_anew = word.istitle() and not ends_mid_phrase(above)
+        if len(above) + len(word) < _NARROWEST_WRAP or starts_anew or _BULLET.match(row) or row[:3] in ("```", "~~~"):
+            break
+        end += 1
+    return [row.strip() for row in rows[index:end]]
+
+
+def _has_label(text: str) -> bool:
+    marked = _MARKED.match(text)
+    return bool((marked and marked[1].casefold() in LABELS) or split_label(text)[0])
+
+
+def _read_line(row: str, heading: Stamp | None, number: int) -> Line | None:
     bullet = _BULLET.match(row)
     rest, box, at = row[bullet.end() if bullet else 0 :], bullet and bullet[1], None
-    if (dated := _DATED.match(rest)) and (moment := _moment(dated[1], dated[2])):
-        day, at, rest = moment.date(), moment.time() if dated[2] else None, rest[dated.end() :]
-    elif day and (timed := _TIMED.match(rest)) and (moment := _moment(day.isoformat(), timed[1])):
-        at, rest = moment.time(), rest[timed.end() :]
+    dated = split_stamp(rest)
+    if dated and (dated.has_year or _has_label(dated.rest)):
+        at, rest = dated.at if dated.day else None, dated.rest
+    else:
+        dated = None
+        if heading and heading.day and (timed := split_time(rest))[0]:
+            at, rest = timed
+    stamp = dated or heading
     marks: list[str] = []
     kind: LineKind | None
     if (marked := _MARKED.match(rest)) and (kind := LABELS.get(marked[1].casefold())):
         marks = [mark.strip() for mark in marked[2].split(",")]
-        theirs = [mark for mark in marks if mark not in (*_SECTIONS, "unconfirmed") and not _CLOSED.fullmatch(mark)]
+        theirs = [mark for mark in marks if not _is_ours(mark.lower())]
+        marks = [mark.lower() for mark in marks]
         rest = (f"({', '.join(theirs)}) " if any(theirs) else "") + rest[marked.end() :]
     else:
         kind, rest = split_label(rest)
     ticked = box not in (None, " ", "/")
     closing = next(filter(None, map(_CLOSED.fullmatch, marks)), None)
-    closed, achieved = (_moment(closing[2], closing[3]), closing[1] == "done") if closing else (None, False)
-    if ticked and (stamp := _OBSIDIAN_DONE.search(rest)):
-        closed, achieved, rest = _moment(stamp[1], stamp[2]), True, rest[: stamp.start()]
-    if not (text := one_line(rest)) or not (bullet or dated or kind):
+    closed, achieved = (iso_moment(closing[2], closing[3]), closing[1] == "done") if closing else (None, False)
+    if ticked and (done := _OBSIDIAN_DONE.search(rest)):
+        closed, achieved, rest = iso_moment(done[1], done[2]), True, rest[: done.start()]
+    if not (text := one_line(unescaped(rest))) or not (bullet or dated or kind):
         return None
     meant = kind or infer_kind(text)
     if box and not kind and meant != "blocker":
         meant = "plan"
     return Line(
         kind=meant,
-        text=text,
-        day=day,
+        text=f"({dated.written}) {text}" if dated and not dated.day else text,
+        day=stamp.day if stamp else None,
         at=at,
         unconfirmed="unconfirmed" in marks,
         ticked=ticked,
@@ -158,12 +204,9 @@ def _read_line(row: str, day: date | None, number: int) -> Line | None:
         section=next((section for section in _SECTIONS if section in marks), None),
         labelled=kind is not None,
         number=number,
+        unclear_date=stamp.written if stamp and not stamp.day else "",
     )
 
 
-def _moment(day: str, at: str | None) -> datetime | None:
-    try:
-        moment = datetime.fromisoformat(f"{day}T{(at or '0:00').zfill(5)}")
-    except ValueError:
-        return None
-    return moment if 1971 <= moment.year < 3000 else None
+def _is_ours(mark: str) -> bool:
+    return mark in (*_SECTIONS, "unconfirmed") or bool(_CLOSED.fullmatch(mark))

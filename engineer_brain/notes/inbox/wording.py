@@ -85,6 +85,10 @@ def infer_kind(text: str) -> CaptureKind:
     return next((kind for kind, sign in _SIGNS if re.search(sign, plain)), "thought")
 
 
+def ends_mid_phrase(text: str) -> bool:
+    return text.endswith((",", "&")) or text.rpartition(" ")[2] in _LITTLE_WORDS
+
+
 def key_words(text: str) -> set[str]:
     """The words that tell one line from another, without their endings."""
     words = re.findall(r"[^\W\d_][^\W_]*-\d+|#\d+|[^\W_]+", re.sub(r"['’]s\b", "", text.casefold()))

@@ -87,7 +87,7 @@ def inbox_documents(note: Note) -> Iterator[Document]:
     """One for each captured line, and one for any other prose."""
     rows, file = note.body.split("\n"), f"notes/{note.path}"
     for line in read_lines(note.body):
-        rows[line.number - 1 : line.number + len(line.more)] = [""] * (1 + len(line.more))
+        rows[line.number - 1 : line.last_number] = [""] * (1 + line.last_number - line.number)
         if line.kind != "drop":
             status = "draft" if line.unconfirmed else "closed" if line.ticked else "active"
             details = {"file": file, "status": status, "date": line.day and line.day.isoformat()}
