@@ -1,16 +1,24 @@
 """`config.toml`. Every setting has a default."""
 
-from dataclasses import dataclass, field, fields
+import re
+from dataclasses import dataclass, field
 from datetime import time
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar
 
-from engineer_brain.core.errors import InputError
 from engineer_brain.core.files import read_text
 from engineer_brain.core.text import did_you_mean
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+
+
+class SettingError(Exception):
+    """A mistake in one setting. The reader adds the file and the line."""
+
+    def __init__(self, key: str, problem: str, fix: str) -> None:
+        super().__init__(f"{key} {problem}")
+        self.key, self.fix = key, fix
 
 
 def _number(default: int, low: int = 1, high: int = 100_000) -> int:
@@ -62,15 +70,16 @@ class Settings:
 
     def __post_init__(self) -> None:
         if not self.workday_numbers:
-            raise ValueError("workdays needs at least one day")
+            raise SettingError("workdays", "needs at least one day", "Name your days, or delete the line.")
         _ = self.standup_at
 
     @property
     def standup_at(self) -> time | None:
         try:
-            return time.fromisoformat(self.standup_time.zfill(5)).replace(tzinfo=None) if self.standup_time else None
+            return time.fromisoformat(_padded(self.standup_time)).replace(tzinfo=None) if self.standup_time else None
         except ValueError:
-            raise ValueError(f"standup_time is '{self.standup_time}', which is not a time such as '09:30'") from None
+            fix = 'Write it on the 24-hour clock, as in standup_time = "09:30".'
+            raise SettingError("standup_time", f"is '{self.standup_time}', which is not a time", fix) from None
 
     @property
     def workday_numbers(self) -> frozenset[int]:
@@ -78,11 +87,20 @@ class Settings:
         return frozenset(_weekday(name) for name in self.workdays)
 
 
+def _padded(clock: str) -> str:
+    """Python would read `09.30` as a fraction of a second past nine."""
+    if not re.match(r"\d\d?:", clock):
+        raise ValueError(clock)
+    return clock if clock[2:3] == ":" else f"0{clock}"
+
+
 def _weekday(name: str) -> int:
     for number, weekday in enumerate(WEEKDAYS):
         if len(name) >= 2 and weekday.startswith(name.lower()):
             return number
-    raise ValueError(f"workdays holds '{name}', which is not a day such as 'mon' or 'Monday'")
+    guess = "" if re.search(r"\w\W+\w", name) else did_you_mean(name, WEEKDAYS)
+    fix = f'{guess}Name each day on its own, as in workdays = ["mon", "tue"].'
+    raise SettingError("workdays", f"holds '{name}', which is not a day", fix)
 
 
 def matches(path: str, patterns: tuple[str, ...]) -> bool:
@@ -97,28 +115,6 @@ def load_settings(path: Path) -> Settings:
     text = read_text(path) or ""
     if all(line.lstrip()[:1] in ("", "#") for line in text.split("\n")):
         return Settings()  # the file as we create it: spare the run the validator's start-up time
-    import tomllib
+    from engineer_brain.core.settings_reader import read_settings
 
-    try:
-        values = tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}.", "Mend that line; text goes in quotes.") from error
-    return _validate(values, path)
-
-
-def _validate(values: dict[str, Any], path: Path) -> Settings:
-    from pydantic import TypeAdapter, ValidationError
-
-    try:
-        return TypeAdapter(Settings).validate_python(values)
-    except ValidationError as error:
-        problem = error.errors()[0]
-        key = ".".join(str(part) for part in problem["loc"])
-        if problem["type"] == "unexpected_keyword_argument":
-            known = [*(f.name for f in fields(Settings)), *(f"thresholds.{f.name}" for f in fields(Thresholds))]
-            fix = did_you_mean(key, known) or f"The settings are: {', '.join(known)}."
-            raise InputError(f"{path}: there is no setting '{key}'.", fix.strip()) from error
-        if problem["type"] == "tuple_type":
-            raise InputError(f"{path}: {key} must be a list.", f'Write {key} = ["one", "two"].') from error
-        cause = problem["msg"].removeprefix("Value error, ")
-        raise InputError(f"{path}: {f'{key}: ' if key else ''}{cause}.", "Correct it, or delete the line.") from error
+    return read_settings(text, path)

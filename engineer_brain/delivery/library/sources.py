@@ -8,6 +8,7 @@ from pathlib import Path
 from engineer_brain.core.errors import InputError
 from engineer_brain.core.files import read_bytes, readable
 from engineer_brain.core.front_matter import Page, field_key, read_page
+from engineer_brain.core.toml_advice import toml_fix
 from engineer_brain.delivery.library.items import Place
 from engineer_brain.delivery.settings_files.toml_layout import parse, statements
 
@@ -62,7 +63,7 @@ def _toml_page(text: str, path: Path) -> Page:
     try:
         fields = parse(text)
     except ValueError as error:
-        raise InputError(f"{path}, {error}.", "Mend that line; text goes in quotes.") from error
+        raise InputError(f"{path}, {error}.", toml_fix(text, str(error))) from error
     lines: dict[str, int] = {}
     body_line = 1
     for statement in statements(text):
