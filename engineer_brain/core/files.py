@@ -9,6 +9,7 @@ from pathlib import Path
 
 from engineer_brain.core.crash import fix_for
 from engineer_brain.core.errors import RefusedError
+from engineer_brain.core.sizes import require_size
 
 _MARKS = (
     (codecs.BOM_UTF8, "utf-8"),
@@ -18,6 +19,7 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_REFERENCE = re.compile("&#([1-9][0-9]{2,5});")
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 
 
@@ -33,10 +35,13 @@ class TextFile:
     def decode(cls, data: bytes, name: object = "The file") -> "TextFile":
         mark, encoding = next((pair for pair in _MARKS if data.startswith(pair[0])), (b"", ""))
         encoding = encoding or _guess_encoding(data)
+        if mark and data.startswith(mark * 2):  # from a program that took the first for text
+            mark *= 2
         try:
-            return cls(data[len(mark) :].decode(encoding, _error_handler(encoding)), encoding, mark)
+            text = data[len(mark) :].decode(encoding, _error_handler(encoding))
         except UnicodeDecodeError as error:
             raise RefusedError(f"{name} is not valid {encoding}: {error.reason}.", "Save it as UTF-8.") from error
+        return cls(_REFERENCE.sub(_referred_to, text) if encoding == "cp1252" else text, encoding, mark)
 
     @property
     def newline(self) -> str:
@@ -53,6 +58,12 @@ class TextFile:
                 for char in text
             )
         return self.mark + text.encode(self.encoding, _error_handler(self.encoding))
+
+
+def _referred_to(reference: re.Match[str]) -> str:
+    """The character, if `encode` would write it as this very reference."""
+    char = chr(int(reference[1]))
+    return char if char.isprintable() and not char.encode("cp1252", "ignore") else reference[0]
 
 
 def _error_handler(encoding: str) -> str:
@@ -76,8 +87,10 @@ def split_lines(text: str) -> list[str]:
 def read_bytes(path: Path) -> bytes | None:
     """The file's bytes, or None where there is no file."""
     try:
-        if not stat.S_ISREG(path.stat().st_mode):
+        found = path.stat()
+        if not stat.S_ISREG(found.st_mode):
             raise RefusedError(f"{path} is not a regular file.", "Move it out of the way.")
+        require_size(path, found.st_size)
         return path.read_bytes()
     except (FileNotFoundError, NotADirectoryError):
         return None
@@ -134,6 +147,7 @@ def replace_bytes(path: Path, before: bytes | None, after: bytes) -> None:
     """Write `after`, unless someone saved the file since `before` was read from it."""
     if read_bytes(path) != before:
         raise RefusedError(f"{path} changed while it was being updated, and was left alone.", "Run the command again.")
+    require_size(path, len(after), "would be")
     write_bytes(path, after)
 
 
