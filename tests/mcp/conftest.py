@@ -59,6 +59,7 @@ def api(box):
 def required():
     """Tool -> the arguments without which it cannot be called."""
     return {
+        "recall": {"query": "totals"},
         "why": {"topic": "Python"},
         "remember": {"text": "Totals are rounded once, at the end.", "title": "Rounding"},
         "capture": {"text": "Paired on the totals"},

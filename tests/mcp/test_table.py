@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 from engineer_brain.cli.app import COMMANDS, build_app
 from engineer_brain.mcp.table import NOT_OFFERED, TOOLS
-from tests.sandbox import NOW, files_under
+from tests.sandbox import NOW
 
 BY_NAME = {tool.name: tool for tool in TOOLS}
 WHOLE = 1_000_000
@@ -19,6 +19,7 @@ NEVER_ARGUMENTS = {"workspace", "folder", "json", "strict", "quiet", "help"}
 CLI_ONLY = {
     "capture": {"as_of", "author", "drop"},
     "notes_inbox": {"file", "all", "to", "kind", "tick", "confirm", "discard", "as_of", "dry_run"},
+    "recall": {"budget"},  # every tool has one of its own
     "scan": {"schema"},
     "why": {"all"},
     "remember": {"as_of", "draft"},
@@ -111,11 +112,15 @@ def test_text_is_what_the_verb_prints(agent, api, name, arguments):
 
 @pytest.mark.parametrize("with_profile", [False, True])
 def test_what_declares_that_it_reads_writes_nothing(box, agent, api, required, with_profile):
+    cache = box.brain.with_name("cache")  # `recall` keeps its index there
+
     def snapshot():
-        return files_under(box.root), {path: path.stat().st_mtime_ns for path in box.root.rglob("*")}
+        paths = [path for path in box.root.rglob("*") if cache not in (path, *path.parents)]
+        return {path: (path.stat().st_mtime_ns, path.is_file() and path.read_bytes()) for path in paths}
 
     if with_profile:
         agent.call("update")
+        cache.mkdir(exist_ok=True)
     listed = agent.session(lambda client: client.list_tools()).tools
     assert {tool.name: tool.annotations.read_only_hint for tool in listed} == {
         tool.name: tool.effect == "reads" for tool in TOOLS
