@@ -197,7 +197,8 @@ def _decide(run: Run, names: list[str], decide: Callable[[str], "Decision"], as_
 
 
 def _given(text: str) -> str:
-    return readable(sys.stdin.buffer.read() if sys.stdin else b"") if text == "-" else text
+    """Of endless input, only enough is read for it to be refused as too long."""
+    return readable(sys.stdin.buffer.read(10**6)) if text == "-" else text
 
 
 def _present(run: Run, template: str, result: Document, as_json: bool, quiet: bool, *, strict: bool = False) -> None:

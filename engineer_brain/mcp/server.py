@@ -1,6 +1,7 @@
 """An MCP server for any tables of tools and resources."""
 
 import inspect
+import json
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
@@ -9,7 +10,8 @@ from mcp import MCPError, types
 from mcp.server import ServerRequestContext
 from mcp.server.lowlevel import Server
 
-from engineer_brain.core.errors import BrainError
+from engineer_brain.core.crash import mendable
+from engineer_brain.core.errors import BrainError, InputError
 from engineer_brain.core.text import did_you_mean, one_line, shorten
 from engineer_brain.core.version import __version__
 from engineer_brain.mcp.budget import encode
@@ -18,6 +20,7 @@ from engineer_brain.mcp.offer import Context, Resource, Tool
 Request = ServerRequestContext[Any]
 Result = TypeVar("Result")
 
+LARGEST_CALL = 10**6  # characters of JSON in a call's arguments
 _MARKDOWN = "text/markdown"
 _LONGEST_ERROR = 400  # for cause and fix each, so that both fit the smallest budget
 
@@ -42,7 +45,7 @@ def build_server(
         except BrainError:
             raise
         except Exception as error:
-            raise BrainError(f"{name} hit a bug ({type(error).__name__}).", log_crash()) from error
+            raise mendable(error) or BrainError(f"{name} hit a bug ({type(error).__name__}).", log_crash()) from error
 
     async def list_tools(request: Request, params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_listed_tool(tool) for tool in tools])
@@ -51,6 +54,8 @@ def build_server(
         if (tool := by_name.get(params.name)) is None:
             raise _unknown("tool", params.name, list(by_name))
         try:
+            if len(json.dumps(params.arguments, ensure_ascii=False)) > LARGEST_CALL:
+                raise InputError(f"A call's arguments can have {LARGEST_CALL:,} characters.", "Send less at a time.")
             text = await in_thread(
                 lambda: encode(tool.call(context(request), params.arguments or {})), writes=tool.effect != "reads"
             )
