@@ -42,8 +42,7 @@ def synchronise(
             remove_file(folder.own(folder.cache(dropping)))
         copies = [_keep(session, copy, stamp=thorough or copy.initiative.key in keys) for copy in copies]
         changed = pages.write_pages(session, listed, copies, featured)
-    if changed or thorough:
-        pages.refresh_assistants(session)
+    pages.deliver_page(session, anyway=changed or thorough)
     return copies
 
 

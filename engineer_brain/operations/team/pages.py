@@ -1,11 +1,12 @@
 """TEAM.md and `initiatives/KEY.md`, and their way into the assistants' files."""
 
+import hashlib
 import re
 import shutil
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from engineer_brain.core.files import read_text
+from engineer_brain.core.files import read_bytes, read_text, write_bytes
 from engineer_brain.core.markers import find_blocks
 from engineer_brain.core.secrets import remove_file
 from engineer_brain.core.text import printable
@@ -75,10 +76,24 @@ def remove_copies(session: Session) -> list[str]:
     return [folder.workspace.name_of(path) for path in sorted(folder.path.rglob("*.md"))]
 
 
-def refresh_assistants(session: Session) -> None:
+def deliver_page(session: Session, *, anyway: bool) -> None:
+    """Refresh the assistants' files, unless they have this TEAM.md. A run that failed or was killed is made up for."""
+    folder = session.folder
+    if not folder.workspace.state.exists():
+        return
+    stamp = folder.path / "cache" / "delivered"
+    with session.besides("assistants"):
+        page = hashlib.sha256(read_bytes(folder.workspace.team_page) or b"").hexdigest().encode()
+        if (anyway or read_bytes(stamp) != page) and refresh_assistants(session) and read_bytes(stamp) != page:
+            with folder.lock():
+                write_bytes(folder.own(stamp), page)
+
+
+def refresh_assistants(session: Session) -> bool:
+    """Whether it went through."""
     workspace = session.folder.workspace
     if not workspace.state.exists():  # nothing is installed, and the delivery code is slow to load
-        return
+        return False
     from engineer_brain.operations.deliver import refresh
     from engineer_brain.operations.run import begin
 
@@ -87,6 +102,8 @@ def refresh_assistants(session: Session) -> None:
             find_blocks(brain, workspace.brain)
             for notice in refresh(begin(workspace.root), brain).warnings:
                 session.warn(notice.source, notice.message, notice.fix)
+        return True
+    return False
 
 
 def _write(session: Session, path: Path, bodies: dict[str, str], opening: str, closing: str = "") -> bool:
