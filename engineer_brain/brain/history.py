@@ -83,6 +83,8 @@ class History:
             return []
         with self._explained():
             repo, now = self._open() or self._create(), int(time.time())
+            for draft in self._workspace.history.glob("objects/tmp_object_git2_*"):  # left by a run that was killed
+                draft.unlink(missing_ok=True)
             head, tree, entries = _head(repo), repo.TreeBuilder(), [self._entry(file.path) for file in files]
             for entry, blob in zip(entries, _store(repo, [file.data for file in files]), strict=True):
                 tree.insert(entry, blob, pygit2.enums.FileMode.BLOB)
