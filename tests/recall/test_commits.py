@@ -76,6 +76,14 @@ def test_commits_do_not_drown_the_notes(box, memory):
     assert len(memory.titles("retry kind:commit")) == 10
 
 
+def test_a_weak_note_takes_no_good_commits_place(box, memory):
+    api = box.repo("api")
+    for subject in ("fix retry jitter", "test retry jitter"):
+        api.git("commit", "--allow-empty", "--message", subject, at="2026-03-04T10:00")
+    memory.write("story.md", "A long story, " * 30 + "with one retry.")
+    assert [result.kind for result in memory.recall("retry jitter", limit=2).results] == ["commit", "commit"]
+
+
 def test_without_an_identity_or_git_the_notes_are_still_searched(box, memory, monkeypatch):
     memory.write("retry.md", "Retry twice.")
     box.repo("api").commit("fix: retry less")

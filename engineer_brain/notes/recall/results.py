@@ -11,6 +11,7 @@ from engineer_brain.search.finder import Hit
 from engineer_brain.search.snippets import Snippet
 
 _FIRST_COMMIT, _EACH_FURTHER_COMMIT = 0.9, 0.9
+_GOOD_NOTE = 0.6  # of the best score
 _MOST_FACTS = 8
 _LONGEST_TITLE = 200
 
@@ -41,9 +42,10 @@ class Result:
 
 
 def blend(hits: list[Hit], limit: int) -> list[Hit]:
-    """Commits are many and short. Each counts for less than the one before, and they leave half the places to notes."""
+    """Commits are many and short. Each counts for less than the one before, and good notes keep half the places."""
     notes = [hit for hit in hits if hit.shelf != COMMITS]
-    commits = [hit for hit in hits if hit.shelf == COMMITS][: limit - min(len(notes), limit // 2)]
+    good = sum(hit.score >= _GOOD_NOTE * hits[0].score for hit in notes)
+    commits = [hit for hit in hits if hit.shelf == COMMITS][: limit - min(good, limit // 2)]
     faded = [
         hit._replace(score=hit.score * _FIRST_COMMIT * _EACH_FURTHER_COMMIT**place) for place, hit in enumerate(commits)
     ]
