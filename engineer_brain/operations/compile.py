@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from engineer_brain.brain.digest import condense
 from engineer_brain.core.errors import InputError, Notice
 from engineer_brain.core.files import read_text
 from engineer_brain.core.markers import find_blocks
@@ -32,5 +31,5 @@ def compile_targets(run: Run, *, dry_run: bool = False) -> Compiled:
     if brain is None:
         raise InputError(f"{workspace.brain} does not exist.", "Run `engineer-brain update` to write it.")
     find_blocks(brain, workspace.brain)
-    delivery, _ = deliver(run, condense(brain), dry_run=dry_run, explain=True)
+    delivery, _ = deliver(run, brain, dry_run=dry_run, explain=True)
     return Compiled(str(workspace.root), platforms, delivery.files, dry_run, delivery.warnings)

@@ -9,6 +9,7 @@ from pathlib import Path
 from engineer_brain.brain.digest import condense
 from engineer_brain.core.digest import Digest
 from engineer_brain.core.errors import Notice, RefusedError
+from engineer_brain.core.files import read_text
 from engineer_brain.core.text import listing
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.delivery.ledger import Install, Ledger, read_ledger
@@ -29,14 +30,15 @@ def refresh(run: Run, brain_text: str, *, dry_run: bool = False) -> Delivery:
     """Rewrite whatever is installed. Takes the workspace's lock."""
     if not read_ledger(run.workspace).installs:
         return Delivery()
-    return deliver(run, condense(brain_text), dry_run=dry_run)[0]
+    return deliver(run, brain_text, dry_run=dry_run)[0]
 
 
 def deliver(
-    run: Run, digest: Digest, adding: Collection[Install] = (), *, dry_run: bool = False, explain: bool = False
+    run: Run, brain: str | Digest, adding: Collection[Install] = (), *, dry_run: bool = False, explain: bool = False
 ) -> tuple[Delivery, dict[Install, list[Path]]]:
     """Write the files of every install, old or added. Also returns the file that holds the profile at each site.
 
+    `brain` is the text of BRAIN.md, or a digest to deliver in its place.
     What could not go to its usual place is explained for added installs, and when it changes. With `explain`, what
     has no place at all is reported again.
     """
@@ -44,7 +46,9 @@ def deliver(
     with _lock(run, dry_run):
         ledger = _own_ledger(workspace, trees)
         installs = sorted(ledger.installs.union(adding))
-        pieces, notices = gather(workspace, run.templates, digest)
+        if isinstance(brain, str):  # another run may have rewritten it while this one waited for the lock
+            brain = condense(brain if dry_run else read_text(workspace.brain) or brain)
+        pieces, notices = gather(workspace, run.templates, brain)
         placer = Placer(
             workspace, pieces, Renderer(workspace, run.templates), Obstacles(workspace, ledger, trees), installs
         )

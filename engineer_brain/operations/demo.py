@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-from engineer_brain.brain.digest import condense
 from engineer_brain.brain.outline import EXPERTISE, Outline
 from engineer_brain.core.clock import parse_moment
 from engineer_brain.core.errors import Notice
@@ -58,7 +57,7 @@ def demo(
         kept = samples.renew(root, run.workspace.folder / "cache/demo", told, moment.date(), progress)
     updated = update(run)
     # As `install` does, but without making this the remembered workspace.
-    installed, _ = deliver(run, condense(updated.text), [Install(PLATFORM)], dry_run=False)
+    installed, _ = deliver(run, updated.text, [Install(PLATFORM)], dry_run=False)
     standup = sync(run)
     return Demo(
         workspace=str(root),

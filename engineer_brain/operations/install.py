@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from engineer_brain.brain.digest import condense
 from engineer_brain.core.errors import InputError, Notice, RefusedError
 from engineer_brain.core.text import shell_word
 from engineer_brain.core.workspace import Workspace, remember_workspace
@@ -77,7 +76,7 @@ def install(run: Run, platforms: str, *, scope: str = "workspace", dry_run: bool
         raise InputError(f"{workspace.root} holds no repository.", "Give the folder that holds your repositories.")
     brain = update(run, dry_run=dry_run)
     adding = [Install(each.name, scope) for each in chosen]
-    delivery, profiles = deliver(run, condense(brain.text), adding, dry_run=dry_run)
+    delivery, profiles = deliver(run, brain.text, adding, dry_run=dry_run)
     warnings = [*brain.warnings, *skipped, *delivery.warnings, *([] if dry_run else _remember(workspace))]
     return Installed(
         workspace=str(workspace.root),
