@@ -26,10 +26,6 @@ class Lookup:
     warnings: list[Notice] = field(default_factory=list)
 
 
-def connection_for(name: str) -> Connection | None:
-    return look_up(name).connection
-
-
 def look_up(name: str) -> Lookup:
     entry = SERVICES[name]
     address_variable = _first_set(entry.address_variables)

@@ -5,7 +5,8 @@ import asyncio
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from engineer_brain.team.server.options import Options, host_name, is_loopback
+from engineer_brain.sources.services.addresses import is_loopback
+from engineer_brain.team.server.options import Options, host_name
 from engineer_brain.team.server.problems import ApiError, respond
 from engineer_brain.team.wire import MAX_BODY
 

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from ipaddress import ip_address, ip_network
+from ipaddress import ip_network
 
 from platformdirs import user_data_path
 
@@ -67,13 +67,6 @@ def read_options(
 def host_name(authority: str) -> str:
     """Without scheme, port or brackets."""
     return re.sub(r"^\w+://|(?::\d*)?/?$", "", authority.lower()).strip("[].")
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def _variable(name: str) -> str:

@@ -8,11 +8,12 @@ from collections.abc import Callable
 import uvicorn
 
 from engineer_brain.core.errors import RefusedError
+from engineer_brain.sources.services.addresses import is_loopback
 from engineer_brain.team.server import index
 from engineer_brain.team.server.app import create_app
 from engineer_brain.team.server.database import Database
 from engineer_brain.team.server.meaning import Meaning
-from engineer_brain.team.server.options import Options, is_loopback
+from engineer_brain.team.server.options import Options
 from engineer_brain.team.server.problems import log
 from engineer_brain.team.server.routes import Replica
 from engineer_brain.team.server.schema import migrate
