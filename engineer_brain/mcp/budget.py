@@ -12,9 +12,10 @@ from fnmatch import fnmatchcase
 from itertools import islice
 from typing import Any
 
+from engineer_brain.search.budget import tokens as text_tokens
+
 Document = dict[str, Any]
 
-BYTES_PER_TOKEN = 3  # less than prose gets, since hashes and punctuation split into short tokens
 DEFAULT_BUDGET = 6000
 SMALLEST_BUDGET = 300
 
@@ -36,7 +37,7 @@ def encode(document: Document) -> str:
 
 
 def tokens(document: Document) -> int:
-    return -(-len(encode(document).encode()) // BYTES_PER_TOKEN)
+    return text_tokens(encode(document))
 
 
 def fit(document: Document, budget: int, spare: Sequence[Spare] = ()) -> Document:

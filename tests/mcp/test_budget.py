@@ -3,8 +3,9 @@ import json
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engineer_brain.mcp.budget import BYTES_PER_TOKEN, SMALLEST_BUDGET, Spare, encode, fit, tokens
+from engineer_brain.mcp.budget import SMALLEST_BUDGET, Spare, encode, fit, tokens
 from engineer_brain.mcp.table import TOOLS
+from engineer_brain.search.budget import BYTES_PER_TOKEN
 
 WARNING = {"source": "git", "message": "api could not be read.", "fix": "Mend it."}
 DOCUMENT = {
