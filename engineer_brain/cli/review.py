@@ -3,7 +3,6 @@
 import os
 import re
 import sys
-import unicodedata
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,6 +12,7 @@ from engineer_brain.cli import options
 from engineer_brain.cli.output import Document, present
 from engineer_brain.core.errors import InputError, RefusedError
 from engineer_brain.core.files import readable
+from engineer_brain.core.text import is_unseen
 from engineer_brain.notes.note import Kind
 from engineer_brain.notes.proposals.record import Change, ChangeKind
 from engineer_brain.operations.run import Run, begin
@@ -213,9 +213,4 @@ def _present(run: Run, template: str, result: Document, as_json: bool, quiet: bo
 
 def _visible(text: str) -> str:
     """What a terminal would obey or hide is spelled out, so that the user approves only what they saw."""
-
-    def spelled(char: str) -> str:
-        hidden = unicodedata.category(char) in ("Cc", "Cf", "Zl", "Zp") or "\U000e0100" <= char <= "\U000e01ef"
-        return ascii(char)[1:-1] if hidden and char not in "\t\n\u200c\u200d" else char
-
-    return "".join(map(spelled, text))
+    return "".join(ascii(char)[1:-1] if is_unseen(char) else char for char in text)

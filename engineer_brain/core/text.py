@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
@@ -35,6 +36,17 @@ def one_line(text: str) -> str:
 def printable(text: str) -> str:
     """Any number of lines, without the control characters that a terminal would obey."""
     return "".join(char for char in text if char in "\t\n" or (char >= " " and not "\x7f" <= char <= "\x9f"))
+
+
+def is_unseen(char: str) -> bool:
+    """Whether a terminal or a browser would hide or obey it. Tabs, line feeds and the joiners of scripts are text."""
+    hidden = unicodedata.category(char) in ("Cc", "Cf", "Cs", "Zl", "Zp") or "\U000e0100" <= char <= "\U000e01ef"
+    return hidden and char not in "\t\n\u200c\u200d"
+
+
+def encodable(text: str) -> str:
+    """With `?` for each byte of a file's name that is no text."""
+    return text.encode(errors="replace").decode()
 
 
 def markdown(text: str) -> str:

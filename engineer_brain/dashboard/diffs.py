@@ -1,14 +1,15 @@
 """A proposal's text, marked up so that the user approves only what they saw."""
 
 import re
-import unicodedata
 from difflib import SequenceMatcher
 
 from markupsafe import Markup
 
+from engineer_brain.core.text import is_unseen
+
 _WORDS = re.compile(r"\w+|\s+|.", re.DOTALL)
 _MOST_WORDS = 3000  # comparing is quadratic at worst
-_BEYOND_ASCII = re.compile("([^\t\n -~\u200c\u200d])")
+_BEYOND_ASCII = re.compile("([^ -~])")
 _LINE_CLASSES = {"+": "added", "-": "removed", "@": "place"}
 
 
@@ -16,8 +17,7 @@ def visible(text: str) -> Markup:
     """Characters that a browser would hide or obey are shown by their code."""
 
     def shown(char: str) -> str:
-        unseen = unicodedata.category(char) in {"Cc", "Cf", "Cs", "Zl", "Zp"} or 0xE0100 <= ord(char) <= 0xE01EF
-        return Markup('<span class="unseen">U+{:04X}</span>').format(ord(char)) if unseen else char
+        return Markup('<span class="unseen">U+{:04X}</span>').format(ord(char)) if is_unseen(char) else char
 
     return Markup().join(shown(part) if index % 2 else part for index, part in enumerate(_BEYOND_ASCII.split(text)))
 

@@ -12,6 +12,7 @@ from fnmatch import fnmatchcase
 from itertools import islice
 from typing import Any
 
+from engineer_brain.core.text import encodable
 from engineer_brain.search.budget import tokens as text_tokens
 
 Document = dict[str, Any]
@@ -32,8 +33,7 @@ class Spare:
 
 
 def encode(document: Document) -> str:
-    text = json.dumps(document, ensure_ascii=False, separators=(",", ":"))
-    return text.encode("utf-8", "replace").decode()  # a file name may hold bytes that are no text
+    return encodable(json.dumps(document, ensure_ascii=False, separators=(",", ":")))
 
 
 def tokens(document: Document) -> int:
