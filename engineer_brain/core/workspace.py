@@ -6,12 +6,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from engineer_brain.core.errors import InputError, RefusedError
-from engineer_brain.core.files import read_bytes, write_bytes, write_refused
+from engineer_brain.core.errors import InputError
+from engineer_brain.core.files import read_bytes, write_bytes
+from engineer_brain.core.locks import write_lock
 
 FOLDER = ".engineer-brain"
 TEAM_FOLDER = ".team-brain"
-LOCK_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -61,23 +61,10 @@ class Workspace:
     @contextmanager
     def lock(self) -> Iterator[None]:
         """Create our folder, hidden from git, and hold its one write lock. Not re-entrant."""
-        from filelock import FileLock, Timeout
-
-        lock = FileLock(self.folder / "lock", timeout=LOCK_SECONDS)
-        try:
-            self.folder.mkdir(exist_ok=True)
-            lock.acquire()
-        except Timeout as error:
-            message = f"Another engineer-brain has been writing to {self.folder} for {LOCK_SECONDS} seconds."
-            raise RefusedError(message, "Let it finish or stop it, then run the command again.") from error
-        except OSError as error:
-            raise write_refused(self.folder, error) from error
-        try:
+        with write_lock(self.folder, "engineer-brain"):
             if not (self.folder / ".gitignore").exists():
                 write_bytes(self.folder / ".gitignore", b"*\n")
             yield
-        finally:
-            lock.release()
 
 
 def user_config_folder() -> Path:

@@ -1,29 +1,11 @@
-"""One writer at a time in a folder of ours."""
+"""The lock of a folder that holds a team's keys or memories."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
-from engineer_brain.core.errors import RefusedError
-from engineer_brain.core.files import write_refused
-from engineer_brain.core.workspace import LOCK_SECONDS
+from engineer_brain.core.locks import write_lock
 
 
-@contextmanager
-def locked(folder: Path) -> Iterator[None]:
+def locked(folder: Path) -> AbstractContextManager[None]:
     """Creates the folder, for its owner alone. Not re-entrant, and never held across a request."""
-    lock = FileLock(folder / "lock", timeout=LOCK_SECONDS)
-    try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        lock.acquire()
-    except Timeout as error:
-        message = f"Another team-brain has been writing to {folder} for {LOCK_SECONDS} seconds."
-        raise RefusedError(message, "Let it finish or stop it, then run the command again.") from error
-    except OSError as error:
-        raise write_refused(folder, error) from error
-    try:
-        yield
-    finally:
-        lock.release()
+    return write_lock(folder, "team-brain", mode=0o700, parents=True)
