@@ -11,10 +11,10 @@ from engineer_brain.cli import options
 from engineer_brain.cli.output import present
 from engineer_brain.core.errors import InputError
 from engineer_brain.core.files import readable
+from engineer_brain.core.services import SERVICES, Entry, service_named
 from engineer_brain.core.text import one_line
 from engineer_brain.operations import login as operation
 from engineer_brain.sources.services.connections import needs_email, service_address
-from engineer_brain.sources.services.table import SERVICES, Entry, service_named
 
 _SERVICE = typer.Argument(metavar="SERVICE", autocompletion=options.offering(SERVICES), help="The service.")
 

@@ -6,19 +6,15 @@ from datetime import date, datetime
 
 from engineer_brain.core.clock import Window, end_of
 from engineer_brain.core.findings import CalendarEvent, Findings, PullRequest, Release, Review, Ticket
-
-HOSTS = ("github", "gitlab")
-TRACKERS = ("jira", "linear")
-CALENDARS = ("gcal",)
-TITLES = {"github": "GitHub", "gitlab": "GitLab", "jira": "Jira", "linear": "Linear", "gcal": "Google Calendar"}
+from engineer_brain.core.services import SERVICES
 
 PullKey = tuple[str, int]
 """The clone's name, or `owner/name` where there is none, and the number."""
 
 
-def titles(sources: Mapping[str, str], *statuses: str, among: Iterable[str] = TITLES) -> list[str]:
+def titles(sources: Mapping[str, str], *statuses: str, among: Iterable[str] = SERVICES) -> list[str]:
     """Of the services that have one of `statuses`."""
-    return [TITLES[name] for name in among if sources.get(name) in statuses]
+    return [SERVICES[name].title for name in among if sources.get(name) in statuses]
 
 
 def seconds(moment: datetime) -> int:

@@ -10,7 +10,7 @@ from itertools import islice
 
 from engineer_brain.core.activity import Activity
 from engineer_brain.core.clock import DAY, Window
-from engineer_brain.core.outside import HOSTS
+from engineer_brain.core.services import HOSTS
 from engineer_brain.core.settings import Settings
 from engineer_brain.insight.change import Change
 from engineer_brain.insight.evidence import Topic, area_name, subsystem

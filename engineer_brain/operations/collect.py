@@ -6,13 +6,14 @@ from datetime import date
 from engineer_brain.core.activity import Activity
 from engineer_brain.core.clock import Window
 from engineer_brain.core.findings import Findings
+from engineer_brain.core.services import Subject
 from engineer_brain.insight.joining import join
 from engineer_brain.operations.run import Run
 from engineer_brain.sources.git.identity import Identity
 from engineer_brain.sources.git.repository import Request
 from engineer_brain.sources.git.scanner import scan_workspace
 from engineer_brain.sources.services import gather
-from engineer_brain.sources.services.protocol import EVERYTHING, Subject
+from engineer_brain.sources.services.protocol import EVERYTHING
 
 Answers = Callable[[], gather.Gathered]
 """Waits for services that are being asked already."""

@@ -8,6 +8,7 @@ from pathlib import Path
 from engineer_brain.core.background import in_background
 from engineer_brain.core.errors import BrainError, InputError, Notice
 from engineer_brain.core.secrets import remove_file, write_private
+from engineer_brain.core.services import SERVICES, Entry
 from engineer_brain.core.text import one_line
 from engineer_brain.sources.services import gh, last_answers, store
 from engineer_brain.sources.services.connections import (
@@ -18,8 +19,7 @@ from engineer_brain.sources.services.connections import (
     service_address,
 )
 from engineer_brain.sources.services.failures import explained, redact, secrets_of
-from engineer_brain.sources.services.protocol import Connection, Deadline
-from engineer_brain.sources.services.table import SERVICES, Entry
+from engineer_brain.sources.services.protocol import Connection, Deadline, load
 
 _SECONDS = 20
 
@@ -147,7 +147,7 @@ def _store(entry: Entry, connection: Connection) -> Login:
 
 
 def _account(entry: Entry, connection: Connection) -> str:
-    answer = in_background(lambda: entry.load().whoami(connection, Deadline.after(_SECONDS)))
+    answer = in_background(lambda: load(entry).whoami(connection, Deadline.after(_SECONDS)))
     try:
         return one_line(redact(answer.result(_SECONDS + 1), secrets_of(connection)))
     except Exception as raised:

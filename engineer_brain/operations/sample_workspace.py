@@ -16,6 +16,7 @@ from engineer_brain.brain.outline import GROWTH
 from engineer_brain.core.errors import RefusedError
 from engineer_brain.core.files import read_text, write_bytes
 from engineer_brain.core.progress import Progress, no_progress
+from engineer_brain.core.services import SERVICES
 from engineer_brain.core.workspace import user_config_folder
 from engineer_brain.demo.repository import workday_before
 from engineer_brain.insight.patterns import Goal
@@ -27,7 +28,6 @@ from engineer_brain.operations.propose import propose
 from engineer_brain.operations.remember import remember
 from engineer_brain.operations.run import Run, begin
 from engineer_brain.search.embedder import SWITCH
-from engineer_brain.sources.services.table import SERVICES
 
 _FOLDER_VARIABLES = ("HOME", "XDG_CONFIG_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA")
 

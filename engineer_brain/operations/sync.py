@@ -9,7 +9,8 @@ from engineer_brain.brain.events import upcoming_events
 from engineer_brain.core.activity import Activity
 from engineer_brain.core.clock import Window, local_day, parse_moment
 from engineer_brain.core.errors import InputError
-from engineer_brain.core.outside import CALENDARS, ended_at, finished_at, merged_at, seconds
+from engineer_brain.core.outside import ended_at, finished_at, merged_at, seconds
+from engineer_brain.core.services import CALENDARS
 from engineer_brain.insight.changes import group_changes
 from engineer_brain.operations.collect import RECENT_DAYS, Answers, ask_services, collect
 from engineer_brain.operations.run import Run

@@ -18,11 +18,11 @@ from engineer_brain.core.documents import to_dict
 from engineer_brain.core.errors import BrainError, Notice
 from engineer_brain.core.files import read_bytes, write_bytes
 from engineer_brain.core.findings import Findings, PullRequest
-from engineer_brain.core.outside import CALENDARS, HOSTS, TITLES
+from engineer_brain.core.services import CALENDARS, HOSTS, SERVICES, Subject
 from engineer_brain.operations.collect import LONG_SECONDS, ask_services
 from engineer_brain.operations.run import Run
 from engineer_brain.sources.services import gather, narrow
-from engineer_brain.sources.services.protocol import EVERYTHING, Deadline, Query, Subject
+from engineer_brain.sources.services.protocol import EVERYTHING, Deadline, Query
 
 RECENT_DAYS = 92  # holds a profile's 90 days, and its twelve full weeks
 _SUBJECTS = EVERYTHING - {"review_requests"}
@@ -94,7 +94,7 @@ class TrackRecord:
                 older = Findings(gaps=[error.message])
             found.pull_requests += older.pull_requests
             if older.gaps and status == "ok" and not self._run.offline:
-                message = f"Older pull requests from {TITLES[host]} are not all counted. {older.gaps[-1]}"
+                message = f"Older pull requests from {SERVICES[host].title} are not all counted. {older.gaps[-1]}"
                 warnings.append(Notice(host, message, "Run `engineer-brain update`, which waits longest for them."))
                 return "partial"
         elif _accounts(found, host) - _accounts(self._kept.findings, host):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from engineer_brain.core.activity import Activity
 from engineer_brain.core.clock import Window
 from engineer_brain.core.errors import Notice
-from engineer_brain.core.outside import HOSTS, TRACKERS
+from engineer_brain.core.services import HOSTS, TRACKERS
 from engineer_brain.core.text import plural
 from engineer_brain.insight.change import Change
 from engineer_brain.insight.landed import landed_in, lines_of

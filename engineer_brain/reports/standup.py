@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 from engineer_brain.core.activity import SourceStatus
 from engineer_brain.core.errors import Notice
-from engineer_brain.core.outside import HOSTS, TRACKERS, titles
+from engineer_brain.core.outside import titles
+from engineer_brain.core.services import HOSTS, TRACKERS
 from engineer_brain.core.templates import Templates
 from engineer_brain.core.text import Link, Style
 

@@ -4,7 +4,7 @@ import re
 import tomllib
 
 import engineer_brain
-from engineer_brain.sources.services.table import SERVICES
+from engineer_brain.core.services import SERVICES
 from scripts.generate_docs import DOCS, generated
 from tests.docs.pages import PAGES
 from tests.sandbox import PROJECT

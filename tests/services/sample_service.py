@@ -4,8 +4,8 @@ from dataclasses import replace
 from datetime import datetime
 
 from engineer_brain.core.findings import Ticket
+from engineer_brain.core.services import SERVICES
 from engineer_brain.sources.services.http import Api
-from engineer_brain.sources.services.table import SERVICES
 
 TOKEN = "sample-token-7Hq2Lm9Xv4Rt"
 

@@ -5,8 +5,8 @@ from datetime import date
 import pytest
 
 from engineer_brain.core.clock import Window, parse_moment
-from engineer_brain.sources.services.protocol import Deadline
-from engineer_brain.sources.services.table import SERVICES
+from engineer_brain.core.services import SERVICES
+from engineer_brain.sources.services.protocol import Deadline, load
 from tests.sandbox import LONG_AGO, NOW, YESTERDAY
 from tests.services.fake_github import FakeGitHub
 from tests.services.fake_gitlab import FakeGitLab
@@ -24,7 +24,7 @@ def host(request):
 
 
 def test_the_token_names_its_user(host):
-    assert SERVICES[host.name].load().whoami(host.connection, Deadline.after(8)) == "sam"
+    assert load(SERVICES[host.name]).whoami(host.connection, Deadline.after(8)) == "sam"
 
 
 def test_authored_are_the_open_ones_and_those_touched_in_the_window_each_once(host):

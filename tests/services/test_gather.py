@@ -11,11 +11,11 @@ import pytest
 
 from engineer_brain.core.clock import Window
 from engineer_brain.core.errors import InputError
+from engineer_brain.core.services import SERVICES
 from engineer_brain.core.settings import Settings
 from engineer_brain.sources.services import gather, store
 from engineer_brain.sources.services.failures import explained
 from engineer_brain.sources.services.protocol import Connection, Deadline, Query, ServiceError
-from engineer_brain.sources.services.table import SERVICES
 from tests.sandbox import PROJECT, files_under
 from tests.services import sample_service
 from tests.services.sample_service import TOKEN, ticket

@@ -5,9 +5,9 @@ import httpx
 import pytest
 
 from engineer_brain.core.errors import BrainError
+from engineer_brain.core.services import SERVICES
 from engineer_brain.operations.login import login_with_browser
 from engineer_brain.sources.services.gcal import consent
-from engineer_brain.sources.services.table import SERVICES
 from tests.services.asking import gathered, once, trouble
 from tests.services.fake_gcal import ACCESS_TOKEN, CLIENT_SECRET, REFRESH_TOKEN, SCOPE, FakeCalendar
 from tests.stand_in import HANG, Reply, StandIn

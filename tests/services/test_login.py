@@ -11,12 +11,12 @@ import pytest
 
 from engineer_brain.core.clock import Window, parse_moment
 from engineer_brain.core.errors import BrainError
+from engineer_brain.core.services import SERVICES
 from engineer_brain.core.settings import Settings
 from engineer_brain.operations import login as operation
 from engineer_brain.sources.services import gather, gh, store
 from engineer_brain.sources.services.connections import look_up
 from engineer_brain.sources.services.protocol import Connection
-from engineer_brain.sources.services.table import SERVICES
 from tests.sandbox import files_under
 from tests.services import sample_service
 from tests.services.sample_service import TOKEN

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from engineer_brain.sources.services.table import SERVICES
+from engineer_brain.core.services import SERVICES
 from tests.sandbox import PROJECT, impersonal
 
 VARIABLES = {"GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"} | {

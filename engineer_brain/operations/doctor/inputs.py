@@ -2,10 +2,10 @@
 
 from engineer_brain.core.activity import Activity
 from engineer_brain.core.errors import Notice
+from engineer_brain.core.services import SERVICES
 from engineer_brain.core.text import listing, plural
 from engineer_brain.operations.doctor.exam import Exam, NotCheckedError, Result
 from engineer_brain.reports.health import Finding, Level, Service
-from engineer_brain.sources.services.table import SERVICES
 
 
 def sources(exam: Exam) -> Result:

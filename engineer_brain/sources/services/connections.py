@@ -8,10 +8,10 @@ import re
 from dataclasses import dataclass, field
 
 from engineer_brain.core.errors import InputError, Notice
+from engineer_brain.core.services import SERVICES, Entry
 from engineer_brain.sources.services import gh, store
 from engineer_brain.sources.services.addresses import checked_address
 from engineer_brain.sources.services.protocol import Connection
-from engineer_brain.sources.services.table import SERVICES, Entry
 
 _SERVER_TOKENS = ("GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN")
 _API_PATH = re.compile(r"(/api/v[34]|/api/graphql|/graphql)$")

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from engineer_brain.core.background import in_background
+from engineer_brain.core.services import SERVICES
 from engineer_brain.sources.services.failures import explained
 from engineer_brain.sources.services.protocol import Connection, Deadline
-from engineer_brain.sources.services.table import SERVICES
 
 T = TypeVar("T")
 

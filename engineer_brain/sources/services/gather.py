@@ -11,13 +11,13 @@ from engineer_brain.core.background import in_background
 from engineer_brain.core.clock import DAY, Window
 from engineer_brain.core.errors import BrainError, InputError, Notice
 from engineer_brain.core.findings import Findings
+from engineer_brain.core.services import SERVICES, Entry, Subject
 from engineer_brain.core.settings import Settings
 from engineer_brain.core.text import plural
 from engineer_brain.sources.services import narrow
 from engineer_brain.sources.services.connections import Lookup, look_up
 from engineer_brain.sources.services.failures import StatusError, explained, secrets_of, too_slow
-from engineer_brain.sources.services.protocol import EVERYTHING, Connection, Deadline, Query, ServiceError, Subject
-from engineer_brain.sources.services.table import SERVICES, Entry
+from engineer_brain.sources.services.protocol import EVERYTHING, Connection, Deadline, Query, ServiceError, load
 
 SECONDS = 8.0
 _GRACE = 0.25  # for a service that stopped at the deadline to say why
@@ -59,7 +59,7 @@ class _Errand:
         if offline:
             self._recall(connection)
             return
-        self.entry.load().fetch(connection, self._query, self._found)
+        load(self.entry).fetch(connection, self._query, self._found)
         if remember:
             last_answers.keep(self.entry.name, connection, self._query, self._so_far())
 

@@ -12,7 +12,8 @@ from engineer_brain.core.clock import DAY, Window
 from engineer_brain.core.errors import BrainError
 from engineer_brain.core.findings import Findings
 from engineer_brain.core.secrets import remove_file, write_private
-from engineer_brain.sources.services.protocol import Connection, Query, Subject
+from engineer_brain.core.services import Subject
+from engineer_brain.sources.services.protocol import Connection, Query
 
 _KEPT_DAYS = 90
 

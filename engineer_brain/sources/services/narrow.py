@@ -8,8 +8,8 @@ from typing import Any
 
 from engineer_brain.core.clock import Window
 from engineer_brain.core.findings import Findings, PullRequest, Ticket
+from engineer_brain.core.services import Subject
 from engineer_brain.sources.services.failures import redact
-from engineer_brain.sources.services.protocol import Subject
 
 _SHORTEST_IN_TITLES = 16  # a shorter secret is a password, and may be a word
 

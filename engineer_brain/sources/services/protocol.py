@@ -2,13 +2,14 @@
 
 import time
 from dataclasses import dataclass, field
-from typing import Literal, Protocol, get_args
+from importlib import import_module
+from typing import Protocol, cast, get_args
 
 from engineer_brain.core.clock import Window
 from engineer_brain.core.errors import RefusedError
 from engineer_brain.core.findings import Findings
+from engineer_brain.core.services import Entry, Subject
 
-Subject = Literal["pull_requests", "reviews", "review_requests", "releases", "tickets", "events"]
 EVERYTHING: frozenset[Subject] = frozenset(get_args(Subject))
 
 
@@ -56,3 +57,8 @@ class Service(Protocol):
 
     def fetch(self, connection: Connection, query: Query, found: Findings) -> None:
         """Add to `found` page by page, so that what came before a failure or the deadline is kept."""
+
+
+def load(entry: Entry) -> Service:
+    """Only when it is asked, since its libraries are slow to import."""
+    return cast(Service, import_module(entry.module))

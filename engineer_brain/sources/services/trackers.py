@@ -7,14 +7,12 @@ from engineer_brain.core.activity import SourceStatus
 from engineer_brain.core.background import in_background
 from engineer_brain.core.errors import BrainError, Notice
 from engineer_brain.core.findings import Ticket
+from engineer_brain.core.services import SERVICES, TRACKERS
 from engineer_brain.sources.services.connections import look_up
 from engineer_brain.sources.services.direct import answered
 from engineer_brain.sources.services.gather import SECONDS
-from engineer_brain.sources.services.protocol import Connection, Deadline
-from engineer_brain.sources.services.table import SERVICES
+from engineer_brain.sources.services.protocol import Connection, Deadline, load
 from engineer_brain.sources.services.ticket_states import checked_key
-
-TRACKERS = tuple(name for name, entry in SERVICES.items() if "tickets" in entry.subjects)
 
 
 class Tracker(Protocol):
@@ -47,7 +45,7 @@ def _ask(name: str, key: str, deadline: Deadline) -> TicketLookup:
         found = look_up(name)
         if not (connection := found.connection):
             return TicketLookup(None, {name: "off"}, found.warnings)
-        tracker = cast(Tracker, SERVICES[name].load())
+        tracker = cast(Tracker, load(SERVICES[name]))
         ticket = answered(name, connection, deadline, lambda: tracker.ticket(connection, key, deadline))
     except BrainError as error:
         return TicketLookup(None, {name: "failed"}, [Notice(name, error.message, error.fix)])

@@ -20,11 +20,11 @@ from oauthlib.oauth2 import OAuth2Error
 from engineer_brain.core.background import in_background
 from engineer_brain.core.errors import InputError
 from engineer_brain.core.files import read_text
+from engineer_brain.core.services import SERVICES
 from engineer_brain.core.text import one_line, shorten
 from engineer_brain.sources.services.addresses import is_loopback
 from engineer_brain.sources.services.gcal.tokens import LOGIN, confined, granted
 from engineer_brain.sources.services.protocol import Connection, ServiceError
-from engineer_brain.sources.services.table import SERVICES
 
 SCOPE = "https://www.googleapis.com/auth/calendar.readonly"
 WAIT_SECONDS = 300

@@ -1,12 +1,12 @@
-"""The services. A new one is a module, an entry here and its tests."""
+"""The services. A new one is a module in `sources/services/`, an entry here and its tests."""
 
 from dataclasses import dataclass
-from importlib import import_module
-from typing import cast
+from typing import Literal
 
 from engineer_brain.core.errors import InputError
 from engineer_brain.core.text import did_you_mean
-from engineer_brain.sources.services.protocol import Service, Subject
+
+Subject = Literal["pull_requests", "reviews", "review_requests", "releases", "tickets", "events"]
 
 _CODE: frozenset[Subject] = frozenset({"pull_requests", "reviews", "review_requests", "releases"})
 
@@ -23,9 +23,6 @@ class Entry:
     token_variables: tuple[str, ...] = ()
     address_variables: tuple[str, ...] = ()
     email_variable: str | None = None
-
-    def load(self) -> Service:
-        return cast(Service, import_module(self.module))
 
 
 SERVICES = {
@@ -89,6 +86,13 @@ SERVICES = {
         ),
     )
 }
+
+
+def _offering(subject: Subject) -> tuple[str, ...]:
+    return tuple(name for name, entry in SERVICES.items() if subject in entry.subjects)
+
+
+HOSTS, TRACKERS, CALENDARS = _offering("pull_requests"), _offering("tickets"), _offering("events")
 
 
 def service_named(word: str) -> Entry:
