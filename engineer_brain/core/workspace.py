@@ -59,8 +59,11 @@ class Workspace:
         return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
 
     @contextmanager
-    def lock(self) -> Iterator[None]:
-        """Create our folder, hidden from git, and hold its one write lock. Not re-entrant."""
+    def lock(self, *, dry_run: bool = False) -> Iterator[None]:
+        """Create our folder, hidden from git, and hold its one write lock. Not re-entrant. A dry run does neither."""
+        if dry_run:
+            yield
+            return
         with write_lock(self.folder, "engineer-brain"):
             if not (self.folder / ".gitignore").exists():
                 write_bytes(self.folder / ".gitignore", b"*\n")

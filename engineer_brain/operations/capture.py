@@ -76,11 +76,8 @@ def capture(
         before = _check_drop(run, line)
     elif not by_assistant and line.kind in (*_SECTIONS, "thought") and references(line.text):
         line, before, after = _as_correction(run, line, is_dated=day is not None)
-    if dry_run:
-        result = _write(run, line, dry_run=True)
-    else:
-        with run.workspace.lock():
-            result = _write(run, line, dry_run=False)
+    with run.workspace.lock(dry_run=dry_run):
+        result = _write(run, line, dry_run=dry_run)
     return replace(result, before=before, after=after)
 
 

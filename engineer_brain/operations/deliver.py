@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Collection, Iterable
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -43,7 +42,7 @@ def deliver(
     has no place at all is reported again.
     """
     workspace, platforms, trees = run.workspace, load_platforms(), WorkTrees(run.settings.git_timeout)
-    with _lock(run, dry_run):
+    with run.workspace.lock(dry_run=dry_run):
         ledger = _own_ledger(workspace, trees)
         installs = sorted(ledger.installs.union(adding))
         if isinstance(brain, str):  # another run may have rewritten it while this one waited for the lock
@@ -84,7 +83,7 @@ def deliver(
 def withdraw(run: Run, installs: Collection[Install], *, dry_run: bool = False) -> Delivery:
     """Give back what only these installs hold."""
     trees = WorkTrees(run.settings.git_timeout)
-    with _lock(run, dry_run):
+    with run.workspace.lock(dry_run=dry_run):
         plan = make_plan(_own_ledger(run.workspace, trees), dict.fromkeys(installs), trees)
         return (preview if dry_run else carry_out)(run.workspace, plan)
 
@@ -131,7 +130,3 @@ def _once_for_all_sites(notices: Iterable[tuple[str, Notice]]) -> list[Notice]:
         likewise = f" Likewise in {listing(others)}." if others and f"{first}/" in group[first].message else ""
         folded.append(replace(group[first], message=group[first].message + likewise))
     return folded
-
-
-def _lock(run: Run, dry_run: bool) -> AbstractContextManager[None]:
-    return nullcontext() if dry_run else run.workspace.lock()

@@ -120,7 +120,7 @@ def mark_lines(run: Run, action: Action, chosen: Sequence[int | Line], *, dry_ru
 
 @contextmanager
 def _holding(run: Run, dry_run: bool) -> Iterator[list[Line]]:
-    with nullcontext() if dry_run or not run.workspace.notes.is_dir() else run.workspace.lock():
+    with run.workspace.lock(dry_run=dry_run) if run.workspace.notes.is_dir() else nullcontext():
         yield read_inbox(run.workspace)
 
 

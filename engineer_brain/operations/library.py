@@ -1,7 +1,6 @@
 """`library new` and `library list`."""
 
 import os
-from contextlib import nullcontext
 from dataclasses import dataclass
 
 from engineer_brain.core.errors import InputError, Notice, RefusedError
@@ -72,7 +71,7 @@ def new_item(run: Run, kind: str, name: str, *, dry_run: bool = False) -> Scaffo
     folder, suffix = library_folder(run.workspace) / FOLDERS[kind], ".toml" if kind == "mcp" else ".md"
     path = folder / name / "SKILL.md" if kind == "skill" else folder / f"{name}{suffix}"
     text = run.templates.render(f"library/{kind}{suffix}.j2", name=name)
-    with nullcontext() if dry_run else run.workspace.lock():
+    with run.workspace.lock(dry_run=dry_run):
         library = _read_or_warn(run)
         users = [item.source for item in library.items if (namespace(item.kind), item.name) == (namespace(kind), name)]
         places = [path, path.with_suffix(".md"), path.with_suffix(".toml"), folder / f"{name}.md"]

@@ -1,6 +1,5 @@
 """`propose`: ask for a change to a note or to BRAIN.md. Nothing changes until the user approves it."""
 
-from contextlib import nullcontext
 from dataclasses import asdict, dataclass, replace
 from itertools import count
 from typing import Literal
@@ -28,7 +27,7 @@ def propose(run: Run, change: Change, *, why: str, source: str | None = None, dr
         raise InputError("The proposal gives no reason.", "Say in `why` what makes the change right.")
     desk, warnings = Desk(run.workspace, run.as_of), list[Notice]()
     change = request.checked(change, desk.targets)
-    with nullcontext() if dry_run else run.workspace.lock():
+    with run.workspace.lock(dry_run=dry_run):
         asked = desk.stamped(Proposal(**asdict(change), id="", why=why, source=source, created=run.as_of))
         twins = [each for each in reversed(desk.shelf.read(warnings)) if _as_proposed(each).key == asked.key]
         if earlier := next((each for each in twins if _answers(each, asked)), None):

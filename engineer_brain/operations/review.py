@@ -99,7 +99,7 @@ def reject(run: Run, name: str, *, reason: str | None = None, dry_run: bool = Fa
 
 def _lock(run: Run, dry_run: bool) -> AbstractContextManager[None]:
     """Without our folder there is nothing to decide, and none is made."""
-    return nullcontext() if dry_run or not run.workspace.folder.is_dir() else run.workspace.lock()
+    return run.workspace.lock(dry_run=dry_run) if run.workspace.folder.is_dir() else nullcontext()
 
 
 class _Review:

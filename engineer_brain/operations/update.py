@@ -1,6 +1,5 @@
 """`update` and `init`: bring BRAIN.md up to date with the whole history, creating it if need be."""
 
-from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -73,7 +72,7 @@ def update(run: Run, *, dry_run: bool = False) -> Update:
     find_blocks(read_text(workspace.brain) or "", workspace.brain)  # refuse before a scan that may take a while
     record = TrackRecord(run, remember=not dry_run, history_seconds=HISTORY_SECONDS)
     activity = collect(run, Window.all_time(run.as_of), record.answers)
-    with nullcontext() if dry_run else workspace.lock():
+    with workspace.lock(dry_run=dry_run):
         result = _rewrite(run, activity, dry_run)
         if not dry_run:
             record.save()
