@@ -3,13 +3,11 @@
 import datetime
 import re
 from dataclasses import dataclass, field, replace
-from typing import get_args
 
-from engineer_brain.core.clock import local_day
-from engineer_brain.core.errors import BrainError, InputError, Notice, RefusedError
+from engineer_brain.core.errors import InputError, Notice, RefusedError
 from engineer_brain.core.leaks import refuse_secrets
 from engineer_brain.core.settings import WEEKDAYS
-from engineer_brain.core.text import listing, one_line, shorten
+from engineer_brain.core.text import one_line, shorten
 from engineer_brain.notes.inbox.closing import closed_by, lifts_a_blocker
 from engineer_brain.notes.inbox.edits import with_changes, with_line
 from engineer_brain.notes.inbox.journal import (
@@ -18,19 +16,15 @@ from engineer_brain.notes.inbox.journal import (
     last_day_planned,
     next_workday,
     read_inbox,
-    read_journal,
 )
 from engineer_brain.notes.inbox.lines import Line
-from engineer_brain.notes.inbox.wording import CaptureKind, LineKind, Section, infer_kind, split_label
+from engineer_brain.notes.inbox.wording import CaptureKind, LineKind, infer_kind, split_label
 from engineer_brain.notes.store import Store
+from engineer_brain.operations.corrections import SECTIONS, as_correction, check_drop
 from engineer_brain.operations.run import Run
-from engineer_brain.operations.sync import previous_workday, sync
-from engineer_brain.reports.standup import Item, Standup
-from engineer_brain.reports.standup_captures import Captures
-from engineer_brain.reports.standup_subjects import is_only_references, named, references
+from engineer_brain.reports.standup_subjects import references
 
 LONGEST = 1000
-_SECTIONS: tuple[Section, ...] = get_args(Section)
 
 
 @dataclass(frozen=True)
@@ -73,9 +67,9 @@ def capture(
     before: list[str] = []
     after: list[str] = []
     if line.kind == "drop":
-        before = _check_drop(run, line)
-    elif not by_assistant and line.kind in (*_SECTIONS, "thought") and references(line.text):
-        line, before, after = _as_correction(run, line, is_dated=day is not None)
+        before = check_drop(run, line)
+    elif not by_assistant and line.kind in (*SECTIONS, "thought") and references(line.text):
+        line, before, after = as_correction(run, line, is_dated=day is not None)
     with run.workspace.lock(dry_run=dry_run):
         result = _write(run, line, dry_run=dry_run)
     return replace(result, before=before, after=after)
@@ -96,7 +90,7 @@ def _understand(run: Run, text: str, kind: CaptureKind | None, day: str | None, 
         raise InputError("There is nothing to capture.", 'Say it in quotes: engineer-brain capture "Paired on X".')
     if len(words) > LONGEST:
         raise InputError(f"A captured line can have {LONGEST:,} characters.", "Keep longer text with `remember`.")
-    section = next((each for each in _SECTIONS if each == kind), None)
+    section = next((each for each in SECTIONS if each == kind), None)
     if drop and kind and not section:
         raise InputError(f"The standup has no '{kind}' lines to drop.", "Give --kind done, plan or blocker, or none.")
     meant: LineKind = "drop" if drop else kind or label or infer_kind(words)
@@ -124,54 +118,6 @@ def _read_day(word: str, today: datetime.date, *, ahead: bool) -> datetime.date:
     if day > today and not ahead:
         raise InputError(f"--date {day} is yet to come.", "Only a plan can be dated ahead: add --kind plan.")
     return day
-
-
-def _standup(run: Run, *extra: Line) -> tuple[Standup, Captures]:
-    """Today's, from the services' last answers, so that capturing waits for none."""
-    today = run.as_of.date()
-    journal = read_journal(run.workspace, previous_workday(today, run.settings.workday_numbers), today)
-    journal.lines += [line for line in extra if line.key not in {each.key for each in journal.lines}]
-    captures = Captures(journal, run.templates, run.settings, run.as_of)
-    return sync(replace(run, offline=True), captures=captures), captures
-
-
-def _items(standup: Standup) -> list[Item]:
-    return [*standup.done, *standup.planned, *standup.blockers]
-
-
-def _as_correction(run: Run, line: Line, *, is_dated: bool) -> tuple[Line, list[str], list[str]]:
-    """The line as it bears on today's standup, with the lines that it replaces and those that it makes."""
-    try:
-        standup, seen = _standup(run)
-    except BrainError:  # `sync` will say what is wrong, and the line is kept meanwhile
-        return line, [], []
-    meant = {section: named(line.text, seen.subjects[section], seen.repos) for section in _SECTIONS}
-    if line.kind == "thought" and not line.labelled and references(line.text.split()[0]) and line.text[-1] != "?":
-        line = replace(line, kind=next((section for section in _SECTIONS if meant[section]), "thought"))
-    if not any(subjects for section, subjects in meant.items() if section == line.kind):
-        return line, [], []
-    if line.kind == "done" and not is_dated and is_morning(run.as_of, run.settings):
-        # Dated today, it would be told again tomorrow, or would reword the work that today is yet to bring.
-        worked = max(standup.since, *(local_day(subject.touched) for subject in meant["done"]))
-        line = replace(line, day=worked, at=None) if worked < run.as_of.date() else line
-    old, new = _items(standup), _items(_standup(run, line)[0])
-    made = [item for item in new if item.captured and item not in old]
-    hashes, names = {each for item in made for each in item.commits}, references(line.text)
-    # Lines that merely bundle the other changes anew are no news.
-    gone = (item for item in old if item not in new and (hashes & {*item.commits} or names & references(item.text)))
-    return line, [item.text for item in gone], [item.text for item in made]
-
-
-def _check_drop(run: Run, line: Line) -> list[str]:
-    captures, quoted = _standup(run, line)[1], shorten(line.text, 60)
-    gone = [text for each, text in captures.dropped if each.key == line.key]
-    if not gone:
-        fix = "Give its ticket, number or some of its words. A blocker that you captured ends with `unblocked: ...`."
-        raise InputError(f"No line of today's standup is about '{quoted}'.", fix)
-    if len(gone) > 1 and not is_only_references(line.text, captures.repos):
-        fix = "Give more of its words, or its part with --kind done, plan or blocker."
-        raise InputError(f"'{quoted}' fits more than one line: {listing(map(one_line, gone))}.", fix)
-    return list(dict.fromkeys(gone))
 
 
 def _write(run: Run, line: Line, *, dry_run: bool) -> Captured:
