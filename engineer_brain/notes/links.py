@@ -17,6 +17,7 @@ _CODE_OR_LINK = re.compile(
 )
 # mdformat writes `\[[Name]\]`, and escapes all four brackets of a link that it wraps.
 _ESCAPED_LINK = re.compile(r"\\\[\[([^\[\]]+)\]\\\]|\\\[\\\[([^\[\]\n]+\n[^\[\]\n]+)\\\]\\\]")
+_WIKI_LINK = re.compile(r"\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]")
 _ATTACHMENT = re.compile(r"\.(png|jpe?g|gif|svg|webp|pdf|mp[34]|canvas)$", re.IGNORECASE)
 
 
@@ -25,6 +26,11 @@ class NoteLink:
     target: str
     """A name, or a path from the notes folder."""
     line: int
+
+
+def unlinked(text: str) -> str:
+    """With each `[[Name]]` or `[[Name|words]]` as a reader sees it."""
+    return _WIKI_LINK.sub(r"\1", text)
 
 
 def name_key(name: str) -> str:

@@ -11,7 +11,7 @@ from engineer_brain.core.markdown import plain_text
 from engineer_brain.core.text import listing, one_line, shorten
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.notes.folder import Notebook
-from engineer_brain.notes.links import name_key
+from engineer_brain.notes.links import name_key, unlinked
 from engineer_brain.notes.note import Note, parse_note
 
 FOLDERS = {"learning": "learnings", "decision": "decisions", "project": "projects", "person": "people", "win": "wins"}
@@ -22,7 +22,6 @@ _LONG_CLAUSE = re.compile(
     r"(?!(?i:if|when|after|before|since|because|while|unless)\b)[^(]{30,80}(?=[,;:] | [—(]| because )"
 )
 _BLOCK_MARK = re.compile(r"^(?:#+|[-*+>]|\d+[.)])\s+(?:\[[ xX]\]\s+)?")
-_WIKI_LINK = re.compile(r"\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]")
 # Devices on Windows, our own files, and names that assistants load as instructions where case is ignored.
 _TAKEN = re.compile(r"con|prn|aux|nul|(?:com|lpt)\d|inbox|index|claude|agents?|gemini|qwen|skill")
 _LOOSE_ENDS = re.compile(r"(?:-(?:a|an|the|of|to|in|on|at|by|for|and|or|but|so|is|are|with|when|that|than|from))+$")
@@ -32,7 +31,7 @@ def title_from(text: str) -> str:
     """The first sentence or, if that is long, its first clauses."""
     lines = (line.strip() for line in parse_note("note.md", text).body.split("\n"))
     first = next((line for line in lines if re.search(r"\w", line) and not line.startswith(("```", "~~~"))), text)
-    line = _WIKI_LINK.sub(r"\1", _BLOCK_MARK.sub("", first[:1000]))
+    line = unlinked(_BLOCK_MARK.sub("", first[:1000]))
     line = plain_text(line) if "](" in line or line.startswith("**") else one_line(line)
     sentence = _SENTENCE_END.split(line)[0].rstrip(": ") or line
     clause = _LONG_CLAUSE.match(sentence) if len(sentence) > _LONGEST_TITLE else None
