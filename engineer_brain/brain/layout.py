@@ -22,7 +22,7 @@ PLACES: dict[str, tuple[str, ...]] = {
     "patterns": (GROWTH, "Patterns Found"),
     "log": (GROWTH, "Learning Log"),
 }
-_RULE_OR_BLANK = re.compile(r"\s*(([-*_])\s*(\2\s*){2,})?")
+RULE_OR_BLANK = re.compile(r"\s*(([-*_])\s*(\2\s*){2,})?")
 
 
 def place(text: str, bodies: dict[str, str], newline: str, file: object) -> str:
@@ -82,7 +82,7 @@ def _under_title(headings: list[Heading], lines: list[str]) -> int:
 
 def _after_last_text(lines: list[str], end: int) -> int:
     """`end`, moved up over the blank lines and rules that part two sections."""
-    while end and _RULE_OR_BLANK.fullmatch(lines[end - 1]):
+    while end and RULE_OR_BLANK.fullmatch(lines[end - 1]):
         if lines[end - 1].strip() and end > 1 and lines[end - 2].strip():
             break  # the underline of a heading, perhaps
         end -= 1

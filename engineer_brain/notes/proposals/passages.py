@@ -2,6 +2,7 @@
 
 import re
 
+from engineer_brain.brain.layout import RULE_OR_BLANK
 from engineer_brain.brain.outline import Heading, Outline, heading_key
 from engineer_brain.core.errors import InputError, RefusedError
 from engineer_brain.core.files import split_lines
@@ -13,7 +14,6 @@ from engineer_brain.notes.note import parse_note
 from engineer_brain.notes.proposals.record import BRAIN
 
 _OUR_WORDS = re.compile(r"engineer-brain:(start|end|generated)\b")
-_BLANK_OR_RULE = re.compile(r"\s*(([-*_])\s*(\2\s*){2,})?")
 _ITEM_OR_ROW = re.compile(r"\s*(?:(?P<item>[-*+]\s)|(?P<step>\d+[.)]\s)|(?P<row>\|))")
 _MARKED = "`update` rewrites what stands between them. Propose a change to the user's own lines."
 
@@ -105,7 +105,7 @@ class Passages:
     def _written(self, span: range) -> list[int]:
         """Without blank lines, or the rules that part two sections."""
         lines = [line for line in span if line not in self._ours and self._lines[line].strip()]
-        while lines and _BLANK_OR_RULE.fullmatch(self._lines[lines[-1]]) and not self._lines[lines[-1] - 1].strip():
+        while lines and RULE_OR_BLANK.fullmatch(self._lines[lines[-1]]) and not self._lines[lines[-1] - 1].strip():
             lines.pop()
         return lines
 
