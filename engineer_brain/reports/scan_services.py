@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from engineer_brain.core.activity import Activity
 from engineer_brain.core.clock import Window
 from engineer_brain.core.findings import CalendarEvent, PullRequest, Review, Ticket
-from engineer_brain.core.outside import seconds
+from engineer_brain.core.outside import finished_at, seconds
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ def code_host(name: str, activity: Activity, window: Window) -> CodeHost:
 
 def tracker(name: str, activity: Activity, window: Window) -> Tracker:
     own = (ticket for ticket in activity.outside.findings.tickets if ticket.source == name)
-    current = (t for t in own if t.state not in ("done", "cancelled") or seconds(t.completed or t.updated) in window)
+    current = (t for t in own if t.state not in ("done", "cancelled") or finished_at(t) in window)
     return Tracker(_answered(name, activity), sorted(current, key=lambda ticket: ticket.updated, reverse=True))
 
 
