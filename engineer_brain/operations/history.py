@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from itertools import dropwhile, islice
 from pathlib import Path
 
-from engineer_brain.brain.diff import diff
 from engineer_brain.brain.history import History, Version
+from engineer_brain.core.diff import diff
 from engineer_brain.core.errors import Notice
 from engineer_brain.core.files import read_bytes, readable, replace_bytes
 from engineer_brain.core.workspace import Workspace

@@ -5,7 +5,7 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from engineer_brain.brain.diff import diff
+from engineer_brain.core.diff import diff
 from engineer_brain.core.errors import Notice
 from engineer_brain.core.leaks import refuse_secrets
 from engineer_brain.core.text import one_line

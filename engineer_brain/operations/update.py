@@ -4,13 +4,13 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from engineer_brain.brain import growth, layout, start
-from engineer_brain.brain.diff import diff
 from engineer_brain.brain.goals import goals_in, remember_goals
 from engineer_brain.brain.history import History
 from engineer_brain.brain.outline import Outline
 from engineer_brain.brain.render import render_blocks, render_log
 from engineer_brain.core.activity import Activity, SourceStatus
 from engineer_brain.core.clock import Window
+from engineer_brain.core.diff import diff
 from engineer_brain.core.errors import Notice, RefusedError
 from engineer_brain.core.files import TextFile, read_bytes, read_text, readable, replace_bytes, write_bytes
 from engineer_brain.core.markers import find_blocks

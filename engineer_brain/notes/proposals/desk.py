@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from engineer_brain.brain.diff import diff
+from engineer_brain.core.diff import diff
 from engineer_brain.core.errors import BrainError
 from engineer_brain.core.leaks import find_secrets
 from engineer_brain.core.workspace import Workspace

@@ -2,7 +2,7 @@
 
 from datetime import date, datetime, time
 
-from engineer_brain.brain.diff import diff
+from engineer_brain.core.diff import diff
 from engineer_brain.core.errors import Notice, RefusedError
 from engineer_brain.notes.proposals.desk import Desk, masked
 from engineer_brain.notes.proposals.record import ID_LENGTH, NOTES, Proposal, fingerprint
