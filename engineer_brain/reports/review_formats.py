@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from engineer_brain.core.outside import titles
+from engineer_brain.core.services import HOSTS, TRACKERS
 from engineer_brain.core.templates import Templates
 from engineer_brain.core.text import one_line
 from engineer_brain.reports.review import Entry, Finished, Review, Reviewed
@@ -19,7 +20,9 @@ _FORMULA = re.compile(r"(^|;)(?=[\s\"]*[-=+@\uff0d\uff1d\uff0b\uff20])")
 
 
 def as_markdown(review: Review, templates: Templates) -> str:
-    return templates.render("quarterly.md.j2", it=review, silent=_silent(review))
+    connected = {name for name, status in review.sources.items() if status != "off"}
+    kinds = {"has_host": not connected.isdisjoint(HOSTS), "has_tracker": not connected.isdisjoint(TRACKERS)}
+    return templates.render("quarterly.md.j2", it=review, silent=_silent(review), **kinds)
 
 
 def as_csv(review: Review) -> str:
