@@ -1,7 +1,6 @@
 """What the GitHub and GitLab sources share."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import UTC, datetime
 from queue import Empty, SimpleQueue
 from typing import Literal
@@ -10,7 +9,6 @@ from engineer_brain.core.background import in_background
 from engineer_brain.core.clock import Window
 from engineer_brain.core.findings import Findings, Review
 from engineer_brain.sources.services.failures import StatusError
-from engineer_brain.sources.services.protocol import ServiceError
 
 ReviewState = Literal["approved", "changes_requested", "awaited"]
 UNNAMED_TEAM = "a team"
@@ -83,13 +81,3 @@ def together(jobs: Iterable[Callable[[], object]]) -> None:
         worker.result()
     if failures:
         raise failures[0]
-
-
-@contextmanager
-def expecting(title: str) -> Iterator[None]:
-    """JSON of the wrong shape is the server's failure."""
-    try:
-        yield
-    except (LookupError, TypeError, ValueError, AttributeError) as error:
-        message = f"{title} sent an answer of an unexpected shape ({type(error).__name__})."
-        raise ServiceError(message, f"Check that the address is that of a current {title} server.") from error

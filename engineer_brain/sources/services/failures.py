@@ -2,10 +2,11 @@
 
 import json
 from base64 import b64encode
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 
 from engineer_brain.core.errors import BrainError, InputError
+from engineer_brain.core.text import one_line, shorten
 from engineer_brain.sources.services.protocol import Connection, ServiceError
 
 
@@ -24,6 +25,11 @@ def redact(text: str, secrets: Iterable[str]) -> str:
         if len(secret) > 3:
             text = text.replace(secret, "[hidden]")
     return text
+
+
+def quoted(said: str, secrets: Iterable[str]) -> str:
+    """A service's own words, to stand inside a sentence of ours."""
+    return shorten(one_line(redact(said, secrets)), 160).rstrip(".")
 
 
 def secrets_of(connection: Connection | None) -> list[str]:
@@ -53,3 +59,13 @@ def explained(title: str, error: BaseException, connection: Connection | None) -
     hidden = secrets_of(connection)
     message, fix = redact(error.message, hidden), redact(error.fix, hidden)
     return InputError(message, fix) if isinstance(error, InputError) else ServiceError(message, fix)
+
+
+@contextmanager
+def expecting(title: str) -> Iterator[None]:
+    """JSON of the wrong shape is the server's failure."""
+    try:
+        yield
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        message = f"{title} sent an answer of an unexpected shape ({type(error).__name__})."
+        raise ServiceError(message, f"Check that the address is that of a current {title} server.") from error

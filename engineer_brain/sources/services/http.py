@@ -8,10 +8,10 @@ from typing import Any, Self
 import httpx
 
 from engineer_brain.core.background import in_background
-from engineer_brain.core.text import one_line, plural, shorten
+from engineer_brain.core.text import plural
 from engineer_brain.core.version import __version__
 from engineer_brain.sources.services.addresses import is_loopback
-from engineer_brain.sources.services.failures import StatusError, redact, too_slow
+from engineer_brain.sources.services.failures import StatusError, quoted, too_slow
 from engineer_brain.sources.services.limits import is_limited, seconds_to_wait
 from engineer_brain.sources.services.protocol import Deadline, ServiceError
 
@@ -178,7 +178,7 @@ class Api:
         return StatusError(message, fix or "Check its address; an old server may lack what was asked.", status)
 
     def _quote(self, text: str) -> str:
-        return shorten(one_line(redact(text, self._secrets)), 160).rstrip(".")
+        return quoted(text, self._secrets)
 
 
 def _explanation(response: httpx.Response) -> str:

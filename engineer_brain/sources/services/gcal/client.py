@@ -10,8 +10,7 @@ import httpx
 from googleapiclient.discovery import build
 
 from engineer_brain.core.findings import CalendarEvent
-from engineer_brain.sources.services.code_hosts import expecting
-from engineer_brain.sources.services.failures import StatusError
+from engineer_brain.sources.services.failures import StatusError, expecting
 from engineer_brain.sources.services.gcal.events import FIELDS, Raw, to_event, touches
 from engineer_brain.sources.services.gcal.tokens import LOGIN, TITLE, access_token
 from engineer_brain.sources.services.http import Api

@@ -7,7 +7,8 @@ from functools import partial
 from engineer_brain.core.clock import Window
 from engineer_brain.core.findings import Findings
 from engineer_brain.core.services import Subject
-from engineer_brain.sources.services.code_hosts import expecting, moment, one_a_day, stamp, start_of, together
+from engineer_brain.sources.services.code_hosts import moment, one_a_day, stamp, start_of, together
+from engineer_brain.sources.services.failures import expecting
 from engineer_brain.sources.services.github import queries, records
 from engineer_brain.sources.services.github.client import TITLE, Client, Node, connect, nodes
 from engineer_brain.sources.services.github.search import search

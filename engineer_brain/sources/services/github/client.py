@@ -6,9 +6,9 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from engineer_brain.core.findings import Findings
-from engineer_brain.core.text import one_line, shorten
+from engineer_brain.core.text import one_line
 from engineer_brain.sources.services.code_hosts import add_gap
-from engineer_brain.sources.services.failures import StatusError, redact
+from engineer_brain.sources.services.failures import StatusError, quoted
 from engineer_brain.sources.services.github import queries
 from engineer_brain.sources.services.http import Api
 from engineer_brain.sources.services.protocol import Connection, Deadline, ServiceError
@@ -90,7 +90,7 @@ class Client:
         for key in path:
             data = data and data[key]
         said = str(errors[0].get("message", "")) if errors else ""
-        said = shorten(one_line(redact(said, [self._secret])), 160).rstrip(".") or "no reason given"
+        said = quoted(said, [self._secret]) or "no reason given"
         if not data:
             fix = "Try again. If it lasts, run `engineer-brain login github` with a token that may read pull requests."
             raise ServiceError(f"GitHub gave no answer to a query: {said}.", fix)

@@ -3,7 +3,8 @@
 from functools import partial
 
 from engineer_brain.core.findings import Findings
-from engineer_brain.sources.services.code_hosts import expecting, together
+from engineer_brain.sources.services.code_hosts import together
+from engineer_brain.sources.services.failures import expecting
 from engineer_brain.sources.services.gitlab import events, merge_requests
 from engineer_brain.sources.services.gitlab.client import TITLE, connect
 from engineer_brain.sources.services.protocol import Connection, Deadline, Query

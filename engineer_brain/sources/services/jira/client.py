@@ -17,8 +17,7 @@ from requests.adapters import BaseAdapter
 
 from engineer_brain.core.background import in_background
 from engineer_brain.core.text import one_line, shorten
-from engineer_brain.sources.services.code_hosts import expecting
-from engineer_brain.sources.services.failures import StatusError, redact, secrets_of
+from engineer_brain.sources.services.failures import StatusError, expecting, redact, secrets_of
 from engineer_brain.sources.services.http import Api
 from engineer_brain.sources.services.jira.issues import Raw, Site
 from engineer_brain.sources.services.protocol import Connection, Deadline, ServiceError

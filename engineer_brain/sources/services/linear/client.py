@@ -4,9 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from engineer_brain.core.text import one_line, shorten
-from engineer_brain.sources.services.code_hosts import expecting
-from engineer_brain.sources.services.failures import StatusError, redact
+from engineer_brain.sources.services.failures import StatusError, expecting, quoted
 from engineer_brain.sources.services.http import Api
 from engineer_brain.sources.services.protocol import Connection, Deadline, ServiceError
 
@@ -33,7 +31,7 @@ class Client:
         if "AUTHENTICATION_ERROR" in codes:
             fix = "Run `engineer-brain login linear`."
             return StatusError("Linear refused the token, which is wrong or has expired.", fix, 401)
-        said = shorten(one_line(redact(message, [self._secret])), 160).rstrip(".")
+        said = quoted(message, [self._secret])
         status = 404 if said.startswith("Entity not found") else 400
         return StatusError(f"Linear refused a request ({said}).", "Check that the key has read access.", status)
 
