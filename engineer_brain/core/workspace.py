@@ -76,6 +76,12 @@ def user_config_folder() -> Path:
     return user_config_path("engineer-brain", appauthor=False)
 
 
+def user_cache_folder() -> Path:
+    from platformdirs import user_cache_path
+
+    return user_cache_path("engineer-brain", appauthor=False)
+
+
 def remember_workspace(workspace: Workspace) -> None:
     """Make this the workspace of commands that are run outside any."""
     write_bytes(user_config_folder() / "last-workspace", os.fsencode(workspace.root))

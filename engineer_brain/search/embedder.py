@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from engineer_brain.core.errors import RefusedError
 from engineer_brain.core.progress import Progress, no_progress
 from engineer_brain.core.text import one_line, shorten
+from engineer_brain.core.workspace import user_cache_folder
 
 if TYPE_CHECKING:
     import numpy as np
@@ -57,9 +58,7 @@ def is_available() -> bool:
 
 def model_folder() -> Path:
     """Outside any workspace: all share one copy, and a file in a clone is never loaded as a model."""
-    from platformdirs import user_cache_path
-
-    models = os.environ.get(FOLDER_VARIABLE) or user_cache_path("engineer-brain", appauthor=False) / "models"
+    models = os.environ.get(FOLDER_VARIABLE) or user_cache_folder() / "models"
     return Path(models, MODEL)
 
 

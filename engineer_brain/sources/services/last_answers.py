@@ -13,6 +13,7 @@ from engineer_brain.core.errors import BrainError
 from engineer_brain.core.findings import Findings
 from engineer_brain.core.secrets import remove_file, write_private
 from engineer_brain.core.services import Subject
+from engineer_brain.core.workspace import user_cache_folder
 from engineer_brain.sources.services.protocol import Connection, Query
 
 _KEPT_DAYS = 90
@@ -76,6 +77,4 @@ def _digest(*parts: object) -> str:
 
 
 def _folder() -> Path:
-    from platformdirs import user_cache_path
-
-    return user_cache_path("engineer-brain", appauthor=False) / "services"
+    return user_cache_folder() / "services"
