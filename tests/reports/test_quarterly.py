@@ -26,13 +26,6 @@ def numbers(result):
     return {figure.name: figure.value for figure in result.numbers}
 
 
-@pytest.fixture
-def api(box):
-    repo = box.repo("api")
-    repo.git("remote", "add", "origin", "git@github.com:sample/api.git")
-    return repo
-
-
 def test_the_review_as_it_reads(box, api):
     api.commit("fix: start up", at=FEBRUARY)
     api.commit("feat(billing): add refunds (#12)", at=MAY, lines=30)

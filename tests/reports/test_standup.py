@@ -23,13 +23,6 @@ def done(box):
     return [item.text for item in standup(box).done]
 
 
-@pytest.fixture
-def api(box):
-    repo = box.repo("api")
-    repo.git("remote", "add", "origin", "git@github.com:sample/api.git")
-    return repo
-
-
 def test_the_whole_standup(box, api):
     api.commit("fix(auth): reject empty tokens (#12)")
     api.branch("PAY-7-refunds")
