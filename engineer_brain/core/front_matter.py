@@ -56,8 +56,8 @@ def read_page(text: str, file: object = "The text") -> Page:
     """Text without front matter is all body. Raises `InputError` naming `file` and line."""
     opening = _OPENING.match(text)
     if not opening and _FLATTENED.match(text):
-        fix = "Put each field back on a line of its own, between two lines of ---, and install mdformat-frontmatter."
-        raise InputError(f"{file}, line 1: mdformat has turned the front matter into text.", fix)
+        fix = "Put each field back on its own line, between two lines of ---. mdformat needs mdformat-frontmatter."
+        raise InputError(f"{file}, line 1: a formatter has turned the front matter into text.", fix)
     if not opening:
         return Page({}, text, {})
     first = 1 + len(_LINE_END.findall(opening["gap"] or ""))

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 _LINE_BREAK = re.compile(r"<br\s*/?>", re.IGNORECASE)
 _MISTYPED_OPENER = re.compile(
-    r"(?<![^\r\n])(?:(?P<heading>#{2,6})(?=[^\W\d])|[ \xa0]*+(?:#{1,6}|[-*+•]|\d{1,9}[.)])[ \xa0\t]++(?:\[\xa0\])?)"
+    r"(?<![^\r\n])(?:(?P<heading>#{2,6})(?=\w)|[ \xa0]*+(?:#{1,6}|[-*+•]|\d{1,9}[.)])[ \xa0\t]++(?:\[\xa0\])?)"
 )
 _RULE = re.compile(r"[\s|:=*_-]*")
 _OPENERS = re.compile(r"^(?:\s*+(?:>|(?:[-*+•]|#{1,6}|\d{1,9}[.)])(?=\s)))++|\s#++\s*+$")

@@ -1,5 +1,6 @@
 """Finds the data folders, and renders their templates in a sandbox."""
 
+import re
 import traceback
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
@@ -20,6 +21,8 @@ def most_common(items: Iterable[Hashable], limit: int | None = None) -> list[tup
     return Counter(items).most_common(limit)
 
 
+_SPACE_AFTER_TAG = re.compile(r"(?<=[%#]\})[ \t]+$", re.MULTILINE)
+"""Unseen in an editor, it would keep `trim_blocks` from dropping the line."""
 _FILTERS = (most_common, text.cell, text.listing, text.plural, text.printable, text.sentence, text.shorten, text.styled)
 
 
@@ -41,7 +44,7 @@ def sandbox(*folders: Path) -> "Environment":
             return None
         for folder in folders:
             if (source := read_text(folder / name)) is not None:
-                return source, str(folder / name), None
+                return _SPACE_AFTER_TAG.sub("", source), str(folder / name), None
         return None
 
     environment = ImmutableSandboxedEnvironment(

@@ -7,6 +7,7 @@ _SLIPS = (
     ("\xa0", "It has a non-breaking space. Type the line's spaces again."),
     (r"=\s*(?i:true|false|yes|no|on|off)(?<!true)(?<!false)\s*(?:#|$)", "Write true or false, in lower case."),
     (r"^\s*[\w.-]+\s*:", "Write = after the name, in place of the colon."),
+    (r"^\s*```", "Delete the lines of ``` that were pasted with the text."),
     (r"^\s*(?://|;)", "Start a comment with #."),
     (r'"[^"]*\\[^"\\]', "Write / in a path, or put it in single quotes: between double ones, \\ starts an escape."),
     (r"=\s*\d+\s*(?:%|[a-z]+)\s*$", "Write the number alone, without a unit."),

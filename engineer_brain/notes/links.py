@@ -13,7 +13,7 @@ SUFFIXES = (".md", ".markdown", ".txt")
 _CODE_OR_LINK = re.compile(
     r"(`+).*?\1"
     r"|(?<!\\)\[\[(?P<name>[^\[\]|#]+?)(?:#[^\[\]|]*)?(?:\\?\|[^\[\]]*)?\]\]"
-    r"|(?<![!\\])\[[^\[\]]*\]\((?:<(?P<spaced>[^<>#]+)[^<>]*>|(?P<file>[^\s()#]+))"
+    r"|(?<![!\\])\[[^\[\]]*\]\((?:<(?P<spaced>[^<>#\n]++)[^<>\n]*>|(?P<file>[^\s()#]+))"
 )
 # mdformat writes `\[[Name]\]`, and escapes all four brackets of a link that it wraps.
 _ESCAPED_LINK = re.compile(r"\\\[\[([^\[\]]+)\]\\\]|\\\[\\\[([^\[\]\n]+\n[^\[\]\n]+)\\\]\\\]")

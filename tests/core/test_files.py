@@ -37,6 +37,17 @@ def test_lines_join_to_the_text_and_end_only_at_cr_or_lf(text):
     assert len(lines) == len(text.encode().splitlines())
 
 
+def test_what_windows_1252_cannot_hold_is_read_back():
+    data = TextFile(encoding="cp1252").encode("café 数 &#233; &#8232;")
+    file = TextFile.decode(data)
+    assert (file.text, file.encode(file.text)) == ("café 数 &#233; &#8232;", data)
+
+
+def test_a_doubled_mark_is_no_text():
+    file = TextFile.decode(data := "\ufeff# A".encode("utf-8-sig"))
+    assert (file.text, file.encode(file.text)) == ("# A", data)
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
 def test_reading_gives_the_same_text(box, encoding):
     (box.work / "f").write_bytes("# Zoë — “café”\r\nb\rc".encode(encoding))

@@ -40,6 +40,8 @@ def test_any_order_of_markers_is_paired_or_refused_with_a_line(lines):
         ([START, wrap("b", ""), END], "line 1: the block 'a' has no end"),
         ([START, END, START, END], "line 3: the block 'a' appears twice"),
         ([START, f"{END} and more"], "line 2: this marker is damaged"),
+        ([START.replace("--", "—"), END.replace("--", "—")], "line 1: this marker is damaged"),
+        ([START.upper(), END.upper()], "line 1: this marker is damaged"),
         ([START.replace("v1", "v2"), END], "line 1: a newer"),
         ([START, "```", END], "line 1: the block 'a' has no end"),
     ],

@@ -10,7 +10,7 @@ ISO = r"(\d{4}-\d\d-\d\d)(?:[ T](\d\d?:\d\d)(?::\d\d)?)?(?![\w-])"
 _ISO_DAY = re.compile(r"(\d{4}-\d\d-\d\d)(?:T(?=\d\d?:\d\d)|(?![\w-]))")
 _OPENING = re.compile(r"[*_\[]{0,2}")
 _CLOSING = re.compile(r"[*_\]]{0,2}(?![\w-]|[./]\d)")
-_TIME = re.compile(r"[ \t]*(\d\d?):(\d\d)(?::\d\d)?(?: ?([ap])\.?m\b\.?)?(?![\w-])", re.IGNORECASE)
+_TIME = re.compile(r",?[ \t]*(\d\d?):(\d\d)(?::\d\d)?(?: ?([ap])\.?m\b\.?)?(?![\w-])", re.IGNORECASE)
 _SEPARATOR = re.compile(r"[*_]{0,2}[ \t]*[:,—–-](?:[*_]{2})?(?:[ \t]+|$)|(?:[*_]{1,2}(?=[ \t]|$))?[ \t]*")
 
 

@@ -17,14 +17,14 @@ from engineer_brain.search.analysis import written_words
 from engineer_brain.search.document import Document
 from engineer_brain.search.index import Shelf
 
-VERSION = "2"
+VERSION = "3"
 """Raise it when the same file or commit would give another document."""
 WRITINGS, COMMITS = SHELVES = Shelf("writings"), Shelf("commits", timed=True)
 PROFILE, COMMIT = "profile", "commit"
 
 _SUPERSEDED_WEIGHT = 0.5
 _EPOCH = date(1970, 1, 1)
-_TITLE_LINE = re.compile(r"\A(\s*)#[ \t](.*)")
+_TITLE_LINE = re.compile(r"\A(\s*+)(?:#[ \t\xa0](.*)|(.++)(\n)=+[ \t]*$)", re.MULTILINE)
 _TABLE_RULE = re.compile(r"[-|:> \t]+")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _TRAILER = re.compile(r"^(?:[\w-]+-by|change-id): .*\n?", re.IGNORECASE | re.MULTILINE)
@@ -37,8 +37,8 @@ def note_documents(note: Note) -> Iterator[Document]:
     if note.status == "retired":
         return
     heading = _TITLE_LINE.match(note.body)
-    repeats_title = heading and one_line(heading[2]).rstrip(" #") == note.title.rstrip(" #")
-    lines = (_TITLE_LINE.sub(r"\1", note.body) if repeats_title else note.body).split("\n")
+    repeats_title = heading and one_line(heading[2] or heading[3] or "").rstrip(" #") == note.title.rstrip(" #")
+    lines = (_TITLE_LINE.sub(r"\1\4", note.body) if repeats_title else note.body).split("\n")
     hints = [*written_words(note.path.rpartition(".")[0]), note.source or ""]
     facts = []
     for timeline in timelines(note.facts):
