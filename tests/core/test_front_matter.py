@@ -7,7 +7,8 @@ from ruamel.yaml import YAML, YAMLError
 
 from engineer_brain.core import front_matter
 from engineer_brain.core.errors import InputError
-from engineer_brain.core.front_matter import read_page, write_page
+from engineer_brain.core.files import split_lines
+from engineer_brain.core.front_matter import read_page, without_front_matter, write_page
 
 PIECES = [*"ab é:#-*&!|>'\"[]{},?%@`~.01\\\t", "true", "no", "Null", "1e3", ": ", " #", "- ", "\n", "\n  ", "\n  - "]
 tricky = st.lists(st.sampled_from(PIECES), max_size=6).map("".join)
@@ -68,6 +69,24 @@ def test_the_usual_fields_need_no_yaml_parser(newline, monkeypatch):
     assert (page.body, page.body_line, page.lines["quoted"]) == (f"Body{newline}", 16, 11)
 
 
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from([*PIECES, "---\n", "\r", "key: ", "\xa0", "“", "”"])).map("".join), st.booleans())
+def test_any_text_is_a_page_or_fails_with_a_line(rest, opened):
+    text = "---\n" * opened + rest
+    assert len(split_lines(without_front_matter(text))) == len(split_lines(text))
+    try:
+        page = read_page(text, "f")
+    except InputError as error:
+        assert 1 <= int(error.message.split()[2].rstrip(":")) <= len(split_lines(text))
+    else:
+        assert page.body == "".join(split_lines(text)[page.body_line - 1 :])
+
+
+def test_pasted_spaces_and_quotes():
+    page = read_page("\n---\na:\xa0“x”\nb: [“*.{c,h}”, ‘y’]\nc:\n\xa0\xa0-\xa0z\nd: “Go” is fine\n---\n")
+    assert page.fields == {"a": "x", "b": ["*.{c,h}", "y"], "c": ["z"], "d": "“Go” is fine"}
+
+
 def test_blocks_tables_and_dates():
     page = read_page("---\nabout: >\n  one\n  two\nenv:\n  DAY: 2026-01-02\n---")
     assert page.fields == {"about": "one two\n", "env": {"DAY": "2026-01-02"}}
@@ -78,6 +97,8 @@ def test_blocks_tables_and_dates():
     ("text", "said"),
     [
         ("---\na: 1\n", "line 1: the front matter never ends"),
+        ("\n---\na: 1\nb:2\n---\n", "line 4: this is not a field"),
+        ("_" * 70 + "\n\n## a: 1 b: 2\n", "line 1: a formatter has turned"),
         ("---\na: 1\nb:2\n---\n", "line 3: this is not a field"),
         ("---\na: 1\na: 2\n---\n", "line 3: 'a' is given twice"),
         ("---\na: 1\nb: [x\n---\n", "line 3: this is not valid YAML"),

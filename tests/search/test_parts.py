@@ -99,6 +99,22 @@ def test_fts5_takes_any_query_and_finds_its_own_words(typed):
     database.close()
 
 
+WORDS = st.sampled_from(["retry", "Pool", "café", "p95", "kubernetes", "timeouts"])
+PARTS = st.tuples(st.sampled_from(["{}", "-{}", '"{} x1"', "“{} x1”", '-"{} x1"', "kind:{}", "-KIND:{}"]), WORDS)
+
+
+@given(st.lists(PARTS, max_size=8), st.sampled_from([" ", "  ", "\t", "\n", "\xa0"]))
+def test_each_part_of_a_query_lands_in_its_own_place(parts, space):
+    def of(*forms, read=lambda text: " ".join(terms(text))):
+        return tuple(dict.fromkeys(read(word + " x1" * ("x1" in form)) for form, word in parts if form in forms))
+
+    query = parse_query(space.join(form.format(word) for form, word in parts))
+    assert query.phrases == of('"{} x1"', "“{} x1”")
+    assert query.excluded == of("-{}", '-"{} x1"')
+    assert (query.kinds, query.excluded_kinds) == (of("kind:{}", read=str), of("-KIND:{}", read=str))
+    assert {word.term for word in query.words} == set(" ".join(of("{}") + query.phrases).split())
+
+
 def test_slips():
     known = ["retry", "entry", "mock", "kubernetes", "1234"]
     assert near_words("retyr", known) == near_words("ertry", known[:1]) == [("retry", 1)]
