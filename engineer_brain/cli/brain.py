@@ -74,6 +74,8 @@ def history(
     limit: Annotated[int, typer.Option(min=1, metavar="N", help="How many versions to list.")] = 20,
     workspace: options.WorkspaceOption = None,
     as_json: options.Json = False,
+    strict: options.Strict = False,
+    quiet: options.Quiet = False,
 ) -> None:
     """List earlier versions of BRAIN.md or a note, or print one.
 
@@ -87,12 +89,12 @@ def history(
         file = note_file(found, note) if note else None if every_file else found.brain
         listed = list_versions(found, file=file, limit=limit)
         if not (diff and listed.versions):
-            present(listed, lambda: _listing(listed, file is None), as_json=as_json)
+            present(listed, lambda: _listing(listed, file is None), as_json=as_json, quiet=quiet, strict=strict)
             return
         version = listed.versions[0].id
     shown = show_version(found, version)
     text = (shown.diff or "Only its encoding or line ends changed.") if diff else shown.text
-    present(shown, lambda: printable(text), as_json=as_json)
+    present(shown, lambda: printable(text), as_json=as_json, quiet=quiet, strict=strict)
 
 
 def restore(
@@ -100,6 +102,7 @@ def restore(
     workspace: options.WorkspaceOption = None,
     dry_run: options.DryRun = False,
     as_json: options.Json = False,
+    strict: options.Strict = False,
     quiet: options.Quiet = False,
 ) -> None:
     """Bring back an earlier version of a file.
@@ -111,7 +114,7 @@ def restore(
     from engineer_brain.operations import history as operation
 
     result = operation.restore(begin(workspace), version, dry_run=dry_run)
-    present(result, lambda: _restored(result), as_json=as_json, quiet=quiet)
+    present(result, lambda: _restored(result), as_json=as_json, quiet=quiet, strict=strict)
 
 
 def _listing(listed: "Versions", with_files: bool) -> str:

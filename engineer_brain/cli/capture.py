@@ -22,6 +22,7 @@ def capture(
     as_of: options.AsOf = None,
     dry_run: options.DryRun = False,
     as_json: options.Json = False,
+    strict: options.Strict = False,
     quiet: options.Quiet = False,
 ) -> None:
     """Jot down work, a plan, a blocker, a win or a lesson.
@@ -35,4 +36,4 @@ def capture(
 
     run = begin(workspace, authors=author, as_of=as_of)
     result = operation.capture(run, " ".join(text), kind, date, drop=drop, dry_run=dry_run)
-    present(result, lambda: operation.render(run, result), as_json=as_json, quiet=quiet)
+    present(result, lambda: operation.render(run, result), as_json=as_json, quiet=quiet, strict=strict)

@@ -16,7 +16,8 @@ _FORMATS = options.offering(["markdown", "json", "xml"])
 
 def context(
     format: Annotated[
-        str | None, typer.Option("--format", metavar="FORMAT", autocompletion=_FORMATS, help="By default, Markdown.")
+        str | None,
+        typer.Option("--format", "-f", metavar="FORMAT", autocompletion=_FORMATS, help="By default, Markdown."),
     ] = None,
     budget: Annotated[
         int | None, typer.Option("--budget", metavar="TOKENS", min=1, help="Drop the least useful lines to fit.")

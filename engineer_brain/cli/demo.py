@@ -19,6 +19,7 @@ def demo(
     ] = None,
     as_of: options.AsOf = None,
     as_json: options.Json = False,
+    strict: options.Strict = False,
     quiet: options.Quiet = False,
 ) -> None:
     """Try it on sample repositories.
@@ -37,4 +38,4 @@ def demo(
             "demo.txt.j2", demo=result, folder=shell_word(result.workspace), as_of=as_of and shell_word(as_of)
         )
 
-    present(result, text, as_json=as_json, quiet=quiet)
+    present(result, text, as_json=as_json, quiet=quiet, strict=strict)

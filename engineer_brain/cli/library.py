@@ -20,6 +20,7 @@ def new(
     workspace: options.WorkspaceOption = None,
     dry_run: options.DryRun = False,
     as_json: options.Json = False,
+    strict: options.Strict = False,
     quiet: options.Quiet = False,
 ) -> None:
     """Start an item from a sample. It never overwrites one.
@@ -30,7 +31,13 @@ def new(
 
     run = begin(workspace)
     result = new_item(run, kind, name, dry_run=dry_run)
-    present(result, lambda: run.templates.render("library/new.txt.j2", it=result), as_json=as_json, quiet=quiet)
+    present(
+        result,
+        lambda: run.templates.render("library/new.txt.j2", it=result),
+        as_json=as_json,
+        quiet=quiet,
+        strict=strict,
+    )
 
 
 @library.command("list")

@@ -31,6 +31,8 @@ def login(
     use_gh: Annotated[bool, typer.Option("--gh", help="For github: use the token of the gh command.")] = False,
     allow_http: Annotated[bool, typer.Option("--allow-http", help="Accept an unencrypted --url.")] = False,
     as_json: options.Json = False,
+    strict: options.Strict = False,
+    quiet: options.Quiet = False,
 ) -> None:
     """Connect GitHub, GitLab, Jira, Linear or Google Calendar.
 
@@ -46,7 +48,7 @@ def login(
     if service is None:
         _refuse_others(given, "without a service")
         listed = operation.connections()
-        present(listed, lambda: _table(listed), as_json=as_json)
+        present(listed, lambda: _table(listed), as_json=as_json, quiet=quiet, strict=strict)
         return
     entry = service_named(service)
     if entry.name == "gcal":
@@ -61,14 +63,20 @@ def login(
         fitting = ["--url", "--token-stdin", "--allow-http", *(["--email"] if entry.email_variable else [])]
         _refuse_others(given, f"to {entry.name}", *fitting)
         result = _with_token(entry, url, email, token_stdin, allow_http)
-    present(result, lambda: _logged_in(result), as_json=as_json)
+    present(result, lambda: _logged_in(result), as_json=as_json, quiet=quiet, strict=strict)
 
 
-def logout(service: Annotated[str, _SERVICE], as_json: options.Json = False) -> None:
+def logout(
+    service: Annotated[str, _SERVICE],
+    as_json: options.Json = False,
+    strict: options.Strict = False,
+    quiet: options.Quiet = False,
+) -> None:
     """Disconnect a service, and delete its token and last answers."""
     result = operation.logout(service_named(service))
     done = f"Logged out of {result.title}. The token stays valid until you revoke it there."
-    present(result, lambda: done if result.removed else f"No login to {result.title} was stored.", as_json=as_json)
+    text = done if result.removed else f"No login to {result.title} was stored."
+    present(result, lambda: text, as_json=as_json, quiet=quiet, strict=strict)
 
 
 def _with_token(entry: Entry, url: str | None, email: str | None, piped: bool, allow_http: bool) -> operation.Login:

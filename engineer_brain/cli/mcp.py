@@ -8,7 +8,12 @@ from engineer_brain.core.crash import log_crash
 from engineer_brain.core.workspace import find_workspace
 
 
-def mcp(workspace: options.WorkspaceOption = None, author: options.Authors = None, as_of: options.AsOf = None) -> None:
+def mcp(
+    workspace: options.WorkspaceOption = None,
+    author: options.Authors = None,
+    as_of: options.AsOf = None,
+    offline: options.Offline = False,
+) -> None:
     """Serve your profile and reports to an assistant, over MCP.
 
     It speaks the Model Context Protocol on stdio. `install` registers it, and the assistant starts it.
@@ -24,4 +29,4 @@ def mcp(workspace: options.WorkspaceOption = None, author: options.Authors = Non
         print(
             f"Serving {found.root} on stdio. An assistant starts this command itself; Ctrl-D ends it.", file=sys.stderr
         )
-    serve_stdio(personal_server(Scope(found, tuple(author or ()), as_of), log_crash))
+    serve_stdio(personal_server(Scope(found, tuple(author or ()), as_of, offline), log_crash))

@@ -36,6 +36,7 @@ def remember(
     as_of: options.AsOf = None,
     dry_run: options.DryRun = False,
     as_json: options.Json = False,
+    strict: options.Strict = False,
     quiet: options.Quiet = False,
 ) -> None:
     """Keep a note on a lesson, decision, win, project or person.
@@ -56,7 +57,13 @@ def remember(
         result = remember_as_assistant(run, entry, dry_run=dry_run)
     else:
         result = operation.remember(run, entry, dry_run=dry_run)
-    present(result, lambda: run.templates.render("notes/remember.txt.j2", it=result), as_json=as_json, quiet=quiet)
+    present(
+        result,
+        lambda: run.templates.render("notes/remember.txt.j2", it=result),
+        as_json=as_json,
+        quiet=quiet,
+        strict=strict,
+    )
 
 
 def forget(
@@ -66,6 +73,7 @@ def forget(
     as_of: options.AsOf = None,
     dry_run: options.DryRun = False,
     as_json: options.Json = False,
+    strict: options.Strict = False,
     quiet: options.Quiet = False,
 ) -> None:
     """Retire a note. Its file and its history stay.
@@ -76,7 +84,13 @@ def forget(
 
     run = begin(workspace, as_of=as_of)
     result = operation.forget(run, name, reason=reason, dry_run=dry_run)
-    present(result, lambda: run.templates.render("notes/forget.txt.j2", it=result), as_json=as_json, quiet=quiet)
+    present(
+        result,
+        lambda: run.templates.render("notes/forget.txt.j2", it=result),
+        as_json=as_json,
+        quiet=quiet,
+        strict=strict,
+    )
 
 
 def _piped() -> str:

@@ -55,6 +55,7 @@ def propose(
     as_of: options.AsOf = None,
     dry_run: options.DryRun = False,
     as_json: options.Json = False,
+    strict: options.Strict = False,
     quiet: options.Quiet = False,
 ) -> None:
     """Ask for a change to a note or BRAIN.md, as an assistant does.
@@ -78,7 +79,14 @@ def propose(
         note_kind=note_kind if kind == "new" else "",
         provisional=provisional,
     )
-    _present(run, "proposed", operation.propose(run, change, why=why, source=source, dry_run=dry_run), as_json, quiet)
+    _present(
+        run,
+        "proposed",
+        operation.propose(run, change, why=why, source=source, dry_run=dry_run),
+        as_json,
+        quiet,
+        strict=strict,
+    )
 
 
 @review.callback(invoke_without_command=True)
@@ -109,13 +117,14 @@ def show(
     workspace: options.WorkspaceOption = None,
     as_of: options.AsOf = None,
     as_json: options.Json = False,
+    strict: options.Strict = False,
     quiet: options.Quiet = False,
 ) -> None:
     """Show why a change was proposed, its source and its diff."""
     from engineer_brain.operations.review import show_proposal
 
     run = begin(workspace, as_of=as_of)
-    _present(run, "show", show_proposal(run, name), as_json, quiet)
+    _present(run, "show", show_proposal(run, name), as_json, quiet, strict=strict)
 
 
 @review.command()
@@ -125,6 +134,7 @@ def approve(
     as_of: options.AsOf = None,
     dry_run: options.DryRun = False,
     as_json: options.Json = False,
+    strict: options.Strict = False,
     quiet: options.Quiet = False,
 ) -> None:
     """Make a proposed change.
@@ -134,7 +144,7 @@ def approve(
     from engineer_brain.operations import review as operation
 
     run = begin(workspace, as_of=as_of)
-    _decide(run, names, lambda name: operation.approve(run, name, dry_run=dry_run), as_json, quiet)
+    _decide(run, names, lambda name: operation.approve(run, name, dry_run=dry_run), as_json, quiet, strict=strict)
 
 
 @review.command()
@@ -147,6 +157,7 @@ def edit(
     as_of: options.AsOf = None,
     dry_run: options.DryRun = False,
     as_json: options.Json = False,
+    strict: options.Strict = False,
     quiet: options.Quiet = False,
 ) -> None:
     """Reword a change in your editor, and approve it as written."""
@@ -164,7 +175,7 @@ def edit(
         with edited(words) as mine:
             return operation.approve(run, proposal.id, text=mine, dry_run=dry_run)
 
-    _decide(run, [name], decide, as_json, quiet)
+    _decide(run, [name], decide, as_json, quiet, strict=strict)
 
 
 @review.command()
@@ -175,25 +186,36 @@ def reject(
     as_of: options.AsOf = None,
     dry_run: options.DryRun = False,
     as_json: options.Json = False,
+    strict: options.Strict = False,
     quiet: options.Quiet = False,
 ) -> None:
     """Turn a change down. A draft is retired."""
     from engineer_brain.operations import review as operation
 
     run = begin(workspace, as_of=as_of)
-    _decide(run, names, lambda name: operation.reject(run, name, reason=reason, dry_run=dry_run), as_json, quiet)
+    _decide(
+        run,
+        names,
+        lambda name: operation.reject(run, name, reason=reason, dry_run=dry_run),
+        as_json,
+        quiet,
+        strict=strict,
+    )
 
 
-def _decide(run: Run, names: list[str], decide: Callable[[str], "Decision"], as_json: bool, quiet: bool) -> None:
+def _decide(
+    run: Run, names: list[str], decide: Callable[[str], "Decision"], as_json: bool, quiet: bool, *, strict: bool
+) -> None:
     if as_json and len(names) > 1:
         raise InputError("--json prints one decision.", "Give one id at a time.")
-    outcomes = []
+    decisions = []
     for name in names:
-        decision = decide(name)
-        _present(run, "decision", decision, as_json, quiet)
-        outcomes.append(decision.outcome)
-    if "stale" in outcomes:
+        decisions.append(decide(name))
+        _present(run, "decision", decisions[-1], as_json, quiet)
+    if any(each.outcome == "stale" for each in decisions):
         raise typer.Exit(RefusedError.exit_code)
+    if strict and any(each.warnings for each in decisions):
+        raise typer.Exit(1)
 
 
 def _given(text: str) -> str:

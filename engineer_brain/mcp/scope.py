@@ -20,15 +20,17 @@ AsOf = Annotated[str | None, Field(description="Run as at the end of this date (
 
 @dataclass(frozen=True)
 class Scope:
-    """The options that the server was started with. A call may replace all but the workspace."""
+    """The options that the server was started with. A call may replace the authors and the date."""
 
     workspace: Workspace
     authors: tuple[str, ...] = ()
     as_of: str | None = None
+    offline: bool = False
 
-    def begin(self, authors: list[str] | None = None, as_of: str | None = None) -> Run:
+    def begin(self, authors: list[str] | None = None, as_of: str | None = None, *, offline: bool = False) -> Run:
         """Reads the settings and the clock."""
-        return begin(self.workspace.root, authors=authors or self.authors, as_of=as_of or self.as_of)
+        offline = offline or self.offline
+        return begin(self.workspace.root, authors=authors or self.authors, as_of=as_of or self.as_of, offline=offline)
 
     def confine(self, word: str) -> str:
         """`word`, with any `..` worked out, if as a path it stays in the workspace.

@@ -33,6 +33,7 @@ def inbox(
     as_of: options.AsOf = None,
     dry_run: options.DryRun = False,
     as_json: options.Json = False,
+    strict: options.Strict = False,
     quiet: options.Quiet = False,
 ) -> None:
     """Suggest where each captured line belongs, and file it.
@@ -59,7 +60,13 @@ def inbox(
     else:
         result = operation.show_inbox(run)
     asks = not (result.action or as_json or dry_run) and sys.stdin.isatty() and sys.stdout.isatty()
-    present(result, lambda: run.templates.render(_TEMPLATE, it=result, asks=asks), as_json=as_json, quiet=quiet)
+    present(
+        result,
+        lambda: run.templates.render(_TEMPLATE, it=result, asks=asks),
+        as_json=as_json,
+        quiet=quiet,
+        strict=strict,
+    )
     for each in result.lines if asks else ():
         if each.state != "secret" and not _ask(run, each):
             break

@@ -14,6 +14,7 @@ def lineage(
     limit: Annotated[int, typer.Option(min=1, metavar="N", help="How many of the newest versions to show.")] = 30,
     workspace: options.WorkspaceOption = None,
     as_json: options.Json = False,
+    strict: options.Strict = False,
     quiet: options.Quiet = False,
 ) -> None:
     """Show how your notes' wording about a term changed over time."""
@@ -21,4 +22,10 @@ def lineage(
 
     run = begin(workspace)
     result = operation.lineage(run.workspace, term, limit=limit)
-    present(result, lambda: run.templates.render("notes/lineage.txt.j2", it=result), as_json=as_json, quiet=quiet)
+    present(
+        result,
+        lambda: run.templates.render("notes/lineage.txt.j2", it=result),
+        as_json=as_json,
+        quiet=quiet,
+        strict=strict,
+    )

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from engineer_brain.cli.options import Json, WorkspaceOption
+from engineer_brain.cli.options import Json, Quiet, Strict, WorkspaceOption
 from engineer_brain.cli.output import Document
 from engineer_brain.cli.team.options import AllowHttp, Key, admitting, in_team, show
 from engineer_brain.operations.team import admission
@@ -54,9 +54,11 @@ def whoami(session: Session) -> Document:
     return admission.whoami(session)
 
 
-def teams(workspace: WorkspaceOption = None, as_json: Json = False) -> None:
+def teams(
+    workspace: WorkspaceOption = None, as_json: Json = False, strict: Strict = False, quiet: Quiet = False
+) -> None:
     """List the teams that you are in."""
-    show(workspace, admission.teams(workspace), "teams", as_json)
+    show(workspace, admission.teams(workspace), "teams", as_json, strict, quiet)
 
 
 def use(
@@ -67,10 +69,12 @@ def use(
     allow_http: AllowHttp = False,
     workspace: WorkspaceOption = None,
     as_json: Json = False,
+    strict: Strict = False,
+    quiet: Quiet = False,
 ) -> None:
     """Make one of your teams this workspace's."""
     with Choice(workspace, team).open() as session:
-        show(workspace, admission.use(session, moved_to, allow_http=allow_http), "teams", as_json)
+        show(workspace, admission.use(session, moved_to, allow_http=allow_http), "teams", as_json, strict, quiet)
 
 
 @in_team("leave")

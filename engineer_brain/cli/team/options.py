@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from engineer_brain.cli.options import Json, WorkspaceOption, shared
+from engineer_brain.cli.options import Json, Quiet, Strict, WorkspaceOption, shared
 from engineer_brain.cli.output import Document, present
 from engineer_brain.core.templates import Templates
 from engineer_brain.operations.team.session import Choice
@@ -27,7 +27,12 @@ _NewServer = Annotated[
 Verb = Callable[..., Document]
 Command = Callable[..., None]
 
-_EVERYWHERE = {"workspace": (WorkspaceOption, None), "as_json": (Json, False)}
+_EVERYWHERE = {
+    "workspace": (WorkspaceOption, None),
+    "as_json": (Json, False),
+    "strict": (Strict, False),
+    "quiet": (Quiet, False),
+}
 
 
 def in_team(template: str, *, works_offline: bool = False) -> Callable[[Verb], Command]:
@@ -39,11 +44,13 @@ def in_team(template: str, *, works_offline: bool = False) -> Callable[[Verb], C
             team: str | None,
             server: str | None,
             as_json: bool,
+            strict: bool,
+            quiet: bool,
             offline: bool = False,
             **own: Any,
         ) -> None:
             with Choice(workspace, team, server).open(offline=offline) as session:
-                show(workspace, verb(session, **own), template, as_json)
+                show(workspace, verb(session, **own), template, as_json, strict, quiet)
 
         added: dict[str, tuple[Any, Any]] = {"offline": (_Offline, False)} if works_offline else {}
         return _signed(command, verb, 1, added | {"team": (Team, None), "server": (Server, None)})
@@ -55,19 +62,28 @@ def admitting(template: str) -> Callable[[Verb], Command]:
     """Likewise for a verb that gets a key. Its first parameters are the workspace and the server's `Address`."""
 
     def decorate(verb: Verb) -> Command:
-        def command(workspace: Path | None, server: str | None, allow_http: bool, as_json: bool, **own: Any) -> None:
-            show(workspace, verb(workspace, new_address(server, allow_http=allow_http), **own), template, as_json)
+        def command(
+            workspace: Path | None,
+            server: str | None,
+            allow_http: bool,
+            as_json: bool,
+            strict: bool,
+            quiet: bool,
+            **own: Any,
+        ) -> None:
+            result = verb(workspace, new_address(server, allow_http=allow_http), **own)
+            show(workspace, result, template, as_json, strict, quiet)
 
         return _signed(command, verb, 2, {"server": (_NewServer, None), "allow_http": (AllowHttp, False)})
 
     return decorate
 
 
-def show(workspace: Path | None, result: Document, template: str, as_json: bool) -> None:
+def show(workspace: Path | None, result: Document, template: str, as_json: bool, strict: bool, quiet: bool) -> None:
     def text() -> str:
         return Templates(Folder.find(workspace).workspace).render(f"team/{template}.txt.j2", it=result)
 
-    present(result, text, as_json=as_json)
+    present(result, text, as_json=as_json, quiet=quiet, strict=strict)
 
 
 def _signed(command: Command, verb: Verb, supplied: int, added: dict[str, tuple[Any, Any]]) -> Command:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from engineer_brain.cli.options import Json, WorkspaceOption
+from engineer_brain.cli.options import Json, Quiet, WorkspaceOption
 from engineer_brain.cli.output import print_warning
 from engineer_brain.cli.team.options import AnyKey, Server, Team
 from engineer_brain.core.documents import to_dict
@@ -28,6 +28,7 @@ def watch(
     team: Team = None,
     server: Server = None,
     as_json: Json = False,
+    quiet: Quiet = False,
 ) -> None:
     """Print the team's changes as they happen.
 
@@ -40,9 +41,11 @@ def watch(
     with Choice(workspace, team, server).open() as session:
 
         def connected(cursor: int) -> None:
-            print(session.templates.phrase("team/words.j2", "watching", session.team, key, cursor), file=sys.stderr)
+            if not quiet:
+                print(session.templates.phrase("team/words.j2", "watching", session.team, key, cursor), file=sys.stderr)
 
+        warn = (lambda notice: None) if quiet else print_warning
         span = operation.Span(after, from_now, count, timeout)
-        for seen in operation.watch(session, key, span, on_connect=connected, on_warning=print_warning):
+        for seen in operation.watch(session, key, span, on_connect=connected, on_warning=warn):
             text = json.dumps(to_dict(seen)) if as_json else session.templates.render("team/event.txt.j2", it=seen)
             print(text.rstrip("\n"), flush=True)

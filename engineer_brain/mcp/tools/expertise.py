@@ -1,6 +1,5 @@
 """What the history shows of the user: `reflect` and `why`."""
 
-from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
@@ -27,7 +26,7 @@ WHY_SPARE = (
 def reflect(scope: Scope, author: Authors = None, as_of: AsOf = None, offline: Offline = False) -> Reply:
     """Look back on the user's last 90 days: expertise, patterns, habits, blind spots and next steps. `text` is ready
     to show."""
-    run = replace(scope.begin(author, as_of), offline=offline)
+    run = scope.begin(author, as_of, offline=offline)
     reflection = look_back(run)
     return Reply(reflection, run.templates.render("reflect.md.j2", it=reflection))
 
@@ -42,4 +41,4 @@ def why(
     """Show how well the user knows something, with the rule, counts and commits behind that level. For a path, also
     who else knows it."""
     confined = scope.confine(topic)
-    return Reply(explain(replace(scope.begin(author, as_of), offline=offline), confined, start=scope.workspace.root))
+    return Reply(explain(scope.begin(author, as_of, offline=offline), confined, start=scope.workspace.root))

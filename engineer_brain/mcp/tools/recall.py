@@ -1,6 +1,5 @@
 """`recall`."""
 
-from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
@@ -28,4 +27,4 @@ def recall(
 
     Where a result or one of its `facts` is draft, provisional, contested or superseded, say so.
     """
-    return Reply(search(replace(scope.begin(author, as_of), offline=offline), query, limit))
+    return Reply(search(scope.begin(author, as_of, offline=offline), query, limit))

@@ -1,6 +1,5 @@
 """Keeping the profile in order: `update` and `doctor`."""
 
-from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
@@ -25,11 +24,16 @@ def update(
 ) -> Reply:
     """Create or refresh the profile. Writes BRAIN.md and the installed assistants' files. The user's own lines stay,
     and the earlier version goes to history."""
-    return Reply(rewrite(replace(scope.begin(author, as_of), offline=offline), dry_run=dry_run))
+    return Reply(rewrite(scope.begin(author, as_of, offline=offline), dry_run=dry_run))
 
 
 def doctor(scope: Scope, author: Authors = None, as_of: AsOf = None, offline: Offline = False) -> Reply:
     """Check the set-up, and say how to fix what is wrong. Use it when another tool fails or finds no work."""
     return Reply(
-        examine(scope.workspace.root, authors=author or scope.authors, as_of=as_of or scope.as_of, offline=offline)
+        examine(
+            scope.workspace.root,
+            authors=author or scope.authors,
+            as_of=as_of or scope.as_of,
+            offline=offline or scope.offline,
+        )
     )

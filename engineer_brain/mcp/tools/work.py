@@ -1,6 +1,5 @@
 """What was done: `scan`, `sync` and `quarterly`."""
 
-from dataclasses import replace
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -71,7 +70,7 @@ def scan(
 ) -> Reply:
     """List the user's recent commits, unmerged branches and uncommitted files, across all their repositories, and
     their pull requests, reviews and tickets where a service is connected."""
-    run = replace(scope.begin(author, as_of), offline=offline)
+    run = scope.begin(author, as_of, offline=offline)
     return Reply(scan_period(run, days, author_pattern=author_pattern, all_authors=all_authors))
 
 
@@ -84,7 +83,7 @@ def sync(
     offline: Offline = False,
 ) -> Reply:
     """Get today's standup: done, planned and blockers. `text` is ready to paste. Despite its name, it only reads."""
-    run = replace(scope.begin(author, as_of), offline=offline)
+    run = scope.begin(author, as_of, offline=offline)
     standup = write_standup(run, since)
     return Reply(standup, render(standup, run.templates, format))
 
@@ -106,7 +105,7 @@ def quarterly(
     """Get a review of a quarter: accomplishments, numbers, growth and next goals. `text` is ready to edit."""
     first = None if since is None else parse_moment(since, "since").date()
     last = None if until is None else parse_moment(until, "until").date()
-    run = replace(scope.begin(author, as_of), offline=offline)
+    run = scope.begin(author, as_of, offline=offline)
     review = write_review(run, quarter, first, last)
     if format == "json":
         return Reply(review)
