@@ -49,7 +49,7 @@ class Usage:
     """Prompts in each, most first."""
     elsewhere: int
     """Prompts in other or unknown folders, which are never named."""
-    unchecked: list[str]
+    not_checked: list[str]
     """Assistants whose transcripts could not all be read."""
     commits: int
     ai_commits: int
@@ -80,7 +80,7 @@ def usage_of(
         core_hours=schedule_of([datetime.fromtimestamp(prompt.at) for prompt in prompts]).core_hours,
         repos=dict(Counter(repo for prompt in prompts if (repo := places[prompt.folder or ""])).most_common()),
         elsewhere=sum(len(found.prompts) for found in transcripts.values()) - len(prompts),
-        unchecked=[name for name, found in transcripts.items() if found.unread],
+        not_checked=[name for name, found in transcripts.items() if found.unread],
         commits=len(credits),
         ai_commits=sum(map(bool, credits)),
         co_authors=dict(Counter(name for names in credits for name in names).most_common()),

@@ -20,7 +20,7 @@ Document = dict[str, Any]
 DEFAULT_BUDGET = 6000
 SMALLEST_BUDGET = 300
 
-_CAVEATS = ("warnings", "not_checked", "unchecked")  # without them a partial result would pass for a whole one
+_CAVEATS = ("warnings", "not_checked")  # without them a partial result would pass for a whole one
 _TEXT_ENDS = "[cut here to fit the budget]\n"
 
 

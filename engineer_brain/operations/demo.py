@@ -26,7 +26,7 @@ SHOWN_PER_LEVEL = 3
 class Demo:
     workspace: str
     person: str
-    repos: list[str]
+    repositories: list[str]
     commits: int
     brain: str
     """The path of BRAIN.md."""
@@ -62,7 +62,7 @@ def demo(
     return Demo(
         workspace=str(root),
         person=name,
-        repos=[story.name for story in told],
+        repositories=[story.name for story in told],
         commits=updated.commits,
         brain=updated.path,
         expertise=_best_of(updated.text),

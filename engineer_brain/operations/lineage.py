@@ -28,7 +28,7 @@ class Step:
     version: str
     time: datetime
     path: str
-    by_hand: bool
+    by_user: bool
     why: str
     changes: list[Wording]
 

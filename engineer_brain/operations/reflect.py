@@ -39,7 +39,7 @@ class Reflection:
     until: date
     enough_data: bool
     """Without it there are no blind spots, and habits are only counts."""
-    unchecked: list[str]
+    not_checked: list[str]
     """Repositories that could not be read, or not fully."""
     patterns: list[Pattern]
     going_well: list[Remark]
@@ -73,7 +73,7 @@ def reflect(run: Run) -> Reflection:
         since=window.since,
         until=profile.today,
         enough_data=period.enough,
-        unchecked=activity.unchecked,
+        not_checked=activity.unchecked,
         patterns=profile.patterns,
         going_well=_worded(run, advice.going_well(period)),
         habits=habits,

@@ -55,7 +55,7 @@ def sync(run: Run, since: str | None = None, captures: "Captures | None" = None)
         planned=writer.planned(events),
         blockers=writer.blockers(),
         sources=activity.sources,
-        repositories=len(activity.repos),
+        repos=len(activity.repos),
         not_checked=[name for name in activity.unchecked if name not in activity.personal],
         offline=run.offline,
         warnings=activity.warnings + warnings + (captures.warnings if captures else []),

@@ -84,7 +84,7 @@ class Explanation:
     rule: Rule
     answers: list[Answer]
     """More than one where the word names several things."""
-    unchecked: list[str]
+    not_checked: list[str]
     sources: dict[str, SourceStatus]
     warnings: list[Notice]
 

@@ -37,7 +37,7 @@ class Standup:
     planned: list[Item]
     blockers: list[Item]
     sources: dict[str, SourceStatus]
-    repositories: int
+    repos: int
     not_checked: list[str]
     """Repositories that could not be read in full."""
     offline: bool
@@ -52,7 +52,7 @@ def render(standup: Standup, templates: Templates, style: Style = "markdown") ->
         "standup.j2",
         standup=standup,
         style=style,
-        name_repos=standup.repositories > 1 or is_elsewhere,
+        name_repos=standup.repos > 1 or is_elsewhere,
         services={status: titles(standup.sources, status) for status in statuses},
         work_services={status: titles(standup.sources, status, among=HOSTS + TRACKERS) for status in statuses},
     )
