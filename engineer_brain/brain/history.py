@@ -25,6 +25,8 @@ from engineer_brain.core.errors import InputError, RefusedError
 from engineer_brain.core.files import write_bytes
 from engineer_brain.core.workspace import Workspace
 
+FORMAT = 1
+_FORMAT_KEY = "engineer-brain.format"
 _BRANCH = "refs/heads/main"
 _US, _USER = "engineer-brain", "you"
 _SELECT = "SELECT id, time, entry, author, note, together, blob FROM versions"
@@ -154,8 +156,11 @@ class History:
 
     def _connect(self) -> pygit2.Repository:
         folder, flag = str(self._workspace.history), pygit2.enums.RepositoryOpenFlag.NO_SEARCH
-        self._repo = _despite_git_config(lambda: pygit2.Repository(folder, flag))
-        return self._repo
+        repo = _despite_git_config(lambda: pygit2.Repository(folder, flag))
+        if _FORMAT_KEY in repo.config and repo.config.get_int(_FORMAT_KEY) > FORMAT:
+            raise RefusedError(f"A newer engineer-brain wrote {folder}.", "Upgrade engineer-brain.")
+        self._repo = repo
+        return repo
 
     def _create(self) -> pygit2.Repository:
         draft = self._workspace.history.with_suffix(".new")
@@ -163,6 +168,7 @@ class History:
         draft.mkdir(mode=0o700)
         repo = _despite_git_config(lambda: pygit2.init_repository(str(draft), bare=True, initial_head="main"))
         repo.config["core.fsyncObjectFiles"] = True
+        repo.config[_FORMAT_KEY] = FORMAT
         repo.free()
         draft.rename(self._workspace.history)
         return self._connect()

@@ -15,7 +15,7 @@ from engineer_brain.core.activity import SourceStatus
 from engineer_brain.core.background import in_background
 from engineer_brain.core.clock import Window
 from engineer_brain.core.documents import to_dict
-from engineer_brain.core.errors import BrainError, Notice
+from engineer_brain.core.errors import BrainError, Notice, RefusedError
 from engineer_brain.core.files import read_bytes, write_bytes
 from engineer_brain.core.findings import Findings, PullRequest
 from engineer_brain.core.services import CALENDARS, HOSTS, SERVICES, Subject
@@ -24,6 +24,7 @@ from engineer_brain.operations.run import Run
 from engineer_brain.sources.services import gather, narrow
 from engineer_brain.sources.services.protocol import EVERYTHING, Deadline, Query
 
+FORMAT = 1
 RECENT_DAYS = 92  # holds a profile's 90 days, and its twelve full weeks
 _SUBJECTS = EVERYTHING - {"review_requests"}
 PULLS: frozenset[Subject] = frozenset({"pull_requests"})
@@ -36,7 +37,7 @@ class Kept:
     """For each host, the day before which no merged pull request is missing."""
     owners: tuple[str, ...] = ()
     """The setting under which that is so."""
-    format: int = 1
+    format: int = FORMAT
 
 
 class TrackRecord:
@@ -144,7 +145,10 @@ def _read(path: Path) -> tuple[Kept, list[Notice]]:
     from pydantic import TypeAdapter
 
     try:
-        return TypeAdapter(Kept).validate_python(json.loads(data)), []
-    except (ValueError, RecursionError):
+        stored = json.loads(data)
+        if stored["format"] > FORMAT:
+            raise RefusedError(f"A newer engineer-brain wrote {path}.", "Upgrade engineer-brain.")
+        return TypeAdapter(Kept).validate_python(stored), []
+    except (ValueError, KeyError, TypeError, RecursionError):
         fix = "Run `engineer-brain update` while your services can be reached, which writes it anew."
         return Kept(), [Notice("services", f"{path} is damaged, so earlier answers were not used.", fix)]

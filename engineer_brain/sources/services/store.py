@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from engineer_brain.core import secrets
-from engineer_brain.core.errors import InputError
+from engineer_brain.core.errors import InputError, RefusedError
 from engineer_brain.core.files import read_bytes
 from engineer_brain.core.workspace import user_config_folder
 from engineer_brain.sources.services.protocol import Connection, ServiceError
+
+FORMAT = 1
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,8 @@ def read(name: str) -> Stored | None:
         return None
     try:
         record = json.loads(data)
+        if record.get("format", FORMAT) > FORMAT:
+            raise RefusedError(f"A newer engineer-brain wrote {record_file(name)}.", "Upgrade engineer-brain.")
         return Stored(record["address"].strip(), str(record.get("account", "")), dict(record.get("options", {})))
     except (ValueError, LookupError, TypeError, AttributeError):
         raise InputError(f"{record_file(name)} is damaged.", f"Run `engineer-brain login {name}`.") from None
@@ -46,7 +50,7 @@ def save(name: str, connection: Connection, account: str) -> Path | None:
     """Returns the file that holds the secret, or None if the keyring does."""
     before = readable(name)
     place = secrets.save_secret(_key(name, connection.address), connection.secret)
-    record = {"address": connection.address, "account": account, "options": connection.options}
+    record = {"format": FORMAT, "address": connection.address, "account": account, "options": connection.options}
     secrets.write_private(record_file(name), json.dumps(record, indent=2).encode())
     if before and before.address != connection.address:
         secrets.delete_secret(_key(name, before.address))
