@@ -1,7 +1,6 @@
 """Brings the index in step with the notes folder and BRAIN.md, reading only what has changed."""
 
 import hashlib
-import marshal
 import time
 from collections.abc import Iterable
 from dataclasses import astuple
@@ -11,8 +10,9 @@ from engineer_brain.core.errors import Notice, RefusedError
 from engineer_brain.core.files import read_bytes, readable
 from engineer_brain.core.progress import Progress
 from engineer_brain.core.workspace import Workspace
-from engineer_brain.notes.folder import INBOX, NoteFile, Stamp, note_stamps, read_note
+from engineer_brain.notes.folder import INBOX, NoteFile, Stamp, read_note
 from engineer_brain.notes.recall.documents import WRITINGS, brain_documents, inbox_documents, note_documents
+from engineer_brain.notes.recall.listing import list_notes
 from engineer_brain.search.index import Index
 
 SETTLING_NS = 3 * 10**9
@@ -28,13 +28,11 @@ def is_settled(began_ns: int, times: Iterable[int]) -> bool:
 def follow_notes(index: Index, workspace: Workspace, progress: Progress) -> list[Notice]:
     """Returns the warnings of every note, whether it was read now or before."""
     began = time.time_ns()
-    warnings: list[Notice] = []
-    stamps = note_stamps(workspace, warnings)
-    listing = hashlib.sha256(marshal.dumps(stamps, 2)).hexdigest()  # later versions vary with reference counts
-    if index.state("listings").get("notes") != listing:
-        settled = _read_changed(index, workspace, stamps, began, progress)
-        index.keep("listings", "notes", listing if settled else None)
-    return warnings + [Notice(*fields) for kept in index.state("note warnings").values() for fields in kept]
+    listing = list_notes(workspace)
+    if index.state("listings").get("notes") != listing.digest:
+        settled = _read_changed(index, workspace, listing.stamps, began, progress)
+        index.keep("listings", "notes", listing.digest if settled else None)
+    return listing.warnings + [Notice(*fields) for kept in index.state("note warnings").values() for fields in kept]
 
 
 def _read_changed(index: Index, workspace: Workspace, stamps: list[Stamp], began: int, progress: Progress) -> bool:
