@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from engineer_brain.core.errors import InputError
+from engineer_brain.core.templates import data_folder
 from engineer_brain.operations.install import install, uninstall
 from engineer_brain.operations.platforms import platforms
 from engineer_brain.operations.run import begin
@@ -83,7 +84,8 @@ def test_auto_takes_what_is_on_the_machine_and_platforms_shows_it(box, monkeypat
     monkeypatch.setenv("CODEX_HOME", str(programs))
     assert [each.name for each in install(run, "auto").assistants] == ["cline", "codex", "qwen"]
     rows = {row.name: row for row in platforms(run).platforms}
-    assert len(rows) == 13 and rows["codex"].installed[0].profiles == ["AGENTS.md"] and not rows["zed"].installed
+    assert rows.keys() == {file.parent.name for file in data_folder("platforms").glob("*/platform.toml")}
+    assert rows["codex"].installed[0].profiles == ["AGENTS.md"] and not rows["zed"].installed
     printed = box.run("platforms").stdout
     assert "qwen, workspace: QWEN.md" in printed and "unverified: every path" in printed
 

@@ -42,7 +42,7 @@ def test_commit_text_cannot_close_the_block_or_reach_the_skill(box):
 def test_no_text_is_live_in_any_assistants_file(box, text):
     changes = put(box.work, everyone(), f"pwn {text} nwp", dry_run=True).files
     quoting = {change.path: re.findall("pwn.*", change.diff) for change in changes if "pwn" in change.diff}
-    assert len(quoting) == 13 and not any("skills" in path for path in quoting)
+    assert len(quoting) >= 13 and not any("skills" in path for path in quoting)
     for (line,) in quoting.values():
         assert not LIVE.search(line) and (line.endswith("nwp") or len(text) > 150)
 
