@@ -9,6 +9,7 @@ from engineer_brain.brain.outline import EXPERTISE, Outline
 from engineer_brain.core.clock import parse_moment
 from engineer_brain.core.errors import Notice
 from engineer_brain.core.progress import Progress, no_progress
+from engineer_brain.core.workspace import user_cache_folder
 from engineer_brain.delivery.ledger import Install
 from engineer_brain.demo import folder as samples
 from engineer_brain.demo.story import ME, PEOPLE, stories
@@ -38,9 +39,7 @@ class Demo:
 
 def default_folder() -> Path:
     """Not the current folder, which is often in a real workspace whose scans would find the samples."""
-    from platformdirs import user_cache_path
-
-    return user_cache_path("engineer-brain", appauthor=False) / "demo"
+    return user_cache_folder() / "demo"
 
 
 def demo(
