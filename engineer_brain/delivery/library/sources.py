@@ -49,7 +49,8 @@ def load_text(path: Path, root: Path) -> str:
 def load_page(path: Path, root: Path) -> Page:
     text = load_text(path, root)
     page = _toml_page(text, path) if path.suffix.lower() == ".toml" else read_page(text, path)
-    fields, lines = {}, {}
+    fields = {}
+    lines: dict[str, int] = {}
     for written, value in page.fields.items():
         key, line = field_key(written), page.lines.get(written, 1)
         if key in fields:
