@@ -1,0 +1,139 @@
+"""The files that each pinned release stored open whole in today's commands, and a newer format is refused."""
+
+import json
+import re
+import shutil
+
+import pytest
+
+from tests.release import readings
+from tests.release.packing import unpack
+from tests.release.pinned import RELEASES, pinned
+from tests.release.running import document, run, serving
+from tests.release.tour import AT, OWN_FILES
+from tests.sandbox import files_under
+from tests.stand_in import StandIn
+
+CONFIG = "home/.config/engineer-brain"
+
+
+def move_team(box, url):
+    (file,) = box.root.glob(f"{CONFIG}/teams/*/membership.json")
+    file.write_text(re.sub(r"http://127\.0\.0\.1:\d+", url, file.read_text()))
+
+
+@pytest.fixture(params=RELEASES)
+def release(request, box):
+    """Its files, in the test's home and workspace. The addresses that they held are no longer ours to ask."""
+    unpack(pinned(request.param, "files"), box.root)
+    (box.root / CONFIG / "connections").rename(box.root / "connections")
+    with StandIn(lambda request: {}) as nobody:
+        move_team(box, nobody.url)
+        yield request.param
+    assert nobody.requests == []
+
+
+def bring_back_logins(box):
+    """Only for commands that ask no service."""
+    (box.root / "connections").rename(box.root / CONFIG / "connections")
+
+
+def test_each_record_reads_as_it_did(release, box):
+    bring_back_logins(box)
+    expected = pinned(release, "readings")["local"]
+    assert readings.read({line: " ".join(paths) for line, paths in expected.items()}) == expected
+    assert document("logout jira") == pinned(release, "documents")["logout"] | {"removed": True}
+    assert not [file for file in box.root.glob(f"{CONFIG}/secrets/*") if "jira" in file.read_text()]
+
+
+def test_each_version_in_the_history_has_its_text(release, box):
+    stream = "".join(pinned(release, "files")["work/.engineer-brain/history.git/objects"]["git"])
+    for version in document("history --all --limit 1000")["versions"]:
+        text = document(f"history {version['id']}")["text"]
+        assert text and text in stream.replace("\r\n", "\n"), version
+    old = pinned(release, "documents")["history VERSION"]
+    run(f"restore {old['version']['id']}")
+    assert box.brain.read_text(encoding="utf-8") == old["text"]
+
+
+def test_update_keeps_the_users_text_settings_goals_and_merged_pull_requests(release, box):
+    def users_text():
+        pairs = r"(?s)<!-- engineer-brain:start (\S+) .*?<!-- engineer-brain:end \1 -->"
+        return [line for line in re.sub(pairs, "", box.brain.read_text(encoding="utf-8")).splitlines() if line]
+
+    api = box.repo("api")
+    api.git("remote", "add", "origin", "git@github.example.com:acme/api.git")
+    api.commit("feat: sample")
+    box.repo("garden").commit("feat: sample")
+    before = users_text()
+    assert document(f"update {AT}")["warnings"] == []
+    assert "Sam's own words: café." in before and [line for line in users_text() if line in before] == before
+    assert {each["repo"]: each["personal"] for each in document(f"scan {AT}")["commits"]} == {
+        "api": False,
+        "garden": True,
+    }
+    why = document(f"why api {AT}")
+    assert (why["rule"]["strong_commits"], why["answers"][0]["pull_requests"]) == (4, 1)
+    later = document("reflect --as-of 2026-07-18")  # 31 days after the goal was first seen
+    assert "Learn Rust" in [each["subject"] for each in later["patterns"] if each["kind"] == "stale_goal"]
+
+
+@pytest.mark.parametrize("first", [None, "compile"])
+def test_uninstall_gives_the_original_bytes_back(release, box, first):
+    if first:
+        run(first)
+    assert document("uninstall all")["removed"] == ["aider", "claude", "codex"]
+    ours = (box.root / CONFIG, box.work / ".engineer-brain", box.work / ".team-brain", box.home / ".gitconfig")
+    left = files_under(box.home) | files_under(box.work)
+    theirs = {path: data for path, data in left.items() if not any(map(path.is_relative_to, ours))}
+    assert theirs == {box.root / name: text.encode() for name, text in OWN_FILES.items()}
+
+
+def test_a_waiting_proposal_and_the_inbox_can_still_be_acted_on(release, box):
+    (waiting,) = (each for each in document("review list")["proposals"] if each["kind"] == "add")
+    run(f"review approve {waiting['id']}")
+    assert waiting["text"] in document("notes show Orders")["note"]["body"]
+    assert "Faster checkout" in json.dumps(document(f"quarterly {AT}")["wins"])
+    assert "No sandbox" in json.dumps(document(f"sync {AT}")["blockers"])
+
+
+def test_the_teams_database_serves_its_members_and_takes_the_queue(release, box):
+    expected, printed = pinned(release, "readings")["served"], pinned(release, "documents")
+    page = box.work / ".team-brain/initiatives/PAY-7.md"
+    with serving(box.root / "team.db") as ready:
+        move_team(box, url := ready["url"])
+        assert readings.read({line: " ".join(paths) for line, paths in expected.items()}) == expected
+        assert document("team-brain sync")["warnings"] == []
+        assert document("team-brain queue")["items"] == []
+        for word, text in (("settling", "in three days"), ("offline", "written offline")):
+            (hit,) = document(f"team-brain recall PAY-7 {word}")["results"]
+            assert text in hit["text"] and text in page.read_text(encoding="utf-8")
+        bookmark = printed["team-brain watch"]["cursor"]
+        assert document("team-brain watch --count 1 --timeout 60")["cursor"] == bookmark + 1
+        shutil.rmtree(box.root / CONFIG)
+        run(f"team-brain join {printed['team-brain rotate-invite']['invite']} Alex --server {url}")
+
+
+@pytest.mark.parametrize(
+    ("file", "line", "code"),
+    [
+        ("work/.engineer-brain/state.json", "uninstall all", 3),
+        ("work/.engineer-brain/services.json", "update", 3),
+        ("work/.engineer-brain/history.git/config", "history", 3),
+        ("work/.engineer-brain/BRAIN.md", "update", 3),
+        ("work/.engineer-brain/proposals/*.json", "review list", 0),
+        (f"{CONFIG}/connections/jira.json", "logout jira", 3),
+        (f"{CONFIG}/teams/*/membership.json", "team-brain teams", 3),
+        (f"{CONFIG}/teams/*/queue/*.json", "team-brain queue", 0),
+        ("work/.team-brain/state.json", "team-brain queue", 3),
+    ],
+)
+@pytest.mark.parametrize("release", RELEASES[-1:], indirect=True)
+def test_a_newer_format_is_named_and_left_alone(release, box, file, line, code):
+    if "connections" in file:
+        bring_back_logins(box)
+    path = min(box.root.glob(file))
+    newer, marks = re.subn(rb'("format": |\bformat = |:start \S+ v)\d+', rb"\g<1>999", path.read_bytes())
+    path.write_bytes(newer)
+    _, said = run(line, code=code)
+    assert marks and "newer" in said and "Upgrade" in said and path.read_bytes() == newer
