@@ -61,7 +61,7 @@ def test_a_wrapped_line_is_read_whole_and_its_details_stay_out(week):
     assert week.inbox.read_text().startswith("  * [x] ") and week.inbox.read_text().endswith(f"detail\n{kept}")
     file_lines(week.run(), [1])
     assert week.inbox.read_text() == kept
-    assert week.lines("done") == ["Migrate [[payments]] to the Ledger queue * 2"]
+    assert week.lines("done") == ["Finished: Migrate [[payments]] to the Ledger queue * 2"]
     assert "private detail" in (week.notes / "log/2026-06.md").read_text()
 
 
