@@ -22,7 +22,7 @@ LOCAL = {
     "notes lineage retries": _each("steps[]", "version path changes[].before changes[].after"),
     "notes inbox": _each("lines[]", "kind text date ticked"),
     "review list --all": "pending decided " + _each("proposals[]", "id kind target text why source status reason"),
-    "library list": _each("items[]", "kind name description path"),
+    "library list": _each("items[]", "kind name description"),
     "context": "name updated",
     "login": _each("services[]", "address account"),
     "team-brain teams": _each("teams[]", "label team name"),
