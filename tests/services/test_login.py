@@ -194,7 +194,7 @@ def test_no_file_of_the_workspace_gives_an_address_or_a_token(box, server, monke
         monkeypatch.setenv("GH_PATH", "./gh")
         sources = gather.start(Window.of_days(1, parse_moment(None)), Settings()).result().sources
         box.configure(f'gitlab_url = "{other.url}"')
-        assert "there is no setting 'gitlab_url'" in box.run("sync", code=2).stderr
+        assert "gitlab_url is not a setting" in box.run("sync", code=2).stderr
     assert [name for name, status in sources.items() if status != "off"] == ["gitlab"]
     assert other.requests == []
 
