@@ -7,6 +7,8 @@ import argparse
 import os
 import platform
 import statistics
+import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -49,7 +51,10 @@ def one_visit(page: Page, root: Path, env: dict[str, str]) -> dict[str, float]:
             clicked = time.perf_counter()
             page.dispatch_event(target, "click")
             times[label] = shown(page, result) - clicked
-    return times
+    started = time.perf_counter()
+    sync = [sys.executable, "-m", "engineer_brain", "sync", "--workspace", str(root), "--author", ADDRESS]
+    subprocess.run(sync, env=env, check=True, stdout=subprocess.DEVNULL)
+    return times | {"for comparison, the whole of `sync`": time.perf_counter() - started}
 
 
 def main() -> None:

@@ -1,25 +1,18 @@
-"""The routes. Each answers with a piece of HTML for the page to put in place."""
+"""The server and its routes. Each answers with a piece of HTML for the page to put in place."""
 
-import asyncio
-from collections.abc import Callable
-from functools import partial
-from typing import Annotated, Literal
+from functools import cache
 
 import uvicorn
-from fastapi import Body, FastAPI, Request
-from fastapi.exceptions import RequestValidationError
-from fastapi.responses import HTMLResponse
+from starlette.requests import Request
+from starlette.responses import HTMLResponse
+from starlette.routing import Mount, Route, Router
+from starlette.types import ASGIApp, Receive, Scope, Send
 
-from engineer_brain.core.background import in_background
-from engineer_brain.core.crash import log_crash
-from engineer_brain.core.errors import BrainError, InputError, RefusedError
+from engineer_brain.dashboard.answers import answer
 from engineer_brain.dashboard.board import Board
 from engineer_brain.dashboard.guard import Guard
 from engineer_brain.dashboard.listener import Listener
 from engineer_brain.dashboard.live import Live
-from engineer_brain.notes.inbox.wording import CaptureKind
-
-Field = Annotated[str, Body(embed=True)]
 
 
 def serve(listener: Listener, board: Board, *, sample: bool) -> None:
@@ -40,49 +33,22 @@ def serve(listener: Listener, board: Board, *, sample: bool) -> None:
     uvicorn.Server(config).run([listener.socket])
 
 
-def build_app(live: Live) -> FastAPI:
-    app = FastAPI(openapi_url=None, redirect_slashes=False)
+def build_app(live: Live) -> ASGIApp:
+    """FastAPI is loaded with the first action: importing it takes longer than our own part of a standup."""
 
-    async def answer(view: Callable[[], str]) -> HTMLResponse:
-        """In a thread that does not keep the process alive, so that a scan cannot hold up Ctrl-C."""
-        return await asyncio.shield(asyncio.wrap_future(in_background(partial(_respond, live, view))))
+    async def page(request: Request) -> HTMLResponse:
+        return await answer(live, live.page)
 
-    @app.exception_handler(RequestValidationError)
-    async def malformed(request: Request, error: RequestValidationError) -> HTMLResponse:
-        return HTMLResponse(live.failure("That request is not one that the page makes.", "Reload the page."), 400)
+    async def part(request: Request) -> HTMLResponse:
+        return await answer(live, lambda: live.part(request.path_params["name"], request.query_params))
 
-    @app.get("/")
-    async def page() -> HTMLResponse:
-        return await answer(live.page)
+    @cache
+    def actions() -> ASGIApp:
+        from engineer_brain.dashboard.actions import build_actions
 
-    @app.get("/part/{name}")
-    async def part(name: str, request: Request) -> HTMLResponse:
-        return await answer(partial(live.part, name, dict(request.query_params)))
+        return build_actions(live)
 
-    @app.post("/do/refresh")
-    async def refresh() -> HTMLResponse:
-        return await answer(live.refresh)
+    async def act(scope: Scope, receive: Receive, send: Send) -> None:
+        await actions()(scope, receive, send)
 
-    @app.post("/do/capture")
-    async def capture(text: Field, kind: Annotated[CaptureKind | Literal[""], Body()] = "") -> HTMLResponse:
-        return await answer(lambda: live.notes.capture(text, kind or None))
-
-    @app.post("/do/approve")
-    async def approve(proposal: Field) -> HTMLResponse:
-        return await answer(lambda: live.notes.approve(proposal))
-
-    @app.post("/do/reject")
-    async def reject(proposal: Field, reason: Field = "") -> HTMLResponse:
-        return await answer(lambda: live.notes.reject(proposal, reason))
-
-    return app
-
-
-def _respond(live: Live, view: Callable[[], str]) -> HTMLResponse:
-    try:
-        return HTMLResponse(view())
-    except BrainError as error:
-        status = 409 if isinstance(error, RefusedError) else 400 if isinstance(error, InputError) else 502
-        return HTMLResponse(live.failure(error.message, error.fix), status)
-    except Exception as error:
-        return HTMLResponse(live.failure(f"engineer-brain hit a bug ({type(error).__name__}).", log_crash()), 500)
+    return Router([Route("/", page), Route("/part/{name}", part), Mount("/do", act)], redirect_slashes=False)

@@ -1,0 +1,26 @@
+"""Turns a view, or its failure, into a response."""
+
+import asyncio
+from collections.abc import Callable
+
+from starlette.responses import HTMLResponse
+
+from engineer_brain.core.background import in_background
+from engineer_brain.core.crash import log_crash
+from engineer_brain.core.errors import BrainError, InputError, RefusedError
+from engineer_brain.dashboard.live import Live
+
+
+async def answer(live: Live, view: Callable[[], str]) -> HTMLResponse:
+    """In a thread that does not keep the process alive, so that a slow view cannot hold up Ctrl-C."""
+    return await asyncio.shield(asyncio.wrap_future(in_background(lambda: _respond(live, view))))
+
+
+def _respond(live: Live, view: Callable[[], str]) -> HTMLResponse:
+    try:
+        return HTMLResponse(view())
+    except BrainError as error:
+        status = 409 if isinstance(error, RefusedError) else 400 if isinstance(error, InputError) else 502
+        return HTMLResponse(live.failure(error.message, error.fix), status)
+    except Exception as error:
+        return HTMLResponse(live.failure(f"engineer-brain hit a bug ({type(error).__name__}).", log_crash()), 500)
