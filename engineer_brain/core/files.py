@@ -95,7 +95,7 @@ def read_bytes(path: Path) -> bytes | None:
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
-        raise RefusedError(f"Cannot read {path}: {error.strerror}.", "Check its permissions.") from error
+        raise RefusedError(f"Cannot read {path}: {error.strerror}.", fix_for(error, path)) from error
 
 
 def read_text(path: Path) -> str | None:

@@ -15,6 +15,7 @@ from engineer_brain.delivery.ledger import Holding, Install, Ledger
 from engineer_brain.delivery.manifest import PROFILE
 from engineer_brain.delivery.records import Claim, Memo, Spot, UneditableError
 from engineer_brain.delivery.settings_entry import FORMATS, SHARED
+from engineer_brain.delivery.sites import home
 from engineer_brain.delivery.worktree import WorkTrees
 
 
@@ -180,7 +181,8 @@ def _fingerprints(data: bytes | None, spot: Spot) -> frozenset[str]:
 def _require_writable(path: Path) -> None:
     folder = next(parent for parent in path.parents if os.path.lexists(parent))
     if not folder.is_dir():
-        raise RefusedError(f"Cannot write {path}: {folder} is not a folder.", "Move it out of the way.")
+        fix = "Set HOME to a folder that you can write to." if folder == home() else "Move it out of the way."
+        raise RefusedError(f"Cannot write {path}: {folder} is not a folder.", fix)
     for each in (path, folder):
         if each.exists() and not (each.stat().st_mode & 0o222 and os.access(each, os.W_OK)):
             message = f"{each} is read-only, so no assistant's file was changed."

@@ -23,6 +23,7 @@ def _forked(*words, code=0, first=lambda: None):
             sys.stdout = sys.stderr = os.fdopen(writing, "w", buffering=1)
             sys.argv = ["engineer-brain", *map(str, words)]
             signal.alarm(60)
+            signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
             first()
             main()
         except SystemExit as end:

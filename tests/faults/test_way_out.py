@@ -69,7 +69,8 @@ def test_a_user_without_a_home_can_work_but_is_told_what_needs_one(box, run):
 
     box.repo("api").commit("Work")
     assert "warning" not in run("update", "--author", "sam@example.com", first=homeless).said
-    assert "Set HOME" in run("logout", "github", code=3, first=homeless).said
+    for words in ("logout github", "install codex . --scope user --author sam@example.com"):
+        assert "Set HOME" in run(*words.split(), code=3, first=homeless).said
 
 
 def test_without_git(run):

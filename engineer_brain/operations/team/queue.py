@@ -37,7 +37,8 @@ def send_waiting(session: Session, before: Queued | None = None) -> int:
                     raise
                 outbox.mark(item, error.message)
             else:
-                delivered += outbox.remove(item)
+                with session.besides("queue"):  # the server applies it once, however often it is sent
+                    delivered += outbox.remove(item)
     finally:
         _report_refused(session)
     return delivered
