@@ -13,7 +13,7 @@ from engineer_brain.insight.levels import Checkpoint, checkpoints, rated_on
 from engineer_brain.insight.links import link
 from engineer_brain.insight.profile import Expertise
 from engineer_brain.operations.survey import Coverage, Survey
-from engineer_brain.operations.why import Answer, Rule, _explain_topic
+from engineer_brain.operations.why import Answer, Rule, explain_topic
 
 
 @dataclass(frozen=True)
@@ -95,4 +95,4 @@ def cite(read: Survey, claim: Claim, limit: int | None) -> list[Citation]:
 
 def explain(read: Survey, claim: Claim) -> Answer:
     """What `why` answers, without a scan of its own."""
-    return _explain_topic(read.run, read.activity, claim.topic, read.evidence[claim.topic])
+    return explain_topic(read.run, read.activity, claim.topic, read.evidence[claim.topic])

@@ -15,6 +15,7 @@ from engineer_brain.demo import folder as samples
 from engineer_brain.demo.story import ME, PEOPLE, stories
 from engineer_brain.operations.deliver import deliver
 from engineer_brain.operations.run import begin
+from engineer_brain.operations.signed_out import signed_out
 from engineer_brain.operations.sync import sync
 from engineer_brain.operations.update import update
 from engineer_brain.reports.standup import render
@@ -54,10 +55,11 @@ def demo(
     run = begin(root, authors=[address], as_of=moment, progress=progress)
     with run.workspace.lock():
         kept = samples.renew(root, run.workspace.folder / "cache/demo", told, moment.date(), progress)
-    updated = update(run)
-    # As `install` does, but without making this the remembered workspace.
-    installed, _ = deliver(run, updated.text, [Install(PLATFORM)], dry_run=False)
-    standup = sync(run)
+    with signed_out(run.workspace.cache / "home"):
+        updated = update(run)
+        # As `install` does, but without making this the remembered workspace.
+        installed, _ = deliver(run, updated.text, [Install(PLATFORM)], dry_run=False)
+        standup = sync(run)
     return Demo(
         workspace=str(root),
         person=name,

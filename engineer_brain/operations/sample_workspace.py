@@ -1,6 +1,5 @@
 """The demo's workspace with notes, captures, goals and proposals, for as long as it is shown."""
 
-import os
 import tempfile
 import tomllib
 from collections.abc import Iterator
@@ -13,11 +12,8 @@ from typing import Any
 
 from engineer_brain.brain.goals import remember_goals
 from engineer_brain.brain.outline import GROWTH
-from engineer_brain.core.errors import RefusedError
 from engineer_brain.core.files import read_text, write_bytes
 from engineer_brain.core.progress import Progress, no_progress
-from engineer_brain.core.services import SERVICES
-from engineer_brain.core.workspace import user_config_folder
 from engineer_brain.demo.repository import workday_before
 from engineer_brain.insight.patterns import Goal
 from engineer_brain.notes.entry import make_entry
@@ -27,9 +23,7 @@ from engineer_brain.operations.demo import demo
 from engineer_brain.operations.propose import propose
 from engineer_brain.operations.remember import remember
 from engineer_brain.operations.run import Run, begin
-from engineer_brain.search.embedder import SWITCH
-
-_FOLDER_VARIABLES = ("HOME", "XDG_CONFIG_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA")
+from engineer_brain.operations.signed_out import signed_out
 
 
 @contextmanager
@@ -37,7 +31,7 @@ def sample_workspace(as_of: str | date | None = None, progress: Progress = no_pr
     """A temporary folder. While it stands no service is connected, so that none of the user's work joins the sample."""
     with tempfile.TemporaryDirectory(prefix="engineer-brain-", ignore_cleanup_errors=True) as scratch:
         root = Path(scratch).resolve()
-        with _signed_out(root / "home"):
+        with signed_out(root / "home"):
             built = demo(root / "sample-workspace", as_of=as_of, progress=progress)
             add_notebook(begin(built.workspace, as_of=as_of))
             yield Path(built.workspace)
@@ -70,23 +64,3 @@ def _set_goals(run: Run, goals: list[Goal]) -> None:
     with run.workspace.lock():
         write_bytes(run.workspace.brain, "\n".join(lines).encode())
         remember_goals(run.workspace, goals, run.as_of.date())
-
-
-@contextmanager
-def _signed_out(home: Path) -> Iterator[None]:
-    """The environment of someone who has no token, no login and no `gh`."""
-    saved = dict(os.environ)
-    for entry in SERVICES.values():
-        for name in (*entry.token_variables, *entry.address_variables):
-            os.environ.pop(name, None)
-    for name in [name for name in os.environ if name.endswith("_ENTERPRISE_TOKEN")]:
-        del os.environ[name]
-    os.environ.update(dict.fromkeys(_FOLDER_VARIABLES, str(home)), GH_PATH=os.devnull, **{SWITCH: "0"})
-    try:
-        if (user_config_folder() / "connections").exists():
-            message = "The sample cannot be kept apart from your connected services here."
-            raise RefusedError(message, "Run `pip install --upgrade platformdirs`, then try again.")
-        yield
-    finally:
-        os.environ.clear()
-        os.environ.update(saved)

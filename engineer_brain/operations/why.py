@@ -98,7 +98,7 @@ def why(run: Run, topic: str, *, start: Path = Path()) -> Explanation:
     evidence = gather_evidence(activity)
 
     def for_topics(named: list[Topic]) -> list[Answer]:
-        return [_explain_topic(run, activity, each, evidence.get(each, [])) for each in named]
+        return [explain_topic(run, activity, each, evidence.get(each, [])) for each in named]
 
     answers = for_topics(topics.named_exactly(word, evidence))
     for repo, path in [] if answers else _locate(word, activity, start):
@@ -154,7 +154,7 @@ def _real(path: Path) -> Path | None:
         return None
 
 
-def _explain_topic(run: Run, activity: Activity, topic: Topic, proof: list[Commit]) -> Answer:
+def explain_topic(run: Run, activity: Activity, topic: Topic, proof: list[Commit]) -> Answer:
     def paths(commit: Commit) -> list[str]:
         return topics.paths_proving(topic, commit) if topic.kind != "repo" or commit.repo == topic.name else []
 

@@ -8,6 +8,14 @@ from engineer_brain.demo.repository import workday_before
 from engineer_brain.demo.story import stories
 from engineer_brain.operations.demo import demo
 from tests.sandbox import NOW, Repo, files_under
+from tests.services.fake_github import FakeGitHub
+
+
+def test_the_demo_asks_no_connected_service(box):
+    with FakeGitHub() as github:
+        github.pull("acme/api", 12, "My own work")
+        shown = demo(box.root / "demo", as_of=NOW)
+    assert not github.requests and "My own work" not in shown.standup
 
 
 def test_the_demo_needs_no_identity_and_leaves_the_home_alone(box):
