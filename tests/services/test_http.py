@@ -37,7 +37,7 @@ def link(url):
 @pytest.fixture
 def naps(monkeypatch):
     taken = []
-    monkeypatch.setattr(http.time, "sleep", taken.append)
+    monkeypatch.setattr(http, "sleep", taken.append)
     return taken
 
 

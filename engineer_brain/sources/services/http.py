@@ -1,8 +1,8 @@
 """One service's HTTP: its token stays at its origin, its limits are honoured, and nothing outlasts the deadline."""
 
-import time
 from collections.abc import Collection, Iterator
 from contextlib import closing
+from time import sleep
 from typing import Any, Self
 
 import httpx
@@ -88,7 +88,7 @@ class Api:
         if seconds >= self._deadline.left:
             wait = plural(int(seconds) + 1, "second") if seconds < 90 else plural(round(seconds / 60), "minute")
             raise ServiceError(f"{self._title}'s rate limit was reached.", f"Try again in {wait}, or use --offline.")
-        time.sleep(seconds)
+        sleep(seconds)
 
     def _parse(self, text: str, base: httpx.URL | None = None) -> httpx.URL:
         try:
