@@ -1,5 +1,6 @@
 import os
 import time
+from unittest import mock
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -41,8 +42,15 @@ def _outer_home(tmp_path_factory):
         yield
 
 
+@pytest.fixture
+def _environment():
+    """Undone after `monkeypatch`, which can bring back a variable that a stand-in had set."""
+    with mock.patch.dict(os.environ):
+        yield
+
+
 @pytest.fixture(autouse=True)
-def box(tmp_path, monkeypatch):
+def box(_environment, tmp_path, monkeypatch):
     """Every test runs in a throwaway home, with an empty workspace as its current folder."""
     sandbox = Sandbox(tmp_path.resolve())
     _isolate(monkeypatch, sandbox.home)

@@ -130,9 +130,9 @@ def test_a_run_that_waited_for_the_lock_delivers_the_newer_profile(used, run):
     def rival_goes_first():
         lock = Workspace.lock
 
-        def after_the_rival(workspace):
+        def after_the_rival(workspace, **options):
             used.brain.write_text(used.brain.read_text().replace("Sam Sample", "Sam Renamed"))
-            return lock(workspace)
+            return lock(workspace, **options)
 
         Workspace.lock = after_the_rival
 

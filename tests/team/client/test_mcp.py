@@ -13,7 +13,7 @@ from engineer_brain.operations.team.session import Choice
 from tests.mcp.conftest import Agent
 
 BY_NAME = {tool.name: tool for tool in TOOLS}
-NEVER_ARGUMENTS = {"workspace", "team", "server", "as_json", "offline"}
+NEVER_ARGUMENTS = {"workspace", "team", "server", "as_json", "offline", "quiet", "strict"}
 CLI_ONLY = {"forget": {"erase"}, "attach": {"page"}}
 
 
