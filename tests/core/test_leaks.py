@@ -14,6 +14,7 @@ HEX = "9f2c4e7a1b8d3f60c5e9a27d4b1f8c3e6a0d5b79"
     [
         (f"use ghp_{NOISE} for now", "a GitHub token"),
         (f"令牌是glpat-{NOISE[:20]}", "a GitLab token"),
+        (f"team-brain join tbi_{HEX} Kim", "a team-brain key or invite"),
         (f"AKIA{NOISE[:16].upper()}", "an AWS access key"),
         (f"xoxb-2093817465-{NOISE[:24]}", "a Slack token"),
         (f"KEY=sk-ant-api03-{NOISE}", "an Anthropic key"),
