@@ -3,8 +3,10 @@
 import hashlib
 import json
 import os
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 from engineer_brain.core.errors import Notice, RefusedError
@@ -109,8 +111,15 @@ class _Planner:
         """What our other entries in this table know of the file as it was."""
         if spot.edit not in FORMATS:
             return {}
-        memos = (each.memo for other, each in self.plan.after.spots.items() if replace(other, item=spot.item) == spot)
+        memos = (self.plan.after.spots[other].memo for other in self._tables[replace(spot, item="")])
         return next(({SHARED: memo[SHARED]} for memo in memos if SHARED in memo), {})
+
+    @cached_property
+    def _tables(self) -> dict[Spot, list[Spot]]:
+        tables = defaultdict(list)
+        for spot in self.plan.after.spots:
+            tables[replace(spot, item="")].append(spot)
+        return tables
 
     def take(self, spot: Spot) -> None:
         before, holding = self._current(spot.path), self.plan.before.spots[spot]

@@ -81,11 +81,10 @@ def themes_of(changes: list[Change]) -> list[Theme]:
     by_repo: dict[str, list[Change]] = defaultdict(list)
     for change in left:
         by_repo[change.repo].append(change)
-    topics = [
-        theme
-        for repo, own in by_repo.items()
-        for theme in _topics_in(repo, own, [change for change in changes if change.repo == repo])
-    ]
+    all_by_repo: dict[str, list[Change]] = defaultdict(list)
+    for change in changes:
+        all_by_repo[change.repo].append(change)
+    topics = [theme for repo, own in by_repo.items() for theme in _topics_in(repo, own, all_by_repo[repo])]
     topics = sorted(topics, key=lambda theme: -theme.weight)[:_TOPICS]
     themes += topics
     for repo, own in by_repo.items():

@@ -22,15 +22,17 @@ class Work:
 
 def projects(readings: list[Reading]) -> list[list[Reading]]:
     """The readings, grouped by shared history or remote. In each group, the one that names the work comes first."""
-    groups: list[tuple[set[str], list[Reading]]] = []
-    for reading in readings:
+    groups: dict[int, tuple[set[str], list[Reading]]] = {}
+    group_of: dict[str, int] = {}
+    for number, reading in enumerate(readings):
         anchors, members = set(reading.anchors), [reading]
-        for group in [group for group in groups if not anchors.isdisjoint(group[0])]:
-            groups.remove(group)
-            anchors |= group[0]
-            members += group[1]
-        groups.append((anchors, members))
-    return [sorted(members, key=_precedence) for _, members in groups]
+        for earlier in sorted({group_of[anchor] for anchor in anchors if anchor in group_of}):
+            its_anchors, its_members = groups.pop(earlier)
+            anchors |= its_anchors
+            members += its_members
+        groups[number] = anchors, members
+        group_of |= dict.fromkeys(anchors, number)
+    return [sorted(members, key=_precedence) for _, members in groups.values()]
 
 
 def _precedence(reading: Reading) -> tuple[bool, int, int, str]:
