@@ -18,7 +18,6 @@ class TooLargeError(RefusedError):
 
 
 _KEY = re.compile(r"(?!(?:CON|PRN|AUX|NUL|COM\d|LPT\d)(?:\.|$))[A-Z0-9](?:[A-Z0-9._-]{0,62}[A-Z0-9])?")
-_CREDENTIAL = re.compile(f"(?:{KEY_PREFIX}|{INVITE_PREFIX})[0-9a-f]{{24}}")
 _FLAG = re.compile("\U0001f3f4[\U000e0061-\U000e007a]{5}\U000e007f")  # Scotland's, say, is spelt with tag characters
 _ODD = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufdd0-\ufdef\ufffe\uffff\U000e0000-\U000e007f]"
@@ -45,9 +44,6 @@ def checked_text(text: str, what: str = "The memory", most: int = MAX_TEXT) -> s
         raise InputError(f"{what} holds a control, hidden or broken character: {where}.", "Take it out.")
     if all(char.isspace() or unicodedata.category(char) == "Cf" for char in text):
         raise InputError(f"{what} is empty.", "Give some text.")
-    if _CREDENTIAL.search(text):
-        fix = "Take the secret out, or say where it is kept."
-        raise RefusedError(f"{what} holds a team-brain key or invite, so nothing was saved.", fix)
     refuse_secrets(text, what)
     return text
 
