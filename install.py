@@ -283,7 +283,7 @@ def fingerprint(extras: Collection[str]) -> str:
     """Differs whenever a new build would."""
     digest = hashlib.sha256(repr((sys.version, sorted(extras))).encode())
     for file in sorted(file for part in SOURCE for file in (PROJECT / part, *(PROJECT / part).rglob("*"))):
-        if file.is_file() and file.suffix != ".pyc":
+        if file.is_file() and file.parent.name != "__pycache__":
             digest.update(os.fsencode(file.relative_to(PROJECT)) + hashlib.sha256(file.read_bytes()).digest())
     return digest.hexdigest()
 

@@ -128,6 +128,8 @@ def test_a_changed_source_or_extra_needs_a_new_build(tmp_path, monkeypatch):
     (tmp_path / "templates").mkdir()
     (tmp_path / "templates/a.j2").write_text("one")
     first = install.fingerprint(())
+    (tmp_path / "templates/__pycache__").mkdir()
+    (tmp_path / "templates/__pycache__/compiled").touch()
     assert first == install.fingerprint(()) != install.fingerprint(["team"])
     (tmp_path / "templates/a.j2").write_text("two")
     assert first != install.fingerprint(())
