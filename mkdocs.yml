@@ -78,6 +78,7 @@ nav:
       - engineer-brain commands: commands.md
       - team-brain commands: team-commands.md
       - Settings and variables: settings.md
+      - Limits and faults: limits.md
       - Benchmarks: benchmarks.md
   - Development:
       - Contributing: contributing.md
