@@ -219,8 +219,11 @@ def _decide(
 
 
 def _given(text: str) -> str:
-    """Of endless input, only enough is read for it to be refused as too long."""
-    return readable(sys.stdin.buffer.read(10**6)) if text == "-" else text
+    if text != "-":
+        return text
+    if len(data := sys.stdin.buffer.read(10**6 + 1)) > 10**6:
+        raise InputError("The text is over 1 MB.", "Shorten it.")
+    return readable(data)
 
 
 def _present(run: Run, template: str, result: Document, as_json: bool, quiet: bool, *, strict: bool = False) -> None:
