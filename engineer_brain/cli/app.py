@@ -24,7 +24,7 @@ _GROUPS = {
         "forget": "remember",
         "notes": "notes",
         "review": "review",
-        "propose": "review",
+        "propose": "propose",
     },
     "Services": {"login": "login", "logout": "login", "prs": "prs", "jira": "planning", "gcal": "planning"},
     "Assistants": {

@@ -1,0 +1,65 @@
+"""`propose`."""
+
+from typing import Annotated
+
+import typer
+
+from engineer_brain.cli import options
+from engineer_brain.cli.proposals import given_text, present_proposal
+from engineer_brain.notes.note import Kind
+from engineer_brain.notes.proposals.record import Change, ChangeKind
+from engineer_brain.operations.run import begin
+
+
+def propose(
+    kind: Annotated[ChangeKind, typer.Argument(metavar="KIND", help="The sort of change.")],
+    target: Annotated[str, typer.Argument(metavar="TARGET", help="A note or BRAIN.md; for new, the title.")],
+    why: Annotated[str, typer.Option(metavar="TEXT", help="What makes the change right.")],
+    text: Annotated[
+        str, typer.Option("--text", metavar="TEXT", help="The value or the words; - reads them from stdin.")
+    ] = "",
+    fact: Annotated[str, typer.Option(metavar="NAME", help="For fact and contradiction: which fact.")] = "",
+    old: Annotated[str, typer.Option(metavar="TEXT", help="For replace: the exact text that goes.")] = "",
+    section: Annotated[str, typer.Option(metavar="HEADING", help="For add: the heading that it goes under.")] = "",
+    other: Annotated[
+        str, typer.Option(metavar="NOTE", help="The note that TARGET links to, is superseded by or merges into.")
+    ] = "",
+    provisional: Annotated[bool, typer.Option("--provisional", help="For fact: the value is not yet sure.")] = False,
+    note_kind: Annotated[Kind, typer.Option(metavar="KIND", help="For new: what the note is.")] = "learning",
+    source: Annotated[str | None, typer.Option(metavar="WHERE", help="A link, commit, file or conversation.")] = None,
+    workspace: options.WorkspaceOption = None,
+    as_of: options.AsOf = None,
+    dry_run: options.DryRun = False,
+    as_json: options.Json = False,
+    strict: options.Strict = False,
+    quiet: options.Quiet = False,
+) -> None:
+    """Ask for a change to a note or BRAIN.md, as an assistant does.
+
+    It waits in `review`. `add` appends text and `replace` rewords it. `fact` sets a value and `contradiction` contests
+    it. `link`, `supersede` and `merge` relate two notes. `new` starts a note and `retire` ends one.
+
+    $ engineer-brain propose add BRAIN.md --section Goals --text "- [ ] Learn Rust" --why "You said so"
+    """
+    from engineer_brain.operations import propose as operation
+
+    run = begin(workspace, as_of=as_of)
+    change = Change(
+        kind=kind,
+        target=target,
+        text=given_text(text),
+        fact=fact,
+        old=old,
+        section=section,
+        other=other,
+        note_kind=note_kind if kind == "new" else "",
+        provisional=provisional,
+    )
+    present_proposal(
+        run,
+        "proposed",
+        operation.propose(run, change, why=why, source=source, dry_run=dry_run),
+        as_json,
+        quiet,
+        strict=strict,
+    )
