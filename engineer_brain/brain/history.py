@@ -21,7 +21,7 @@ from engineer_brain.brain.history_index import FILE_LINE, VersionIndex, version_
 from engineer_brain.brain.history_objects import load, store
 from engineer_brain.brain.history_pack import LARGEST_PACK, write_pack
 from engineer_brain.core.crash import fix_in_words
-from engineer_brain.core.errors import InputError, RefusedError
+from engineer_brain.core.errors import InputError, RefusedError, refuse_newer
 from engineer_brain.core.files import write_bytes
 from engineer_brain.core.workspace import Workspace
 
@@ -157,8 +157,8 @@ class History:
     def _connect(self) -> pygit2.Repository:
         folder, flag = str(self._workspace.history), pygit2.enums.RepositoryOpenFlag.NO_SEARCH
         repo = _despite_git_config(lambda: pygit2.Repository(folder, flag))
-        if _FORMAT_KEY in repo.config and repo.config.get_int(_FORMAT_KEY) > FORMAT:
-            raise RefusedError(f"A newer engineer-brain wrote {folder}.", "Upgrade engineer-brain.")
+        if _FORMAT_KEY in repo.config:
+            refuse_newer(repo.config.get_int(_FORMAT_KEY), FORMAT, folder)
         self._repo = repo
         return repo
 

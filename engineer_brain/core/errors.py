@@ -24,6 +24,12 @@ class RefusedError(BrainError):
     exit_code = 3
 
 
+def refuse_newer(found: int, known: int, path: object) -> None:
+    """Stop before a stored file of a later format is misread or overwritten."""
+    if found > known:
+        raise RefusedError(f"A newer engineer-brain wrote {path}.", "Upgrade engineer-brain.")
+
+
 @dataclass(frozen=True)
 class Notice:
     """A warning: something the command went on without."""

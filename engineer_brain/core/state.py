@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from engineer_brain.core.errors import RefusedError
+from engineer_brain.core.errors import RefusedError, refuse_newer
 from engineer_brain.core.files import read_text, write_bytes
 from engineer_brain.core.workspace import Workspace
 
@@ -16,12 +16,10 @@ def read_state(workspace: Workspace) -> dict[str, Any]:
         return {"format": FORMAT}
     try:
         state: dict[str, Any] = json.loads(text)
-        newer = state["format"] > FORMAT
+        refuse_newer(state["format"], FORMAT, workspace.state)
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         fix = "Mend it, or delete it and run `engineer-brain install` again; BRAIN.md and its history are unaffected."
         raise RefusedError(f"{workspace.state} is damaged.", fix) from error
-    if newer:
-        raise RefusedError(f"A newer engineer-brain wrote {workspace.state}.", "Upgrade engineer-brain.")
     return state
 
 

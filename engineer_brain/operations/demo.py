@@ -54,7 +54,7 @@ def demo(
     # configuration would make Sam the user in any workspace around this folder.
     run = begin(root, authors=[address], as_of=moment, progress=progress)
     with run.workspace.lock():
-        kept = samples.renew(root, run.workspace.folder / "cache/demo", told, moment.date(), progress)
+        kept = samples.renew(root, run.workspace.cache / "demo", told, moment.date(), progress)
     with signed_out(run.workspace.cache / "home"):
         updated = update(run)
         # As `install` does, but without making this the remembered workspace.

@@ -15,7 +15,7 @@ from engineer_brain.core.activity import SourceStatus
 from engineer_brain.core.background import in_background
 from engineer_brain.core.clock import Window
 from engineer_brain.core.documents import to_dict
-from engineer_brain.core.errors import BrainError, Notice, RefusedError
+from engineer_brain.core.errors import BrainError, Notice, refuse_newer
 from engineer_brain.core.files import read_bytes, write_bytes
 from engineer_brain.core.findings import Findings, PullRequest
 from engineer_brain.core.services import CALENDARS, HOSTS, SERVICES, Subject
@@ -146,8 +146,7 @@ def _read(path: Path) -> tuple[Kept, list[Notice]]:
 
     try:
         stored = json.loads(data)
-        if stored["format"] > FORMAT:
-            raise RefusedError(f"A newer engineer-brain wrote {path}.", "Upgrade engineer-brain.")
+        refuse_newer(stored["format"], FORMAT, path)
         return TypeAdapter(Kept).validate_python(stored), []
     except (ValueError, KeyError, TypeError, RecursionError):
         fix = "Run `engineer-brain update` while your services can be reached, which writes it anew."

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from engineer_brain.core import secrets
-from engineer_brain.core.errors import InputError, RefusedError
+from engineer_brain.core.errors import InputError, refuse_newer
 from engineer_brain.core.files import read_bytes
 from engineer_brain.core.workspace import user_config_folder
 from engineer_brain.sources.services.protocol import Connection, ServiceError
@@ -30,8 +30,7 @@ def read(name: str) -> Stored | None:
         return None
     try:
         record = json.loads(data)
-        if record.get("format", FORMAT) > FORMAT:
-            raise RefusedError(f"A newer engineer-brain wrote {record_file(name)}.", "Upgrade engineer-brain.")
+        refuse_newer(record.get("format", FORMAT), FORMAT, record_file(name))
         return Stored(record["address"].strip(), str(record.get("account", "")), dict(record.get("options", {})))
     except (ValueError, LookupError, TypeError, AttributeError):
         raise InputError(f"{record_file(name)} is damaged.", f"Run `engineer-brain login {name}`.") from None
