@@ -8,7 +8,7 @@ from engineer_brain.brain.outline import EXPERTISE, GROWTH, IDENTITY, REPOS, SKI
 from engineer_brain.brain.outline import heading_key as key
 from engineer_brain.core.digest import Digest, DigestLine
 from engineer_brain.core.files import read_text
-from engineer_brain.core.text import shorten
+from engineer_brain.core.wording import shorten
 from engineer_brain.core.workspace import Workspace
 
 CORE_RANK = 3

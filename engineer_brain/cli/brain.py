@@ -6,7 +6,8 @@ import typer
 
 from engineer_brain.cli import options
 from engineer_brain.cli.output import present, progress_bar
-from engineer_brain.core.text import one_line, plural, printable
+from engineer_brain.core.text import one_line, printable
+from engineer_brain.core.wording import plural
 from engineer_brain.core.workspace import find_workspace
 from engineer_brain.operations.run import begin
 

@@ -47,4 +47,4 @@ def _report(health: "Health") -> tuple[str, list[Notice]]:
         return Templates(Workspace(Path(health.workspace))).render(_TEMPLATE, health=health), []
     except BrainError as error:
         text = sandbox(data_folder("templates")).get_template(_TEMPLATE).render(health=health)
-        return text, [Notice("templates", error.message, error.fix)]
+        return text, [Notice.of("templates", error)]

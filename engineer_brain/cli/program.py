@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Annotated, Any, Literal
@@ -12,8 +12,9 @@ from typer._click.exceptions import NoArgsIsHelpError, NoSuchOption, UsageError
 from typer.core import TyperGroup
 
 from engineer_brain.core.errors import InputError
-from engineer_brain.core.text import did_you_mean, one_line
+from engineer_brain.core.text import one_line
 from engineer_brain.core.version import __version__
+from engineer_brain.core.wording import closest
 
 Shell = Literal["bash", "zsh", "fish", "powershell"]
 
@@ -82,20 +83,17 @@ class Program:
             raise KeyboardInterrupt from stop
 
     def _advice(self, word: str) -> str:
-        from difflib import get_close_matches
-
         commands = {**{verb: f"{self.name} {verb}" for verb in self.verbs}, **self.meant}
-        guesses = [f"Did you mean `{commands[each]}`? " for each in get_close_matches(word.lower(), commands, n=1)]
-        return f"{''.join(guesses)}`{self.name} --help` lists the commands."
+        guess = f"Did you mean `{commands[close]}`? " if (close := closest(word, commands)) else ""
+        return f"{guess}`{self.name} --help` lists the commands."
 
     def _mistake(self, error: UsageError) -> InputError:
         context = error.ctx
         message, fix = error.format_message(), f"See `{context.command_path if context else self.name} --help`."
         if isinstance(error, NoSuchOption) and context:
             flags = [flag for each in context.command.get_params(context) for flag in each.opts if flag[0] == "-"]
-            guess = did_you_mean(error.option_name.lstrip("-"), [flag[2:] for flag in flags if flag[1] == "-"])
             otherwise = "Options go after the command. " if isinstance(context.command, TyperGroup) else ""
-            message, fix = error.message, (guess.replace("'", "'--", 1) or otherwise) + fix
+            message, fix = error.message, (flag_meant(error.option_name, flags) or otherwise) + fix
         message = one_line(message).replace("Value error, ", "")
         return InputError(message if message.endswith((".", "?")) else f"{message}.", fix)
 
@@ -154,3 +152,9 @@ def _root(
     ] = None,
 ) -> None:
     """Its options act as they are parsed."""
+
+
+def flag_meant(typed: str, flags: Iterable[str]) -> str:
+    """As `did_you_mean`, among the long options. Their dashes would make any two look alike."""
+    close = closest(typed.lstrip("-"), (flag[2:] for flag in flags if flag.startswith("--")))
+    return f"Did you mean '--{close}'? " if close else ""

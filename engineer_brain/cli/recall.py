@@ -9,9 +9,10 @@ from typer.core import TyperGroup
 
 from engineer_brain.cli import options
 from engineer_brain.cli.output import present, progress_bar
+from engineer_brain.cli.program import flag_meant
 from engineer_brain.core.documents import to_json
 from engineer_brain.core.progress import Progress
-from engineer_brain.core.text import did_you_mean, one_line
+from engineer_brain.core.text import one_line
 from engineer_brain.operations.run import begin
 
 _SECONDS_BETWEEN_LINES = 10
@@ -31,8 +32,8 @@ class _FreeText(TyperGroup):
                 words += rest
             elif flag not in flags:
                 words.append(word)
-                if flag.startswith("--") and " " not in word and (guess := did_you_mean(flag[2:], _names(flags))):
-                    hint = guess.replace("'", "'--", 1).strip()
+                if flag.startswith("--") and " " not in word and (guess := flag_meant(flag, flags)):
+                    hint = guess.strip()
                     print(
                         f"warning: {one_line(flag)} is no option, so it is part of the query. {hint}", file=sys.stderr
                     )
@@ -46,10 +47,6 @@ class _FreeText(TyperGroup):
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         return ["[OPTIONS]", "QUERY"]
-
-
-def _names(flags: dict[str, Any]) -> list[str]:
-    return [flag[2:] for flag in flags if flag.startswith("--")]
 
 
 recall = typer.Typer(cls=_FreeText)

@@ -37,3 +37,7 @@ class Notice:
     source: str
     message: str
     fix: str
+
+    @classmethod
+    def of(cls, source: str, error: BrainError) -> "Notice":
+        return cls(source, error.message, error.fix)

@@ -4,12 +4,14 @@ import codecs
 import os
 import re
 import stat
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from engineer_brain.core.crash import fix_for
 from engineer_brain.core.errors import RefusedError
 from engineer_brain.core.sizes import require_size
+from engineer_brain.core.text import well_formed, with_lf
 
 _MARKS = (
     (codecs.BOM_UTF8, "utf-8"),
@@ -101,7 +103,7 @@ def read_bytes(path: Path) -> bytes | None:
 def read_text(path: Path) -> str | None:
     """The file's text with LF line ends, for reading only; None where there is no file."""
     data = read_bytes(path)
-    return None if data is None else re.sub(r"\r\n?", "\n", TextFile.decode(data, path).text)
+    return None if data is None else with_lf(TextFile.decode(data, path).text)
 
 
 def readable(data: bytes) -> str:
@@ -110,7 +112,7 @@ def readable(data: bytes) -> str:
         text = TextFile.decode(data).text
     except RefusedError:
         text = data.decode(errors="replace")
-    return re.sub("[\ud800-\udfff]", "\ufffd", re.sub(r"\r\n?", "\n", text))
+    return well_formed(with_lf(text))
 
 
 def draft_of(path: Path) -> Path:
@@ -153,3 +155,21 @@ def replace_bytes(path: Path, before: bytes | None, after: bytes) -> None:
 
 def write_refused(path: Path, error: OSError) -> RefusedError:
     return RefusedError(f"Cannot write {path}: {error.strerror or error}.", fix_for(error, path))
+
+
+def write_private(path: Path, data: bytes) -> None:
+    """Write a file that is at no moment open to other users, in a folder of our own."""
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with suppress(FileNotFoundError):
+            path.chmod(0o600)
+    except OSError as error:
+        raise write_refused(path, error) from error
+    write_bytes(path, data, mode=0o600)
+
+
+def remove_file(path: Path) -> None:
+    try:
+        path.unlink(missing_ok=True)
+    except OSError as error:
+        raise write_refused(path, error) from error

@@ -11,7 +11,7 @@ from functools import cache
 from itertools import pairwise
 
 from engineer_brain.core.errors import RefusedError
-from engineer_brain.core.text import listing
+from engineer_brain.core.wording import listing
 
 _TOKENS = {
     "a GitHub token": r"gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{40,}",

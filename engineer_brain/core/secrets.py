@@ -2,12 +2,11 @@
 
 import hashlib
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 
 from engineer_brain.core.background import in_background
-from engineer_brain.core.files import read_bytes, write_bytes, write_refused
+from engineer_brain.core.files import read_bytes, remove_file, write_private
 from engineer_brain.core.workspace import user_config_folder
 
 KEYRING_SECONDS = 30  # time to answer a prompt to unlock it
@@ -36,24 +35,6 @@ def delete_secret(key: str) -> bool:
     remove_file(_file(key))
     _with_keyring(lambda keyring: keyring.delete_password(_SERVICE, key))
     return found and load_secret(key) is None
-
-
-def write_private(path: Path, data: bytes) -> None:
-    """Write a file that is at no moment open to other users, in a folder of our own."""
-    try:
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with suppress(FileNotFoundError):
-            path.chmod(0o600)
-    except OSError as error:
-        raise write_refused(path, error) from error
-    write_bytes(path, data, mode=0o600)
-
-
-def remove_file(path: Path) -> None:
-    try:
-        path.unlink(missing_ok=True)
-    except OSError as error:
-        raise write_refused(path, error) from error
 
 
 def _file(key: str) -> Path:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from engineer_brain.core.errors import InputError
-from engineer_brain.core.text import did_you_mean
+from engineer_brain.core.wording import did_you_mean
 
 Subject = Literal["pull_requests", "reviews", "review_requests", "releases", "tickets", "events"]
 

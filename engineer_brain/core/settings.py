@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from engineer_brain.core.files import read_text
-from engineer_brain.core.text import did_you_mean
+from engineer_brain.core.wording import did_you_mean
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 

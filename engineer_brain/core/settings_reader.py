@@ -13,8 +13,9 @@ from pydantic import TypeAdapter, ValidationError
 
 from engineer_brain.core.errors import InputError
 from engineer_brain.core.settings import SettingError, Settings, Thresholds
-from engineer_brain.core.text import did_you_mean, one_line, shorten
+from engineer_brain.core.text import one_line
 from engineer_brain.core.toml_advice import toml_fix
+from engineer_brain.core.wording import closest, shorten
 
 _TABLE = "thresholds"
 _FIELDS = {each.name: each for each in fields(Settings) if each.name != _TABLE} | {
@@ -68,13 +69,13 @@ def _right_name(key: str) -> str:
     spelled = re.sub(r"[\W_]+", "_", re.sub("(?<=[a-z])(?=[A-Z])", "_", name)).strip("_").lower()
     spelled = _SYNONYMS.get(spelled.removesuffix("s"), spelled)
     within = [known for known in _BY_NAME if f"_{spelled}_" in f"_{known}_"]
-    close = re.findall("'(.*)'", did_you_mean(spelled, within if len(within) == 1 else _BY_NAME)) or within
+    close = closest(spelled, within if len(within) == 1 else _BY_NAME) or next(iter(within), None)
     if not close:
         return f"The settings are: {', '.join(_FIELDS)}."
-    meant = _BY_NAME[close[0]]
+    meant = _BY_NAME[close]
     its_table = meant.rpartition(".")[0]
     if table == f"{_TABLE}.{_TABLE}":
-        return f"Under [{_TABLE}], write '{close[0]}' alone."
+        return f"Under [{_TABLE}], write '{close}' alone."
     if table and not its_table:
         return f"Did you mean '{meant}'? It is in no table: put it above the first line in [brackets]."
     return f"Did you mean '{meant}'?" + (f" Its table is [{its_table}]." if table and table != its_table else "")

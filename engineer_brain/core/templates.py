@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from engineer_brain.core import text
+from engineer_brain.core import text, wording
 from engineer_brain.core.errors import InputError
 from engineer_brain.core.files import read_text
 from engineer_brain.core.workspace import Workspace
@@ -23,7 +23,8 @@ def most_common(items: Iterable[Hashable], limit: int | None = None) -> list[tup
 
 _SPACE_AFTER_TAG = re.compile(r"(?<=[%#]\})[ \t]+$", re.MULTILINE)
 """Unseen in an editor, it would keep `trim_blocks` from dropping the line."""
-_FILTERS = (most_common, text.cell, text.listing, text.plural, text.printable, text.sentence, text.shorten, text.styled)
+_ESCAPES = (text.cell, text.printable, text.styled)
+_WORDINGS = (wording.duration, wording.listing, wording.plural, wording.sentence, wording.shorten)
 
 
 def data_folder(name: Literal["adapters", "platforms", "templates"]) -> Path:
@@ -55,8 +56,8 @@ def sandbox(*folders: Path) -> "Environment":
         keep_trailing_newline=True,
     )
     environment.bytecode_cache = CompiledTemplates(data_folder("templates"))
-    environment.filters.update(md=text.markdown, line=text.one_line, day=text.day_name)
-    environment.filters.update({each.__name__: each for each in _FILTERS})
+    environment.filters.update(md=text.markdown, line=text.one_line, day=wording.day_name, most_common=most_common)
+    environment.filters.update({each.__name__: each for each in (*_ESCAPES, *_WORDINGS)})
     return environment
 
 

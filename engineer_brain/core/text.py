@@ -6,7 +6,6 @@ import shlex
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import date
 from typing import Literal
 
 Style = Literal["markdown", "slack", "plain"]
@@ -30,7 +29,16 @@ class Link:
 
 def one_line(text: str) -> str:
     """One printable line: no line breaks, terminal escapes or direction overrides."""
-    return " ".join(_SURROGATE.sub("\ufffd", _CONTROL.sub(" ", text)).split())
+    return " ".join(well_formed(_CONTROL.sub(" ", text)).split())
+
+
+def well_formed(text: str) -> str:
+    """With U+FFFD for each byte of a file or of its name that is no text, so that it can be encoded."""
+    return _SURROGATE.sub("\ufffd", text)
+
+
+def with_lf(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def printable(text: str) -> str:
@@ -42,11 +50,6 @@ def is_unseen(char: str) -> bool:
     """Whether a terminal or a browser would hide or obey it. Tabs, line feeds and the joiners of scripts are text."""
     hidden = unicodedata.category(char) in ("Cc", "Cf", "Cs", "Zl", "Zp") or "\U000e0100" <= char <= "\U000e01ef"
     return hidden and char not in "\t\n\u200c\u200d"
-
-
-def encodable(text: str) -> str:
-    """With `?` for each byte of a file's name that is no text."""
-    return text.encode(errors="replace").decode()
 
 
 def markdown(text: str) -> str:
@@ -83,53 +86,9 @@ def styled(text: str, style: Style, links: Iterable[Link] = ()) -> str:
     return escape(line).translate({_PLACEHOLDER + index: link for index, link in enumerate(made)})
 
 
-def day_name(day: date) -> str:
-    """Such as "Tue 4 Aug"."""
-    return f"{day:%a} {day.day} {day:%b}"
-
-
-def listing(words: Iterable[object], limit: int = 3) -> str:
-    """Such as "a, b and c", or "a, b, c and 4 more"."""
-    shown = [str(word) for word in words]
-    if len(shown) > limit + 1:
-        shown[limit:] = [f"{len(shown) - limit} more"]
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
-
-
-def sentence(text: str) -> str:
-    """With a capital, unless the first word may be a name from the code."""
-    return (
-        text[0].upper() + text[1:]
-        if re.match(r"(?:(?:auto|co|de|non|pre|re|un)-)?[a-z]+(?:'t)?(?:[ ,]|$)", text)
-        else text
-    )
-
-
-def shorten(text: str, width: int) -> str:
-    """At most `width` characters, cut at a word."""
-    if len(text) <= width:
-        return text
-    head = text[: width - 1]
-    head = head.rsplit(" ", 1)[0] if " " in head[width // 2 :] else head
-    return head.rstrip(" ,;:(+—-") + "…"
-
-
-def plural(count: int, noun: str, many: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else many or noun + 's'}"
-
-
 def shell_word(word: object) -> str:
     """`word` as one argument of a command that the user is told to type."""
     text = str(word)
     if os.name == "nt":
         return f'"{text}"' if re.search(r"[\s&|<>^()]", text) else text
     return shlex.quote(text)
-
-
-def did_you_mean(word: str, choices: Iterable[str]) -> str:
-    """A sentence naming the closest choice, with a trailing space, or nothing."""
-    from difflib import get_close_matches
-
-    spelled = {choice.casefold(): choice for choice in choices}
-    close = get_close_matches(word.casefold(), spelled, n=1)
-    return f"Did you mean '{spelled[close[0]]}'? " if close else ""

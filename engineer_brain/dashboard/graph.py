@@ -5,7 +5,7 @@ import math
 from dataclasses import dataclass, replace
 from operator import itemgetter
 
-from engineer_brain.core.text import shorten
+from engineer_brain.core.wording import shorten
 from engineer_brain.operations.note_graph import Graph, Node
 
 MOST_NODES = 80

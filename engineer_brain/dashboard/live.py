@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from engineer_brain.core.errors import BrainError, InputError
-from engineer_brain.core.text import one_line, shorten
+from engineer_brain.core.wording import excerpt
 from engineer_brain.dashboard.board import Board
 from engineer_brain.dashboard.page import whole_page
 from engineer_brain.dashboard.views import KINDS, Views
@@ -54,7 +54,7 @@ class Live:
             "proposals": lambda: self.notes.proposals(),
         }
         if name not in parts:
-            raise InputError(f"There is no view '{shorten(one_line(name), 40)}'.", "Choose one from the menu.")
+            raise InputError(f"There is no view '{excerpt(name, 40)}'.", "Choose one from the menu.")
         return parts[name]()
 
     def refresh(self) -> str:
@@ -66,7 +66,7 @@ class Live:
 
     def _expertise(self, kind: str) -> str:
         if kind not in KINDS:
-            raise InputError(f"There is no kind '{shorten(one_line(kind), 40)}'.", "Choose Expertise from the menu.")
+            raise InputError(f"There is no kind '{excerpt(kind, 40)}'.", "Choose Expertise from the menu.")
         return self._views.expertise(self._board.claims()[1], kind)
 
     def _evidence(self, kind: str, name: str, *, every: bool) -> str:

@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import re
 from datetime import date
 from functools import cache
 from pathlib import Path
@@ -12,8 +11,9 @@ from urllib.parse import quote, urlencode
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from engineer_brain.core import text
+from engineer_brain.core import text, wording
 from engineer_brain.core.template_cache import CompiledTemplates
+from engineer_brain.core.text import well_formed
 from engineer_brain.dashboard import charts, prose
 
 Mode = Literal["live", "export"]
@@ -23,12 +23,12 @@ _STYLES = ("tokens", "base", "shell", "parts", "charts", "prose", "overview", "e
 _SCRIPTS = ("theme", "parts", "router", "evidence", "copy", "pointer")
 _OWN_STYLES = {"live": ("notes", "graph", "proposals"), "export": ()}
 _OWN_SCRIPTS = {"live": ("server", "forms", "search", "graph"), "export": ("embedded",)}
-_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
 def render(template: str, /, **values: object) -> Markup:
     """Every value is escaped unless it is `Markup`, which only these templates and `prose` make."""
-    return Markup(_NOT_TEXT.sub("\ufffd", _environment().get_template(f"{template}.html.j2").render(values)))
+    html = _environment().get_template(f"{template}.html.j2").render(values)
+    return Markup(well_formed(html).replace("\0", "\ufffd"))
 
 
 def whole_page(mode: Mode, **values: object) -> str:
@@ -81,7 +81,7 @@ def _ago(day: date, today: date) -> str:
     if days < 2:
         return "yesterday" if days == 1 else "today"
     count, unit = (days, "day") if days < 60 else (days * 12 // 360, "month") if days < 720 else (days // 360, "year")
-    return f"{text.plural(count, unit)} ago"
+    return f"{wording.plural(count, unit)} ago"
 
 
 @cache
@@ -98,11 +98,11 @@ def _environment() -> Environment:
     environment.filters.update(
         ago=_ago,
         date=_full_date,
-        day=text.day_name,
+        day=wording.day_name,
         line=text.one_line,
-        listing=text.listing,
+        listing=wording.listing,
         number="{:,}".format,
-        plural=text.plural,
+        plural=wording.plural,
         snippet=prose.snippet,
         ticks=prose.ticks,
         web=prose.is_web_address,

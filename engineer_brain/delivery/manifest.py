@@ -7,7 +7,7 @@ from typing import Any
 
 from engineer_brain.core.errors import InputError
 from engineer_brain.core.templates import data_folder
-from engineer_brain.core.text import did_you_mean
+from engineer_brain.core.wording import did_you_mean, no_such
 
 SCOPES = ("workspace", "user", "repos")
 KINDS = ("profile", "settings", "rule", "skill", "command", "agent", "mcp")
@@ -103,7 +103,7 @@ def choose(wanted: str, platforms: dict[str, Platform], *, auto: Iterable[Platfo
 
 def check_scope(scope: str) -> None:
     if scope not in SCOPES:
-        raise InputError(f"There is no scope '{scope}'.", f"{did_you_mean(scope, SCOPES)}Use workspace, user or repos.")
+        raise no_such("scope", scope, SCOPES)
 
 
 def _load(path: Path) -> Platform:

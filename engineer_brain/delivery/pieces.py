@@ -101,7 +101,7 @@ def _for_team(workspace: Workspace, templates: Templates) -> tuple[list[Piece], 
             return [], [Notice(TEAM, message, "If it is yours, untrack it with `git rm --cached`.")]
         digest, warnings = read_team_digest(workspace), []
     except RefusedError as error:
-        digest, warnings = Digest("", "", ()), [Notice(TEAM, error.message, error.fix)]
+        digest, warnings = Digest("", "", ()), [Notice.of(TEAM, error)]
     skill = templates.render("team/assistant/skill.md.j2", **_team_locations(workspace))
     description = templates.phrase("team/assistant/descriptions.j2", "skill")
     pieces = [team_piece(workspace, templates, digest), Piece("skill", TEAM, description, lambda variables: skill)]

@@ -8,7 +8,8 @@ from pathlib import Path
 from engineer_brain.core.errors import Notice
 from engineer_brain.core.files import TextFile, read_bytes
 from engineer_brain.core.markers import find_blocks, wrap
-from engineer_brain.core.text import listing, shell_word
+from engineer_brain.core.text import shell_word
+from engineer_brain.core.wording import listing
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.delivery.editors import EDITORS
 from engineer_brain.delivery.hiding import theirs

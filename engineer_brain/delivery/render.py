@@ -10,7 +10,8 @@ from engineer_brain.core.digest import Digest
 from engineer_brain.core.errors import InputError, RefusedError
 from engineer_brain.core.markers import find_blocks, wrap
 from engineer_brain.core.templates import Templates, data_folder, sandbox
-from engineer_brain.core.text import shell_word, shorten
+from engineer_brain.core.text import shell_word
+from engineer_brain.core.wording import shorten
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.delivery.editors import signature
 from engineer_brain.delivery.inert import code_span, inert

@@ -12,7 +12,7 @@ from fnmatch import fnmatchcase
 from itertools import islice
 from typing import Any
 
-from engineer_brain.core.text import encodable
+from engineer_brain.core.text import well_formed
 from engineer_brain.search.budget import tokens as text_tokens
 
 Document = dict[str, Any]
@@ -33,7 +33,7 @@ class Spare:
 
 
 def encode(document: Document) -> str:
-    return encodable(json.dumps(document, ensure_ascii=False, separators=(",", ":")))
+    return well_formed(json.dumps(document, ensure_ascii=False, separators=(",", ":")))
 
 
 def tokens(document: Document) -> int:

@@ -14,7 +14,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
 from engineer_brain.core.documents import to_dict
 from engineer_brain.core.errors import InputError
-from engineer_brain.core.text import did_you_mean, one_line, shorten
+from engineer_brain.core.text import one_line
+from engineer_brain.core.wording import did_you_mean, excerpt
 from engineer_brain.mcp.budget import DEFAULT_BUDGET, SMALLEST_BUDGET, Document, Spare, fit
 
 Context = TypeVar("Context")
@@ -67,7 +68,7 @@ class Tool(Generic[Context]):
         known = self.arguments.model_fields
         takes = f"{self.name} takes {', '.join(known)}."
         if unknown := next((name for name in given if name not in known), None):
-            message = f"{self.name} has no argument '{shorten(one_line(unknown), 60)}'."
+            message = f"{self.name} has no argument '{excerpt(unknown, 60)}'."
             raise InputError(message, did_you_mean(unknown, known) + takes)
         try:
             # Some models send null for every argument that they have no use for.

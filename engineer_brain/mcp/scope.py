@@ -8,7 +8,7 @@ from typing import Annotated
 from pydantic import Field
 
 from engineer_brain.core.errors import RefusedError
-from engineer_brain.core.text import one_line, shorten
+from engineer_brain.core.wording import excerpt
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.operations.run import Run, begin
 
@@ -40,6 +40,6 @@ class Scope:
         root, given = self.workspace.root, Path(word.strip().replace("\\", "/"))
         target = Path(os.path.normpath(root / given))
         if not target.is_relative_to(root):
-            message = f"'{shorten(one_line(word), 120)}' is outside the workspace {root}."
+            message = f"'{excerpt(word, 120)}' is outside the workspace {root}."
             raise RefusedError(message, "Give a path from the workspace, such as REPOSITORY/src.")
         return str(target) if ".." in given.parts else word

@@ -12,8 +12,9 @@ from mcp.server.lowlevel import Server
 
 from engineer_brain.core.crash import mendable
 from engineer_brain.core.errors import BrainError, InputError
-from engineer_brain.core.text import did_you_mean, one_line, shorten
+from engineer_brain.core.text import well_formed
 from engineer_brain.core.version import __version__
+from engineer_brain.core.wording import did_you_mean, excerpt
 from engineer_brain.mcp.budget import encode
 from engineer_brain.mcp.offer import Context, Resource, Tool
 
@@ -73,7 +74,7 @@ def build_server(
         if (resource := by_uri.get(params.uri)) is None:
             raise _unknown("resource", params.uri, list(by_uri))
         try:
-            text = await in_thread(lambda: _sendable(resource.function(context(request))))
+            text = await in_thread(lambda: well_formed(resource.function(context(request))))
         except BrainError as error:
             raise MCPError(types.INTERNAL_ERROR, _explain(error)) from error
         contents = types.TextResourceContents(uri=resource.uri, mime_type=_MARKDOWN, text=text)
@@ -114,14 +115,10 @@ def _listed_resource(resource: Resource[Any]) -> types.Resource:
 
 
 def _unknown(kind: str, wanted: str, known: list[str]) -> MCPError:
-    message = f"There is no {kind} '{shorten(one_line(wanted), 80)}'. {did_you_mean(wanted, known)}"
-    return MCPError(types.INVALID_PARAMS, _sendable(f"{message}The {kind}s are {', '.join(known)}."))
+    message = f"There is no {kind} '{excerpt(wanted)}'. {did_you_mean(wanted, known)}"
+    return MCPError(types.INVALID_PARAMS, well_formed(f"{message}The {kind}s are {', '.join(known)}."))
 
 
 def _explain(error: BrainError) -> str:
-    cause, fix = (shorten(one_line(part), _LONGEST_ERROR) for part in (error.message, error.fix))
-    return _sendable(f"error: {cause}\nfix: {fix}")
-
-
-def _sendable(text: str) -> str:
-    return text.encode("utf-8", "replace").decode()
+    cause, fix = (excerpt(part, _LONGEST_ERROR) for part in (error.message, error.fix))
+    return well_formed(f"error: {cause}\nfix: {fix}")

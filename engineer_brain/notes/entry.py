@@ -10,7 +10,8 @@ from itertools import accumulate
 from engineer_brain.core.errors import InputError
 from engineer_brain.core.front_matter import read_page, write_page
 from engineer_brain.core.leaks import refuse_secrets
-from engineer_brain.core.text import did_you_mean, one_line, shorten
+from engineer_brain.core.text import one_line, well_formed, with_lf
+from engineer_brain.core.wording import excerpt, no_such
 from engineer_brain.notes.editing import append_text, set_field
 from engineer_brain.notes.links import name_key
 from engineer_brain.notes.naming import FOLDERS, title_from
@@ -51,7 +52,7 @@ def make_entry(
     facts: Sequence[str] = (),
 ) -> Entry:
     """Checks and tidies what was typed. Each fact is `NAME=VALUE`."""
-    text = re.sub("[\ud800-\udfff]", "\ufffd", _UNPRINTABLE.sub("", re.sub(r"\r\n?", "\n", text))).rstrip()
+    text = well_formed(_UNPRINTABLE.sub("", with_lf(text))).rstrip()
     text = text.lstrip("\n") if "\n" in text.strip() else text.strip()
     refuse_secrets(text, "The text")
     given = {"title": [title], "id": [id], "source": [source], "alias": aliases, "tag": tags, "fact": facts}
@@ -59,7 +60,7 @@ def make_entry(
         for value in values:
             refuse_secrets(one_line(value or ""), f"The {name}")
     if kind not in FOLDERS:
-        raise InputError(f"There is no kind '{kind}'.", f"{did_you_mean(kind, FOLDERS)}Use {', '.join(FOLDERS)}.")
+        raise no_such("kind", kind, FOLDERS)
     title, id, source = (one_line(each or "") or None for each in (title, id, source))
     words = ("-".join(word.strip().lstrip("#").split()) for tag in tags for word in tag.split(","))
     entry = Entry(text, kind, title, id, source, _distinct(aliases), _distinct(words), tuple(map(_fact, facts)))
@@ -131,5 +132,5 @@ def _distinct(words: Iterable[str]) -> tuple[str, ...]:
 def _fact(given: str) -> tuple[str, str]:
     name, _, value = (one_line(part) for part in given.partition("="))
     if not name or not value:
-        raise InputError(f"'{shorten(one_line(given), 60)}' is not a fact.", "Write it as NAME=VALUE: owner=Payments.")
+        raise InputError(f"'{excerpt(given, 60)}' is not a fact.", "Write it as NAME=VALUE: owner=Payments.")
     return name, value

@@ -78,7 +78,7 @@ def read_note(workspace: Workspace, file: NoteFile, warnings: list[Notice]) -> N
             raise RefusedError(f"notes/{file.path} is over {LARGEST_NOTE // 10**6} MB, and was skipped.", "Split it.")
         data = read_bytes(workspace.notes / file.path)
     except RefusedError as error:
-        warnings.append(Notice("notes", error.message, error.fix))
+        warnings.append(Notice.of("notes", error))
         return None
     if data is None:
         return None

@@ -9,7 +9,8 @@ from engineer_brain.brain.dates import read_day
 from engineer_brain.core.clock import local_day
 from engineer_brain.core.errors import Notice
 from engineer_brain.core.leaks import find_secrets
-from engineer_brain.core.text import one_line, shorten
+from engineer_brain.core.text import one_line
+from engineer_brain.core.wording import shorten
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.notes.folder import INBOX, NoteFile, note_files, read_note
 from engineer_brain.notes.inbox.journal import undated_notice

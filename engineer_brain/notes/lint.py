@@ -12,7 +12,8 @@ from engineer_brain.core.clock import local_day
 from engineer_brain.core.errors import Notice
 from engineer_brain.core.leaks import find_secrets
 from engineer_brain.core.settings import Settings
-from engineer_brain.core.text import listing, one_line, shorten
+from engineer_brain.core.text import one_line
+from engineer_brain.core.wording import listing, shorten
 from engineer_brain.notes.folder import INBOX, Notebook
 from engineer_brain.notes.inbox.journal import is_standing, undated_notice
 from engineer_brain.notes.inbox.lines import read_lines

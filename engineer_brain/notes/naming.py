@@ -8,7 +8,8 @@ from difflib import get_close_matches
 
 from engineer_brain.core.errors import InputError
 from engineer_brain.core.markdown import plain_text
-from engineer_brain.core.text import listing, one_line, shorten
+from engineer_brain.core.text import one_line
+from engineer_brain.core.wording import excerpt, listing, shorten
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.notes.folder import Notebook
 from engineer_brain.notes.links import name_key, unlinked
@@ -73,7 +74,7 @@ def find_note(book: Notebook, name: str) -> Note:
         return the_one(found, name)
     near = near_matches([note for note in book.notes if note.status != "retired"], name, 3)
     guess = f"Near matches: {listing(one_line(note.id) for note in near)}. " if near else ""
-    message = f"There is no note '{shorten(one_line(name), 120)}'."
+    message = f"There is no note '{excerpt(name, 120)}'."
     raise InputError(message, f"{guess}See what there is with `engineer-brain notes list`.")
 
 

@@ -11,7 +11,8 @@ from engineer_brain.brain.dates import read_day
 from engineer_brain.core.errors import InputError, Notice
 from engineer_brain.core.front_matter import Page, field_key, read_page
 from engineer_brain.core.markdown import mended, unescaped
-from engineer_brain.core.text import did_you_mean, one_line
+from engineer_brain.core.text import one_line
+from engineer_brain.core.wording import did_you_mean
 from engineer_brain.notes.facts import Fact, read_facts
 from engineer_brain.notes.links import NoteLink, name_key, read_links
 
@@ -65,7 +66,7 @@ def parse_note(path: str, text: str) -> Note:
         page = read_page(text, f"notes/{path}")
     except InputError as error:
         page = Page({}, text, {})
-        problems.append(Notice("notes", error.message, error.fix))
+        problems.append(Notice.of("notes", error))
     fields, stem = _Fields(path, page, problems), PurePosixPath(path).stem
     heading = _TITLE.match(mended(page.body[:_HEAD]))
     return Note(

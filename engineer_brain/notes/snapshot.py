@@ -29,7 +29,7 @@ def snapshot(workspace: Workspace) -> list[Notice]:
             try:
                 data = read_bytes(workspace.notes / file.path)
             except RefusedError as error:
-                warnings.append(Notice("notes", error.message, error.fix))
+                warnings.append(Notice.of("notes", error))
                 continue
             if data is None:
                 continue

@@ -24,7 +24,7 @@ def read_sources(workspace: Workspace, warnings: list[Notice]) -> tuple[list[Sou
                 raise RefusedError(f"notes/{file.path} is over {LARGEST_NOTE // 10**6} MB.", "Split it.")
             text = readable(read_bytes(workspace.notes / file.path) or b"")
         except RefusedError as error:
-            unread[file.path] = Notice("notes", error.message, error.fix)
+            unread[file.path] = Notice.of("notes", error)
         else:
             sources.append(Source(parse_note(file.path, text), text, file.modified_ns // 10**9))
     return sources, unread

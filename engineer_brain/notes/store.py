@@ -12,7 +12,8 @@ from engineer_brain.brain.history import History
 from engineer_brain.core.errors import InputError, RefusedError
 from engineer_brain.core.files import TextFile, read_bytes, readable, replace_bytes, split_lines
 from engineer_brain.core.leaks import refuse_secrets
-from engineer_brain.core.text import one_line, shorten
+from engineer_brain.core.text import one_line, well_formed, with_lf
+from engineer_brain.core.wording import excerpt
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.notes.folder import LARGEST_NOTE
 from engineer_brain.notes.links import SUFFIXES
@@ -43,7 +44,7 @@ class Store:
         parts = re.split(r"[/\\]", path)
         rooted = bool(Path(path).anchor) or "\0" in path
         if rooted or any(part[:1] in "." for part in parts) or not path.lower().endswith(SUFFIXES):
-            message = f"'{shorten(one_line(path), 120)}' is not the path of a note in {self._workspace.notes}."
+            message = f"'{excerpt(path, 120)}' is not the path of a note in {self._workspace.notes}."
             raise RefusedError(message, "Give a path from that folder, such as decisions/use-postgres.md.")
         return self._workspace.notes / path
 
@@ -58,7 +59,7 @@ class Store:
         refuse_secrets(text, "The note")
         if os.path.lexists(file):
             raise RefusedError(f"notes/{path} already exists, and was left alone.", "Choose another title.")
-        return self._write(path, None, re.sub("[\ud800-\udfff]", "\ufffd", text).encode(), why)
+        return self._write(path, None, well_formed(text).encode(), why)
 
     def edit(self, path: str, change: Callable[[str], str], why: str) -> Written:
         """`change` takes and returns text with LF line ends. The lines that it leaves keep their bytes."""
@@ -66,7 +67,7 @@ class Store:
         if before is None:
             raise InputError(f"There is no notes/{path}.", "See what there is with `engineer-brain notes list`.")
         file = TextFile.decode(before, f"notes/{path}")
-        old = re.sub(r"\r\n?", "\n", file.text)
+        old = with_lf(file.text)
         new = change(old)
         if new == old:
             return Written(path, readable(before), changed=False)

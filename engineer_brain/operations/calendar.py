@@ -57,7 +57,7 @@ def read_calendar(
         found = look_up(_NAME)
         if not (connection := found.connection):
             error = gather.not_connected(_NAME, found.warnings)
-            return replace(report, status="off", warnings=[Notice(_NAME, error.message, error.fix)])
+            return replace(report, status="off", warnings=[Notice.of(_NAME, error)])
         report, deadline = replace(report, warnings=found.warnings), Deadline.after(PATIENT_SECONDS)
         if span:
             events, gaps = _events(run, connection, calendar, *span, deadline)
@@ -69,7 +69,7 @@ def read_calendar(
         calendars = answered(_NAME, connection, deadline, lambda: gcal.calendars(connection, deadline))
         return replace(report, calendars=sorted(calendars, key=lambda each: (not each.primary, each.name.casefold())))
     except ServiceError as error:
-        return replace(report, status="failed", warnings=[*report.warnings, Notice(_NAME, error.message, error.fix)])
+        return replace(report, status="failed", warnings=[*report.warnings, Notice.of(_NAME, error)])
 
 
 def _span(today: date, action: Action, start: str | None, end: str | None, days: int | None) -> tuple[date, date]:

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 from engineer_brain.core.errors import InputError, Notice, RefusedError
 from engineer_brain.core.leaks import refuse_secrets
 from engineer_brain.core.settings import WEEKDAYS
-from engineer_brain.core.text import one_line, shorten
+from engineer_brain.core.text import one_line
+from engineer_brain.core.wording import excerpt
 from engineer_brain.notes.inbox.closing import closed_by, lifts_a_blocker
 from engineer_brain.notes.inbox.edits import with_changes, with_line
 from engineer_brain.notes.inbox.journal import (
@@ -114,7 +115,7 @@ def _read_day(word: str, today: datetime.date, *, ahead: bool) -> datetime.date:
     except ValueError:
         day = datetime.date.min
     if not 1971 <= day.year < 3000:
-        raise InputError(f"--date cannot be '{shorten(one_line(word), 40)}'.", "Give 2026-03-11, yesterday or monday.")
+        raise InputError(f"--date cannot be '{excerpt(word, 40)}'.", "Give 2026-03-11, yesterday or monday.")
     if day > today and not ahead:
         raise InputError(f"--date {day} is yet to come.", "Only a plan can be dated ahead: add --kind plan.")
     return day

@@ -3,8 +3,9 @@
 import datetime
 from dataclasses import dataclass, field
 
-from engineer_brain.core.errors import InputError, Notice
-from engineer_brain.core.text import did_you_mean, one_line
+from engineer_brain.core.errors import Notice
+from engineer_brain.core.text import one_line, well_formed
+from engineer_brain.core.wording import no_such
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.notes.folder import Notebook
 from engineer_brain.notes.links import name_key
@@ -27,7 +28,7 @@ class Listed:
 
     @classmethod
     def of(cls, note: Note) -> "Listed":
-        path, day = note.path.encode(errors="replace").decode(), note.updated or note.created
+        path, day = well_formed(note.path), note.updated or note.created
         return cls(path, one_line(note.id), note.title, note.kind, note.status, day, list(note.tags))
 
 
@@ -86,7 +87,7 @@ def list_notes(
     book = _read(workspace, with_retired)
     kinds = sorted({*FOLDERS, PLAIN, *(note.kind for note in book.notes)})
     if kind and kind.casefold() not in kinds:
-        raise InputError(f"There is no kind '{one_line(kind)}'.", f"{did_you_mean(kind, kinds)}Use {', '.join(kinds)}.")
+        raise no_such("kind", kind, kinds)
     matching = [
         note
         for note in book.notes

@@ -6,7 +6,7 @@ from datetime import date
 from engineer_brain.brain.growth import standing
 from engineer_brain.core.clock import local_day
 from engineer_brain.core.errors import InputError
-from engineer_brain.core.text import one_line, shorten
+from engineer_brain.core.wording import excerpt
 from engineer_brain.insight.evidence import Topic, pulls_without_commits
 from engineer_brain.insight.expertise import rank_expertise
 from engineer_brain.insight.levels import Checkpoint, checkpoints, rated_on
@@ -51,7 +51,7 @@ class Claims:
     def about(self, kind: str, name: str) -> Claim:
         if found := next((claim for claim in self.claims if claim.topic == (kind, name)), None):
             return found
-        raise InputError(f"Your profile claims nothing about '{shorten(one_line(name), 80)}'.", "Refresh the page.")
+        raise InputError(f"Your profile claims nothing about '{excerpt(name)}'.", "Refresh the page.")
 
 
 @dataclass(frozen=True)

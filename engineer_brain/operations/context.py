@@ -10,7 +10,8 @@ from typing import Literal, get_args
 
 from engineer_brain.brain.digest import read_digest
 from engineer_brain.core.errors import InputError, Notice
-from engineer_brain.core.text import did_you_mean, markdown, one_line, plural
+from engineer_brain.core.text import markdown, one_line
+from engineer_brain.core.wording import no_such, plural
 from engineer_brain.delivery.inert import inert
 from engineer_brain.delivery.render import BYTES_PER_TOKEN
 from engineer_brain.operations.run import Run
@@ -47,10 +48,8 @@ class _Profile:
 
 def context(run: Run, format: str = "markdown", *, budget: int | None = None) -> Context:
     """Drops the least useful lines until the text fits `budget` tokens."""
-    formats = get_args(Format)
-    if format not in formats:
-        fix = f"{did_you_mean(format, formats)}Choose from {', '.join(formats)}."
-        raise InputError(f"There is no format '{one_line(format)}'.", fix)
+    if format not in get_args(Format):
+        raise no_such("format", format, get_args(Format))
     if not run.workspace.brain.exists():
         raise InputError(f"There is no profile at {run.workspace.brain}.", "Run `engineer-brain update` to write it.")
     digest, safe = read_digest(run.workspace), _ESCAPES[format]

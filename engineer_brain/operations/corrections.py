@@ -5,7 +5,8 @@ from typing import get_args
 
 from engineer_brain.core.clock import local_day
 from engineer_brain.core.errors import BrainError, InputError
-from engineer_brain.core.text import listing, one_line, shorten
+from engineer_brain.core.text import one_line
+from engineer_brain.core.wording import listing, shorten
 from engineer_brain.notes.inbox.journal import (
     is_morning,
     read_journal,

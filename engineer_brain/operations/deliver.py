@@ -9,7 +9,7 @@ from engineer_brain.brain.digest import condense
 from engineer_brain.core.digest import Digest
 from engineer_brain.core.errors import Notice, RefusedError
 from engineer_brain.core.files import read_text
-from engineer_brain.core.text import listing
+from engineer_brain.core.wording import listing
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.delivery.ledger import Install, Ledger, read_ledger
 from engineer_brain.delivery.manifest import PROFILE, Platform, load_platforms

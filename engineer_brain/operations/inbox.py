@@ -10,7 +10,8 @@ from typing import Literal
 from engineer_brain.core.errors import BrainError, InputError, Notice
 from engineer_brain.core.front_matter import write_page
 from engineer_brain.core.leaks import find_secrets
-from engineer_brain.core.text import one_line, plural
+from engineer_brain.core.text import one_line
+from engineer_brain.core.wording import plural
 from engineer_brain.notes.editing import set_field
 from engineer_brain.notes.entry import Entry, new_note
 from engineer_brain.notes.folder import INBOX, Notebook

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from engineer_brain.core.errors import InputError, Notice, RefusedError
 from engineer_brain.core.files import replace_bytes
-from engineer_brain.core.text import did_you_mean, one_line
+from engineer_brain.core.wording import no_such
 from engineer_brain.delivery.library import FOLDERS, Library, library_folder, read_library
 from engineer_brain.delivery.library.fields import name_fault
 from engineer_brain.delivery.library.reader import namespace
@@ -63,8 +63,7 @@ def list_items(run: Run) -> Listing:
 def new_item(run: Run, kind: str, name: str, *, dry_run: bool = False) -> Scaffold:
     """Write a sample to edit. Refuses a name that is in use."""
     if kind.casefold() not in _KINDS:
-        fix = f"{did_you_mean(kind, FOLDERS)}Choose from {', '.join(FOLDERS)}."
-        raise InputError(f"A library holds no '{one_line(kind)}'.", fix)
+        raise no_such("kind of item", kind, FOLDERS)
     if fault := name_fault(name):
         raise InputError(f"Cannot add it: {fault[0]}.", fault[1])
     kind = _KINDS[kind.casefold()]
@@ -87,4 +86,4 @@ def _read_or_warn(run: Run) -> Library:
     try:
         return read_library(run.workspace)
     except InputError as error:
-        return Library([], [Notice("library", error.message, error.fix)])
+        return Library([], [Notice.of("library", error)])

@@ -8,7 +8,7 @@ from typing import Literal
 from engineer_brain.brain.history import History, Version
 from engineer_brain.core.errors import InputError, Notice, RefusedError
 from engineer_brain.core.files import readable
-from engineer_brain.core.text import encodable, one_line
+from engineer_brain.core.text import one_line, well_formed
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.notes.folder import note_files
 from engineer_brain.notes.lineage import Term, passages, rewordings
@@ -53,7 +53,7 @@ def lineage(workspace: Workspace, term: str, *, limit: int | None = None) -> Lin
     lives = _lives(workspace, history, present)
     steps = [step for life in lives.values() for step in _steps(history, life, wanted)]
     shown = sorted(steps, key=lambda step: step.time)[-(limit or len(steps)) :]
-    deleted = {encodable(path) for path in lives.keys() - present} & {step.path for step in shown}
+    deleted = {well_formed(path) for path in lives.keys() - present} & {step.path for step in shown}
     return Lineage(term, shown, len(steps), sorted(deleted), warnings)
 
 
@@ -93,7 +93,7 @@ def _steps(history: History, life: list[tuple[str, Version]], term: Term) -> Ite
     for (path, version), before, after in zip(life, [None, *notes], notes, strict=False):
         moment = max(moment, version.time)  # a file copied in may carry an older time
         if changes := list(_changes(before, after, term, whole)):
-            yield Step(version.id, moment, encodable(path), version.by_user, version.note, changes)
+            yield Step(version.id, moment, well_formed(path), version.by_user, version.note, changes)
 
 
 def _changes(before: Note | None, after: Note, term: Term, whole: bool) -> Iterator[Wording]:

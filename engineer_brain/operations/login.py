@@ -7,7 +7,7 @@ from pathlib import Path
 
 from engineer_brain.core.background import in_background
 from engineer_brain.core.errors import BrainError, InputError, Notice
-from engineer_brain.core.secrets import remove_file, write_private
+from engineer_brain.core.files import remove_file, write_private
 from engineer_brain.core.services import SERVICES, Entry
 from engineer_brain.core.text import one_line
 from engineer_brain.sources.services import gh, last_answers, store
@@ -69,7 +69,7 @@ def connections() -> Connections:
         try:
             found = look_up(name)
         except BrainError as error:
-            warnings.append(Notice(name, error.message, error.fix))
+            warnings.append(Notice.of(name, error))
         else:
             warnings += found.warnings
             if found.connection:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from engineer_brain.core.errors import Notice
 from engineer_brain.core.leaks import find_secrets
-from engineer_brain.core.text import encodable
+from engineer_brain.core.text import well_formed
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.notes.folder import Notebook
 from engineer_brain.notes.naming import find_note
@@ -68,9 +68,9 @@ def note_graph(workspace: Workspace, name: str | None = None, *, with_retired: b
     nodes = [_node(notes[path], out[path], into[path]) for path in paths]
     hubs = sorted((node for node in nodes if node.backlinks > 1), key=lambda node: -node.backlinks)
     return Graph(
-        center=encodable(center.path) if center else None,
+        center=well_formed(center.path) if center else None,
         nodes=nodes,
-        edges=[Edge(encodable(source), encodable(target), pairs[source, target]) for source, target in shown],
+        edges=[Edge(well_formed(source), well_formed(target), pairs[source, target]) for source, target in shown],
         hubs=[node.path for node in hubs[:HUBS]],
         orphans=[node.path for node in nodes if not node.links and not node.backlinks],
         broken_links=broken[center.path] if center else broken.total(),
@@ -79,5 +79,5 @@ def note_graph(workspace: Workspace, name: str | None = None, *, with_retired: b
 
 
 def _node(note: Note, links: int, backlinks: int) -> Node:
-    path = encodable(note.path)
+    path = well_formed(note.path)
     return Node(path, path if find_secrets(note.title) else note.title, note.kind, note.status, links, backlinks)

@@ -14,7 +14,8 @@ from engineer_brain.brain.history import History
 from engineer_brain.core.errors import Notice
 from engineer_brain.core.files import read_bytes, readable, replace_bytes
 from engineer_brain.core.leaks import find_secrets
-from engineer_brain.core.text import shorten
+from engineer_brain.core.text import well_formed
+from engineer_brain.core.wording import shorten
 from engineer_brain.notes.editing import append_text
 from engineer_brain.notes.folder import GENERATED, GENERATED_MARK, INBOX, is_generated
 from engineer_brain.notes.inbox.homes import LOG
@@ -99,7 +100,7 @@ def _listed(note: Note) -> _Listed:
 
 def _stamped(text: str) -> str:
     """The mark goes at the end of the first line, since llms.txt must open with its heading."""
-    first, _, rest = re.sub("[\ud800-\udfff]", "\ufffd", text).partition("\n")
+    first, _, rest = well_formed(text).partition("\n")
     digest = hashlib.sha256(f"{first}\n{rest}".encode()).hexdigest()[:12]
     opening_line = f"{first} <!-- {GENERATED_MARK.decode()} {digest} -->"
     return f"{opening_line}\n{rest}" if len(opening_line.encode()) < 500 else _stamped(f"\n{text}")

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from engineer_brain.core.errors import InputError, Notice
-from engineer_brain.core.text import did_you_mean, plural, shorten
+from engineer_brain.core.wording import did_you_mean, plural, shorten
 from engineer_brain.notes.recall.commits import follow_commits
 from engineer_brain.notes.recall.documents import SHELVES, VERSION
 from engineer_brain.notes.recall.files import follow_brain, follow_notes

@@ -9,7 +9,8 @@ from engineer_brain.core.activity import SourceStatus
 from engineer_brain.core.clock import Window
 from engineer_brain.core.errors import Notice
 from engineer_brain.core.outside import titles
-from engineer_brain.core.text import did_you_mean, one_line
+from engineer_brain.core.text import one_line
+from engineer_brain.core.wording import did_you_mean
 from engineer_brain.insight import advice
 from engineer_brain.insight.changes import group_changes
 from engineer_brain.insight.evidence import Topic

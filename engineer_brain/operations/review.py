@@ -9,7 +9,7 @@ from typing import Literal
 
 from engineer_brain.core.errors import BrainError, InputError, Notice, RefusedError
 from engineer_brain.core.files import read_text
-from engineer_brain.core.text import listing, one_line, shorten
+from engineer_brain.core.wording import excerpt, listing, shorten
 from engineer_brain.delivery.records import FileChange
 from engineer_brain.notes.naming import meant_by
 from engineer_brain.notes.proposals import request
@@ -122,7 +122,7 @@ class _Review:
             files = {NOTES + note.path for note in meant_by(self.desk.targets.notebook, name)}
             found = [each for each in everything if (each.kind, each.status) == ("draft", "pending")]
             found = [each for each in found if each.target in files]
-        shown = shorten(one_line(name), 80)
+        shown = excerpt(name)
         if len(found) > 1:
             raise InputError(f"'{shown}' could mean {listing(each.id for each in found)}.", "Give the whole id.")
         if not found:

@@ -3,7 +3,7 @@
 from engineer_brain.core.activity import Activity
 from engineer_brain.core.clock import Window
 from engineer_brain.core.errors import Notice
-from engineer_brain.core.text import plural
+from engineer_brain.core.wording import plural
 from engineer_brain.insight.usage import Usage, usage_of
 from engineer_brain.operations.run import Run
 

@@ -11,7 +11,8 @@ from engineer_brain.core.activity import Activity, Commit, SourceStatus
 from engineer_brain.core.clock import Window, local_day
 from engineer_brain.core.errors import InputError, Notice
 from engineer_brain.core.outside import merged_at, reference
-from engineer_brain.core.text import did_you_mean, one_line
+from engineer_brain.core.text import one_line
+from engineer_brain.core.wording import did_you_mean
 from engineer_brain.insight import topics
 from engineer_brain.insight.evidence import Topic, gather_evidence, pull_request, pulls_without_commits, routine
 from engineer_brain.insight.expertise import is_hidden, rate

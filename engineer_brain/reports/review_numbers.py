@@ -8,7 +8,7 @@ from engineer_brain.core.activity import Activity
 from engineer_brain.core.clock import Window
 from engineer_brain.core.errors import Notice
 from engineer_brain.core.services import HOSTS, TRACKERS
-from engineer_brain.core.text import plural
+from engineer_brain.core.wording import plural
 from engineer_brain.insight.change import Change
 from engineer_brain.insight.landed import landed_in, lines_of
 from engineer_brain.reports.review import Figure

@@ -5,7 +5,7 @@ import unicodedata
 
 from engineer_brain.core.errors import InputError, RefusedError
 from engineer_brain.core.leaks import refuse_secrets
-from engineer_brain.core.text import one_line, shorten
+from engineer_brain.core.wording import excerpt
 
 KEY_PREFIX, INVITE_PREFIX = "tbk_", "tbi_"
 """Each is followed by hexadecimal digits."""
@@ -29,7 +29,7 @@ def initiative_key(typed: str) -> str:
     key = typed.strip().upper()
     if not typed.isascii() or not _KEY.fullmatch(key):
         fix = "Use up to 64 letters and digits, with - _ or . between them, such as PAY-7."
-        raise InputError(f"'{shorten(one_line(typed), 70)}' cannot be an initiative's key.", fix)
+        raise InputError(f"'{excerpt(typed, 70)}' cannot be an initiative's key.", fix)
     return key
 
 

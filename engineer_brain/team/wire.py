@@ -8,8 +8,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import ClassVar, Literal, get_args
 
-from engineer_brain.core.errors import InputError
-from engineer_brain.core.text import did_you_mean, one_line
 from engineer_brain.team.checks import INVITE_PREFIX as INVITE_PREFIX
 from engineer_brain.team.checks import KEY_PREFIX as KEY_PREFIX
 from engineer_brain.team.checks import MAX_LINE as MAX_LINE
@@ -374,10 +372,3 @@ ROUTES = {
     "watch": Route("GET", "/v1/watch", "viewer", None, Event, ("after", "initiative")),
     "metrics": Route("GET", "/v1/metrics", "viewer", None, Metrics, ("days", "initiative")),
 }
-
-
-def memory_kind(typed: str) -> Kind:
-    for kind in KINDS:
-        if typed.strip().lower() == kind:
-            return kind
-    raise InputError(f"There is no kind '{one_line(typed)}'.", f"{did_you_mean(typed, KINDS)}Use {', '.join(KINDS)}.")

@@ -2,7 +2,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from engineer_brain.core.text import Link, listing, styled
+from engineer_brain.core.text import Link, styled
+from engineer_brain.core.wording import listing
 
 PIECES = [*"`*_[]()<>!#&\\~-+.1 a\n", "&amp;", "<b>", "http://x", "#7"]
 

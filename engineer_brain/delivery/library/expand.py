@@ -9,7 +9,7 @@ from typing import Literal
 
 from engineer_brain.core.front_matter import Page
 from engineer_brain.core.markdown import block_tokens
-from engineer_brain.core.text import did_you_mean
+from engineer_brain.core.wording import did_you_mean
 from engineer_brain.delivery.library.items import INCLUDES, VARIABLES, Place, Variable
 from engineer_brain.delivery.library.sources import MOST_BYTES, is_inside, load_page, load_text
 

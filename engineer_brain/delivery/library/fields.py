@@ -8,7 +8,8 @@ from typing import Any
 
 from engineer_brain.core.errors import InputError
 from engineer_brain.core.front_matter import Page
-from engineer_brain.core.text import did_you_mean, one_line, shorten
+from engineer_brain.core.text import one_line
+from engineer_brain.core.wording import did_you_mean, shorten
 from engineer_brain.delivery.library.items import SEVERITIES, Item, Place
 
 _KEYS = ("name", "description", "targets")

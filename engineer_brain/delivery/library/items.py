@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from engineer_brain.core.errors import InputError, Notice
-from engineer_brain.core.text import did_you_mean, one_line
+from engineer_brain.core.text import one_line
+from engineer_brain.core.wording import did_you_mean
 
 FOLDERS = {"rule": "rules", "skill": "skills", "command": "commands", "agent": "agents", "mcp": "mcp"}
 INCLUDES = "includes"

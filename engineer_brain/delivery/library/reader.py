@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from engineer_brain.core.errors import InputError, Notice
-from engineer_brain.core.text import did_you_mean
+from engineer_brain.core.wording import did_you_mean
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.delivery.library.expand import expand
 from engineer_brain.delivery.library.fields import make_item

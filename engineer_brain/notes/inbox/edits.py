@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from engineer_brain.core.errors import RefusedError
+from engineer_brain.core.text import well_formed
 from engineer_brain.notes.editing import append_text
 from engineer_brain.notes.inbox.lines import Line, ends_in_prose, read_lines
 
@@ -25,7 +26,7 @@ def with_line(text: str, line: Line, file: str) -> str:
 def with_changes(text: str, changes: Mapping[Line, Line | None], file: str) -> str:
     """Each line rewritten, or removed for None. They must stand where they stood when they were read."""
     rows = text.split("\n")
-    if not changes.keys() <= set(read_lines(re.sub("[\ud800-\udfff]", "\ufffd", text))):
+    if not changes.keys() <= set(read_lines(well_formed(text))):
         raise RefusedError(f"notes/{file} changed while it was being updated.", "Run the command again.")
     for old, new in sorted(changes.items(), key=lambda change: -change[0].number):
         if new:

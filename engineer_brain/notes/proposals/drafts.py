@@ -16,7 +16,7 @@ def drafts(desk: Desk, warnings: list[Notice]) -> list[Proposal]:
         try:
             text = desk.targets.read(file) or ""
         except RefusedError as error:
-            warnings.append(Notice("notes", error.message, error.fix))
+            warnings.append(Notice.of("notes", error))
             continue
         draft = Proposal(
             kind="draft",

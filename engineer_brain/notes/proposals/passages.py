@@ -8,7 +8,8 @@ from engineer_brain.core.errors import InputError, RefusedError
 from engineer_brain.core.files import split_lines
 from engineer_brain.core.markdown import block_tokens
 from engineer_brain.core.markers import find_blocks
-from engineer_brain.core.text import did_you_mean, listing, markdown
+from engineer_brain.core.text import markdown
+from engineer_brain.core.wording import did_you_mean, listing
 from engineer_brain.notes.editing import append_text
 from engineer_brain.notes.note import parse_note
 from engineer_brain.notes.proposals.record import BRAIN

@@ -1,11 +1,11 @@
 """Checks what was asked for, and turns its names into files."""
 
-import re
 from dataclasses import dataclass, replace
 
 from engineer_brain.core.errors import InputError, RefusedError
 from engineer_brain.core.leaks import refuse_secrets
-from engineer_brain.core.text import did_you_mean, listing, one_line
+from engineer_brain.core.text import one_line, well_formed, with_lf
+from engineer_brain.core.wording import listing, no_such
 from engineer_brain.notes.naming import FOLDERS
 from engineer_brain.notes.note import parse_note
 from engineer_brain.notes.proposals.record import BRAIN, Change
@@ -44,8 +44,7 @@ _DETAILS = ("text", "fact", "old", "section", "other", "note_kind", "provisional
 def checked(asked: Change, targets: Targets) -> Change:
     """The same change, tidy and complete. Raises where it could never be approved."""
     if asked.kind not in FORMS:
-        fix = f"{did_you_mean(asked.kind, FORMS)}The kinds are {listing(FORMS, len(FORMS))}."
-        raise InputError(f"There is no kind of proposal '{one_line(asked.kind)}'.", fix)
+        raise no_such("kind of proposal", asked.kind, FORMS)
     change = replace(
         asked,
         target=line_of(asked.target, "The target"),
@@ -79,7 +78,7 @@ def wording(text: str, kind: str) -> str:
     if kind in ("fact", "contradiction"):
         return line_of(text, "The value")
     _check_text(text, "The text", LONGEST_TEXT)
-    text = re.sub("[\0\ud800-\udfff]", "\ufffd", re.sub(r"\r\n?", "\n", text))
+    text = well_formed(with_lf(text)).replace("\0", "\ufffd")
     return text.strip("\n") if kind == "replace" else text.lstrip("\n").rstrip()
 
 
@@ -126,5 +125,5 @@ def _new(change: Change, targets: Targets) -> Change:
     if leads_outside(title) or title.casefold() == BRAIN.casefold():
         raise RefusedError(f"'{title}' is a file.", "For the kind `new`, give the title of the note as `target`.")
     if kind not in FOLDERS:
-        raise InputError(f"There is no kind of note '{kind}'.", f"Use {', '.join(FOLDERS)}.")
+        raise no_such("kind of note", kind, FOLDERS)
     return replace(change, target=targets.for_new_note(kind, title), title=title, note_kind=kind)

@@ -38,7 +38,7 @@ class Shelf:
             try:
                 found.append(_load(file))
             except RefusedError as error:
-                warnings.append(Notice("proposals", error.message, error.fix))
+                warnings.append(Notice.of("proposals", error))
         return sorted(found, key=lambda proposal: proposal.created.timestamp())
 
     def holds(self, proposal_id: str) -> bool:

@@ -9,7 +9,8 @@ from engineer_brain.brain.history import History
 from engineer_brain.core.errors import InputError, RefusedError
 from engineer_brain.core.files import TextFile, read_bytes, readable, replace_bytes, split_lines
 from engineer_brain.core.leaks import refuse_secrets
-from engineer_brain.core.text import listing, one_line, shorten
+from engineer_brain.core.text import one_line, well_formed, with_lf
+from engineer_brain.core.wording import excerpt, listing
 from engineer_brain.core.workspace import FOLDER, Workspace
 from engineer_brain.notes.folder import GENERATED, INBOX, Notebook
 from engineer_brain.notes.naming import free_path, near_matches, the_one
@@ -51,7 +52,7 @@ class Targets:
         close = near_matches([note for note in self.notebook.notes if is_live(note)], inside, 3)
         guess = f"Did you mean {listing(NOTES + note.path for note in close).replace(' and ', ' or ')}? " * bool(close)
         fix = f"{guess}Give a path that `recall` returned, or BRAIN.md. To start a note, propose the kind `new`."
-        raise InputError(f"There is no note '{shorten(one_line(name), 120)}'.", one_line(fix))
+        raise InputError(f"There is no note '{excerpt(name, 120)}'.", one_line(fix))
 
     def for_new_note(self, kind: str, title: str) -> str:
         """A free path, or that of the note which already has this name."""
@@ -72,7 +73,7 @@ class Targets:
         """Refuses if the file no longer reads as `before`. Unless in a dry run, the caller holds the lock."""
 
         def checked(text: str) -> str:
-            if re.sub("[\ud800-\udfff]", "\ufffd", text) != before:
+            if well_formed(text) != before:
                 raise RefusedError(f"{file} changed just now, and was left alone.", "Run the command again.")
             return rewrite(text)
 
@@ -91,7 +92,7 @@ class Targets:
         path, history = self._workspace.brain, History(self._workspace)
         before = read_bytes(path) or b""
         file = TextFile.decode(before, path)
-        old = re.sub(r"\r\n?", "\n", file.text)
+        old = with_lf(file.text)
         new = rewrite(old)
         refuse_secrets(new, f"The change to {BRAIN}", known=old)
         after = file.encode(_spliced(file, split_lines(old), split_lines(new)))
@@ -125,5 +126,5 @@ def _note_path(file: str) -> str:
 
 
 def _outside(name: str) -> RefusedError:
-    message = f"'{shorten(one_line(name), 120)}' is neither a note nor BRAIN.md, so no proposal can change it."
+    message = f"'{excerpt(name, 120)}' is neither a note nor BRAIN.md, so no proposal can change it."
     return RefusedError(message, "Give a note's title, or its path such as notes/decisions/use-postgres.md.")

@@ -8,7 +8,8 @@ from itertools import groupby
 from engineer_brain.brain.outline import Entry, Heading, Outline
 from engineer_brain.core.activity import Commit
 from engineer_brain.core.clock import DAY
-from engineer_brain.core.text import one_line, shorten
+from engineer_brain.core.text import one_line
+from engineer_brain.core.wording import shorten
 from engineer_brain.notes.facts import Fact
 from engineer_brain.notes.inbox.lines import read_lines
 from engineer_brain.notes.note import PLAIN, Note

@@ -66,7 +66,7 @@ def follow_brain(index: Index, workspace: Workspace) -> list[Notice]:
     try:
         data, warnings = read_bytes(workspace.brain) or b"", []
     except RefusedError as error:
-        data, warnings = b"", [Notice("brain", error.message, error.fix)]
+        data, warnings = b"", [Notice.of("brain", error)]
     digest = hashlib.sha256(data).hexdigest()
     if index.state("listings").get("brain") != digest:
         index.replace(WRITINGS, _BRAIN, brain_documents(readable(data)) if data else ())

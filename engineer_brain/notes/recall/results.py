@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 
 from engineer_brain.core.clock import local_day
-from engineer_brain.core.text import one_line, shorten
+from engineer_brain.core.text import well_formed
+from engineer_brain.core.wording import excerpt, shorten
 from engineer_brain.core.workspace import FOLDER
 from engineer_brain.notes.recall.documents import COMMITS
 from engineer_brain.search.document import Document
@@ -58,7 +59,7 @@ def result_of(document: Document, snippet: Snippet, score: float) -> Result:
     if "commit" in details:
         return Result(f"{details['repo']}@{details['commit'][:9]}", *shown, local_day(document.moment).isoformat())
     return Result(
-        f"{FOLDER}/{details['file']}".encode(errors="replace").decode(),
+        well_formed(f"{FOLDER}/{details['file']}"),
         *shown,
         date=details.get("date"),
         line=details["line"] + snippet.cited,
@@ -78,6 +79,6 @@ def _facts(document: Document, snippet: Snippet) -> list[ShownFact]:
     ]
     contested = [row for row in rows if row["status"] == "contested" and row["name"] not in named]
     return [
-        ShownFact(row["name"], shorten(one_line(row["value"]), _LONGEST_TITLE), row["status"], row["date"])
+        ShownFact(row["name"], excerpt(row["value"], _LONGEST_TITLE), row["status"], row["date"])
         for row in (near + contested)[:_MOST_FACTS]
     ]

@@ -3,7 +3,7 @@
 from engineer_brain.core.activity import Activity
 from engineer_brain.core.errors import Notice
 from engineer_brain.core.services import SERVICES
-from engineer_brain.core.text import listing, plural
+from engineer_brain.core.wording import listing, plural
 from engineer_brain.operations.doctor.exam import Exam, NotCheckedError, Result
 from engineer_brain.reports.health import Finding, Level, Service
 

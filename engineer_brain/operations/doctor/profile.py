@@ -13,7 +13,7 @@ from engineer_brain.core.errors import InputError
 from engineer_brain.core.files import read_text
 from engineer_brain.core.markdown import block_tokens, plain_text
 from engineer_brain.core.markers import find_blocks
-from engineer_brain.core.text import listing, plural
+from engineer_brain.core.wording import listing, plural
 from engineer_brain.delivery.manifest import load_platforms
 from engineer_brain.operations.deliver import deliver
 from engineer_brain.operations.doctor.exam import Exam, NotCheckedError, Result, needing

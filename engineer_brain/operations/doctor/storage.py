@@ -2,7 +2,7 @@
 
 from engineer_brain.brain.history import History
 from engineer_brain.core.errors import RefusedError
-from engineer_brain.core.text import plural
+from engineer_brain.core.wording import plural
 from engineer_brain.operations.doctor.exam import Exam, Result, set_aside
 from engineer_brain.reports.health import Finding
 

@@ -9,7 +9,7 @@ from jinja2 import Environment, TemplateSyntaxError, meta, nodes
 from engineer_brain.core.errors import BrainError
 from engineer_brain.core.files import read_text
 from engineer_brain.core.templates import data_folder, sandbox
-from engineer_brain.core.text import did_you_mean, listing, plural
+from engineer_brain.core.wording import did_you_mean, listing, plural
 from engineer_brain.operations.doctor.exam import Exam, NotCheckedError, Result, set_aside
 from engineer_brain.operations.update import update
 from engineer_brain.reports.health import Finding

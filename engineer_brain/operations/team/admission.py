@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from engineer_brain.core.errors import InputError, Notice, RefusedError
-from engineer_brain.core.text import plural
+from engineer_brain.core.wording import plural
 from engineer_brain.operations.team.initiatives import attach
 from engineer_brain.operations.team.local import followed, keep_up
 from engineer_brain.operations.team.pages import remove_copies

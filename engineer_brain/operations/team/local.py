@@ -4,7 +4,8 @@ from collections.abc import Collection
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from engineer_brain.core.secrets import remove_file
+from engineer_brain.core.files import remove_file
+from engineer_brain.core.wording import duration
 from engineer_brain.operations.team import pages
 from engineer_brain.operations.team.session import Session
 from engineer_brain.team import wire
@@ -74,8 +75,8 @@ def fall_back(session: Session, key: str, error: UnreachableError) -> Copy:
     copy = read_copy(session.folder, session.membership.team_id, key)
     if copy is None:
         raise UnreachableError(f"{error.message} This workspace has no cached copy of {key}.", error.fix)
-    age = session.templates.phrase("team/words.j2", "age", age_of(copy))
-    session.warn("team", f"Offline: this is from the cache, last synced {age}. {error.message}", error.fix)
+    age = duration(age_of(copy))
+    session.warn("team", f"Offline: this is from the cache, last synced {age} ago. {error.message}", error.fix)
     warn_if_partial(session, copy)
     return copy
 

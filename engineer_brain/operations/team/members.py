@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from engineer_brain.core.errors import InputError, Notice
-from engineer_brain.core.text import did_you_mean, one_line, shorten
+from engineer_brain.core.text import one_line
+from engineer_brain.core.wording import did_you_mean, excerpt
 from engineer_brain.operations.team.session import Session
 from engineer_brain.team import wire
 
@@ -57,5 +58,5 @@ def _find(session: Session, who: str) -> wire.Member:
     found += [each for each in current if each.name.casefold() == one_line(who).casefold()]
     if not found:
         fix = f"{did_you_mean(who, [one_line(each.name) for each in current])}See `team-brain members`."
-        raise InputError(f"The team has no member '{shorten(one_line(who), 80)}'.", fix)
+        raise InputError(f"The team has no member '{excerpt(who)}'.", fix)
     return found[0]

@@ -6,9 +6,8 @@ import shutil
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from engineer_brain.core.files import read_bytes, read_text, write_bytes
+from engineer_brain.core.files import read_bytes, read_text, remove_file, write_bytes
 from engineer_brain.core.markers import find_blocks
-from engineer_brain.core.secrets import remove_file
 from engineer_brain.core.text import printable
 from engineer_brain.operations.team.session import Session
 from engineer_brain.team import wire

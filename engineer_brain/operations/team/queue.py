@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from engineer_brain.core.errors import InputError, Notice
-from engineer_brain.core.text import one_line, plural, shorten
+from engineer_brain.core.wording import excerpt, plural
 from engineer_brain.operations.team.session import Session
 from engineer_brain.team import wire
 from engineer_brain.team.client.api import DeniedError, UnreachableError
@@ -60,7 +60,7 @@ def queue(session: Session, *, drop: str | None = None, retry: bool = False) -> 
     if drop is not None:
         dropped = [item for item in outbox.items() if drop == "all" or (drop and item.id.startswith(drop))]
         if drop != "all" and len(dropped) != 1:
-            message = f"'{shorten(one_line(drop), 40)}' is not the id of one queued memory."
+            message = f"'{excerpt(drop, 40)}' is not the id of one queued memory."
             raise InputError(message, "Take an id from `team-brain queue`, or give `all`.")
         for item in dropped:
             outbox.remove(item)

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Literal
 
 from engineer_brain.core.errors import InputError, Notice
-from engineer_brain.core.text import one_line, shorten
+from engineer_brain.core.wording import excerpt
 from engineer_brain.operations.team.local import age_of, fall_back, keep_up
 from engineer_brain.operations.team.queue import catch_up
 from engineer_brain.operations.team.session import Session
@@ -72,5 +72,5 @@ def recall(session: Session, key: str, query: str = "", limit: int = 10) -> Reco
 
 
 def _result(hit: wire.Hit) -> Result:
-    path, title = f"{hit.memory.initiative}#{hit.memory.id}", shorten(one_line(hit.memory.text.partition("\n")[0]), 60)
+    path, title = f"{hit.memory.initiative}#{hit.memory.id}", excerpt(hit.memory.text.partition("\n")[0], 60)
     return Result(**vars(hit.memory), path=path, title=title, snippet=hit.snippet, score=hit.score)

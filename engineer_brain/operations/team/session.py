@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from engineer_brain.core.errors import BrainError, InputError, Notice
 from engineer_brain.core.templates import Templates
-from engineer_brain.core.text import listing, plural
+from engineer_brain.core.wording import listing, plural
 from engineer_brain.team.client.api import Api, DeniedError, UnreachableError
 from engineer_brain.team.client.folder import Folder
 from engineer_brain.team.client.memberships import Membership, matching, memberships

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from engineer_brain.core.background import in_background
 from engineer_brain.core.errors import Notice, RefusedError
-from engineer_brain.core.secrets import write_private
+from engineer_brain.core.files import write_private
 from engineer_brain.operations.team.local import keep_up
 from engineer_brain.operations.team.queue import catch_up
 from engineer_brain.operations.team.session import Session

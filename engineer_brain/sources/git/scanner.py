@@ -12,7 +12,8 @@ from engineer_brain.core.activity import Activity, Commit, Uncommitted
 from engineer_brain.core.clock import Window
 from engineer_brain.core.errors import InputError, Notice
 from engineer_brain.core.progress import Progress
-from engineer_brain.core.text import one_line, plural, shell_word
+from engineer_brain.core.text import one_line, shell_word
+from engineer_brain.core.wording import plural
 from engineer_brain.sources.git import runner
 from engineer_brain.sources.git.config import Config, read_config, read_global_config, read_plain_configs
 from engineer_brain.sources.git.diffs import add_lines

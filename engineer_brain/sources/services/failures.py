@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 from engineer_brain.core.errors import BrainError, InputError
-from engineer_brain.core.text import one_line, shorten
+from engineer_brain.core.wording import excerpt
 from engineer_brain.sources.services.protocol import Connection, ServiceError
 
 
@@ -29,7 +29,7 @@ def redact(text: str, secrets: Iterable[str]) -> str:
 
 def quoted(said: str, secrets: Iterable[str]) -> str:
     """A service's own words, to stand inside a sentence of ours."""
-    return shorten(one_line(redact(said, secrets)), 160).rstrip(".")
+    return excerpt(redact(said, secrets), 160).rstrip(".")
 
 
 def secrets_of(connection: Connection | None) -> list[str]:

@@ -3,17 +3,16 @@
 import time
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from datetime import datetime
 from typing import NamedTuple
 
 from engineer_brain.core.activity import SourceStatus
 from engineer_brain.core.background import in_background
-from engineer_brain.core.clock import DAY, Window
+from engineer_brain.core.clock import Window
 from engineer_brain.core.errors import BrainError, InputError, Notice
 from engineer_brain.core.findings import Findings
 from engineer_brain.core.services import SERVICES, Entry, Subject
 from engineer_brain.core.settings import Settings
-from engineer_brain.core.text import plural
+from engineer_brain.core.wording import duration
 from engineer_brain.sources.services import narrow
 from engineer_brain.sources.services.connections import Lookup, look_up
 from engineer_brain.sources.services.failures import StatusError, explained, secrets_of, too_slow
@@ -80,7 +79,9 @@ class _Errand:
         if answer.until.date() < min(answer.fetched, self._query.window.until).date():
             lacks.append(f"the days after {answer.until.date()}")
         rest = f", which lacks {' and '.join(lacks)}" if lacks else ""
-        message = f"Offline: using {title}'s answer from {_age(answer.fetched)} ago{rest}."
+        message = (
+            f"Offline: using {title}'s answer from {duration(time.time() - answer.fetched.timestamp())} ago{rest}."
+        )
         self._stale = Notice(self.entry.name, message, fix)
         self._found = narrow.since_start(answer.findings, self._query.window)
 
@@ -111,7 +112,7 @@ class _Errand:
             if expired:
                 error = ServiceError(error.message, self._renewal() or error.fix)
             if expired or not any(getattr(found, subject) for subject in self._query.subjects):
-                return _Outcome("failed", warnings=[*warnings, Notice(name, error.message, error.fix)], error=error)
+                return _Outcome("failed", warnings=[*warnings, Notice.of(name, error)], error=error)
             found.gaps.append(f"{error.message} Only part of its answer is shown.")
             warnings.append(Notice(name, found.gaps[-1], error.fix))
         status: SourceStatus = "ok" if self._whole and not found.gaps else "partial"
@@ -170,11 +171,3 @@ def not_connected(name: str, warnings: Collection[Notice] = ()) -> InputError:
     for half_set in warnings:
         return InputError(half_set.message, half_set.fix)
     return InputError(f"{SERVICES[name].title} is not connected.", f"Run `engineer-brain login {name}`.")
-
-
-def _age(moment: datetime) -> str:
-    seconds = time.time() - moment.timestamp()
-    for unit, length, least in (("day", DAY, 2), ("hour", 3600, 2), ("minute", 60, 1)):
-        if seconds >= least * length:
-            return plural(int(seconds // length), unit)
-    return "under a minute"

@@ -8,8 +8,8 @@ from typing import Any, Self
 import httpx
 
 from engineer_brain.core.background import in_background
-from engineer_brain.core.text import plural
 from engineer_brain.core.version import __version__
+from engineer_brain.core.wording import waiting_time
 from engineer_brain.sources.services.addresses import is_loopback
 from engineer_brain.sources.services.failures import StatusError, quoted, too_slow
 from engineer_brain.sources.services.limits import is_limited, seconds_to_wait
@@ -86,8 +86,8 @@ class Api:
         seconds = max(seconds_to_wait(response.headers), min(self._waits * _BACK_OFF, 2))
         self._waits += 1
         if seconds >= self._deadline.left:
-            wait = plural(int(seconds) + 1, "second") if seconds < 90 else plural(round(seconds / 60), "minute")
-            raise ServiceError(f"{self._title}'s rate limit was reached.", f"Try again in {wait}, or use --offline.")
+            fix = f"Try again in {waiting_time(seconds)}, or use --offline."
+            raise ServiceError(f"{self._title}'s rate limit was reached.", fix)
         sleep(seconds)
 
     def _parse(self, text: str, base: httpx.URL | None = None) -> httpx.URL:

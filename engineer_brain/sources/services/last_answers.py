@@ -10,8 +10,8 @@ from pathlib import Path
 
 from engineer_brain.core.clock import DAY, Window
 from engineer_brain.core.errors import BrainError
+from engineer_brain.core.files import remove_file, write_private
 from engineer_brain.core.findings import Findings
-from engineer_brain.core.secrets import remove_file, write_private
 from engineer_brain.core.services import Subject
 from engineer_brain.core.workspace import user_cache_folder
 from engineer_brain.sources.services.protocol import Connection, Query

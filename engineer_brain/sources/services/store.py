@@ -6,7 +6,7 @@ from pathlib import Path
 
 from engineer_brain.core import secrets
 from engineer_brain.core.errors import InputError, refuse_newer
-from engineer_brain.core.files import read_bytes
+from engineer_brain.core.files import read_bytes, remove_file, write_private
 from engineer_brain.core.workspace import user_config_folder
 from engineer_brain.sources.services.protocol import Connection, ServiceError
 
@@ -50,7 +50,7 @@ def save(name: str, connection: Connection, account: str) -> Path | None:
     before = readable(name)
     place = secrets.save_secret(_key(name, connection.address), connection.secret)
     record = {"format": FORMAT, "address": connection.address, "account": account, "options": connection.options}
-    secrets.write_private(record_file(name), json.dumps(record, indent=2).encode())
+    write_private(record_file(name), json.dumps(record, indent=2).encode())
     if before and before.address != connection.address:
         secrets.delete_secret(_key(name, before.address))
     return place
@@ -60,7 +60,7 @@ def remove(name: str) -> bool:
     """Whether a secret was deleted with the record."""
     stored = readable(name)
     deleted = stored is not None and secrets.delete_secret(_key(name, stored.address))
-    secrets.remove_file(record_file(name))
+    remove_file(record_file(name))
     return deleted
 
 

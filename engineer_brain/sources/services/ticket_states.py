@@ -4,7 +4,7 @@ import re
 
 from engineer_brain.core.errors import InputError
 from engineer_brain.core.findings import TicketState
-from engineer_brain.core.text import one_line, shorten
+from engineer_brain.core.wording import excerpt
 
 _KEY = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,49}-[0-9]{1,12}")
 _CANCELLED = re.compile(r"cancel|won.?t|will not|duplicate|reject|declin|abandon|obsolete|invalid|cannot repro", re.I)
@@ -14,7 +14,7 @@ _IN_REVIEW = re.compile(r"\b(review(ing)?|pull request|pr|mr|to merge)\b", re.I)
 
 def checked_key(key: str) -> str:
     if not _KEY.fullmatch(key.strip()):
-        raise InputError(f"'{shorten(one_line(key), 60)}' is not a ticket's key.", "Give one such as PAY-7.")
+        raise InputError(f"'{excerpt(key, 60)}' is not a ticket's key.", "Give one such as PAY-7.")
     return key.strip().upper()
 
 

@@ -48,5 +48,5 @@ def _ask(name: str, key: str, deadline: Deadline) -> TicketLookup:
         tracker = cast(Tracker, load(SERVICES[name]))
         ticket = answered(name, connection, deadline, lambda: tracker.ticket(connection, key, deadline))
     except BrainError as error:
-        return TicketLookup(None, {name: "failed"}, [Notice(name, error.message, error.fix)])
+        return TicketLookup(None, {name: "failed"}, [Notice.of(name, error)])
     return TicketLookup(ticket, {name: "ok"}, found.warnings)

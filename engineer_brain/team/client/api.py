@@ -9,8 +9,8 @@ import httpx
 from engineer_brain.core.background import in_background
 from engineer_brain.core.documents import to_dict
 from engineer_brain.core.errors import RefusedError
-from engineer_brain.core.text import one_line, shorten
 from engineer_brain.core.version import __version__
+from engineer_brain.core.wording import excerpt
 from engineer_brain.team import wire
 from engineer_brain.team.client import stored
 from engineer_brain.team.client.address import Address
@@ -141,7 +141,7 @@ class Api:
             raise UnreachableError(f"{self._url} could not be reached: {cause}.", fix) from None
 
     def _quote(self, text: str) -> str:
-        return shorten(one_line(text.replace(self._key, "[key]") if self._key else text), 400)
+        return excerpt(text.replace(self._key, "[key]") if self._key else text, 400)
 
 
 def _events(chunks: Iterator[bytes]) -> Iterator[tuple[str, bytes]]:

@@ -9,8 +9,9 @@ from itertools import count
 from pathlib import Path
 
 from engineer_brain.core.errors import InputError, RefusedError
-from engineer_brain.core.secrets import delete_secret, load_secret, save_secret, write_private
-from engineer_brain.core.text import did_you_mean, one_line, shorten
+from engineer_brain.core.files import write_private
+from engineer_brain.core.secrets import delete_secret, load_secret, save_secret
+from engineer_brain.core.wording import did_you_mean, excerpt
 from engineer_brain.core.workspace import user_config_folder
 from engineer_brain.team import wire
 from engineer_brain.team.client import stored
@@ -101,7 +102,7 @@ def matching(known: Sequence[Membership], team: str | None, server: str | None) 
     if not named:
         labels = [each.label for each in found]
         fix = f"{did_you_mean(team, labels)}Choose from {', '.join(labels)}."
-        raise InputError(f"You are in no team named '{shorten(one_line(team), 80)}'.", fix)
+        raise InputError(f"You are in no team named '{excerpt(team)}'.", fix)
     return named
 
 

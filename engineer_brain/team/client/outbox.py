@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from engineer_brain.core.errors import Notice, RefusedError
-from engineer_brain.core.secrets import remove_file, write_private
+from engineer_brain.core.files import remove_file, write_private
 from engineer_brain.team import wire
 from engineer_brain.team.client import stored
 from engineer_brain.team.client.locks import locked

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import TypeVar
 
-from engineer_brain.core.text import sentence, shorten
+from engineer_brain.core.wording import sentence, shorten
 from engineer_brain.search.analysis import STOP_WORDS, name_parts, terms, word_terms, written_words
 from engineer_brain.team.client import cues
 from engineer_brain.team.client.cues import Nature

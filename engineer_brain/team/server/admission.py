@@ -10,7 +10,7 @@ from uuid import uuid4
 from sqlalchemy import delete, select
 
 from engineer_brain.core.errors import InputError
-from engineer_brain.core.text import plural
+from engineer_brain.core.wording import waiting_time
 from engineer_brain.search.analysis import fold
 from engineer_brain.team import wire
 from engineer_brain.team.server import members
@@ -63,7 +63,7 @@ def count_attempt(database: Database, verb: str, address: str, rate: Rate) -> No
         made, until = connection.execute(count.returning(Attempts.count, Attempts.until)).one()
     if made > rate.count:
         wait = max(1, math.ceil((until - moment).total_seconds()))
-        fix = f"Try again in {plural(wait, 'second') if wait < 120 else plural(math.ceil(wait / 60), 'minute')}."
+        fix = f"Try again in {waiting_time(wait)}."
         raise ApiError("rate_limited", f"Too many attempts to {verb} came from your address.", fix, retry_after=wait)
 
 

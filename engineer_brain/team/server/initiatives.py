@@ -5,7 +5,7 @@ import re
 from sqlalchemy import select
 
 from engineer_brain.core.errors import InputError
-from engineer_brain.core.text import did_you_mean
+from engineer_brain.core.wording import did_you_mean
 from engineer_brain.search.analysis import VERSION
 from engineer_brain.team import wire
 from engineer_brain.team.server import events

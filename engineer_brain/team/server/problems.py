@@ -8,7 +8,8 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from engineer_brain.core.errors import BrainError, InputError, RefusedError
-from engineer_brain.core.text import one_line, shorten
+from engineer_brain.core.text import one_line
+from engineer_brain.core.wording import excerpt
 from engineer_brain.team.wire import STATUSES, Problem, TooLargeError
 
 log = logging.getLogger("team-brain")
@@ -34,7 +35,7 @@ def problem(error: Exception) -> Problem:
         case RequestValidationError():
             first = error.errors()[0]
             place = ".".join(part for part in first["loc"] if isinstance(part, str))
-            message = f"The request is not valid: {shorten(one_line(place), 80)}: {one_line(first['msg'])}."
+            message = f"The request is not valid: {excerpt(place)}: {one_line(first['msg'])}."
             return Problem("invalid", message, _SEE_API)
         case HTTPException(status_code=404):
             return Problem("not_found", "The server has no such route.", _SEE_API)

@@ -5,7 +5,7 @@ from heapq import nlargest
 from sqlalchemy import select
 
 from engineer_brain.core.errors import InputError
-from engineer_brain.core.text import listing
+from engineer_brain.core.wording import no_such
 from engineer_brain.search.fusion import RELATED, fuse
 from engineer_brain.search.query import Query, kind_key, parse_query
 from engineer_brain.search.scoring import Weights, weigh
@@ -58,7 +58,7 @@ def _parsed(asked: wire.Recall) -> Query:
     query = parse_query(asked.query)
     for kind in (*query.kinds, *query.excluded_kinds):
         if kind_key(kind) not in map(kind_key, wire.KINDS):
-            raise InputError(f"There is no kind '{kind}'.", f"The kinds are {listing(wire.KINDS, len(wire.KINDS))}.")
+            raise no_such("kind", kind, wire.KINDS)
     return query
 
 

@@ -21,7 +21,7 @@ from engineer_brain.core.background import in_background
 from engineer_brain.core.errors import InputError
 from engineer_brain.core.files import read_text
 from engineer_brain.core.services import SERVICES
-from engineer_brain.core.text import one_line, shorten
+from engineer_brain.core.wording import excerpt
 from engineer_brain.sources.services.addresses import is_loopback
 from engineer_brain.sources.services.gcal.tokens import LOGIN, confined, granted
 from engineer_brain.sources.services.protocol import Connection, ServiceError
@@ -119,4 +119,4 @@ def _open_browser(url: str) -> None:
 
 
 def _quoted(text: object) -> str:
-    return shorten(one_line(str(text)), 60)
+    return excerpt(str(text), 60)

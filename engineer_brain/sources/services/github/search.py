@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from engineer_brain.core.text import plural
+from engineer_brain.core.wording import plural
 from engineer_brain.sources.services.code_hosts import stamp
 from engineer_brain.sources.services.github.client import Client, Node, nodes
 

@@ -16,7 +16,8 @@ from requests import PreparedRequest, Response
 from requests.adapters import BaseAdapter
 
 from engineer_brain.core.background import in_background
-from engineer_brain.core.text import one_line, shorten
+from engineer_brain.core.text import one_line
+from engineer_brain.core.wording import excerpt
 from engineer_brain.sources.services.failures import StatusError, expecting, redact, secrets_of
 from engineer_brain.sources.services.http import Api
 from engineer_brain.sources.services.jira.issues import Raw, Site
@@ -49,7 +50,7 @@ class _Wire(BaseAdapter):
         body = self._api.json(answer)
         if answer.status_code == 400:
             said = redact(" ".join(body.get("errorMessages") or ["no reason given"]), secrets_of(self._connection))
-            message = f"Jira refused a request (HTTP 400: {shorten(one_line(said), 200).rstrip('.')})."
+            message = f"Jira refused a request (HTTP 400: {excerpt(said, 200).rstrip('.')})."
             raise StatusError(message, "Check that your account may browse issues.", 400)
         response = Response()
         response.status_code, response._content, response.encoding = 200, answer.content, "utf-8"
