@@ -14,10 +14,10 @@ from pathlib import Path
 from engineer_brain.notes.entry import make_entry
 from engineer_brain.notes.snapshot import snapshot
 from engineer_brain.notes.store import Store
-from engineer_brain.operations.cards import show_note
 from engineer_brain.operations.history import list_versions
-from engineer_brain.operations.lineage import lineage
-from engineer_brain.operations.remember import remember
+from engineer_brain.operations.notes.cards import show_note
+from engineer_brain.operations.notes.lineage import lineage
+from engineer_brain.operations.notes.remember import remember
 from engineer_brain.operations.run import begin
 
 

@@ -18,7 +18,7 @@ from pathlib import Path
 from recall_sets import Labelled, fill, from_file, from_history, use_home
 
 from engineer_brain.notes.folder import Notebook
-from engineer_brain.operations.recall import recall
+from engineer_brain.operations.notes.recall import recall
 from engineer_brain.operations.run import Run, begin
 
 DEPTH = 10

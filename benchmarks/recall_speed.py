@@ -18,8 +18,8 @@ from recall_sets import Labelled, fill, from_file, use_home
 from workspaces import ADDRESS, workspace
 
 from engineer_brain.core.front_matter import read_page, write_page
-from engineer_brain.notes.recall.files import SETTLING_NS
-from engineer_brain.operations.recall import Work, recall
+from engineer_brain.notes.folder import SETTLING_NS
+from engineer_brain.operations.notes.recall import Work, recall
 from engineer_brain.operations.run import begin
 from engineer_brain.search.embedder import SWITCH
 

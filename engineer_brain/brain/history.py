@@ -21,8 +21,9 @@ from engineer_brain.brain.history_index import FILE_LINE, VersionIndex, version_
 from engineer_brain.brain.history_objects import load, store
 from engineer_brain.brain.history_pack import LARGEST_PACK, write_pack
 from engineer_brain.core.crash import fix_in_words
-from engineer_brain.core.errors import InputError, RefusedError, refuse_newer
+from engineer_brain.core.errors import InputError, RefusedError
 from engineer_brain.core.files import write_bytes
+from engineer_brain.core.stored import refuse_newer
 from engineer_brain.core.workspace import Workspace
 
 FORMAT = 1
@@ -31,6 +32,7 @@ _BRANCH = "refs/heads/main"
 _US, _USER = "engineer-brain", "you"
 _SELECT = "SELECT id, time, entry, author, note, together, blob FROM versions"
 _WORTH_A_PACK = 50
+USERS_EDITS = "your edits"
 CROWD = 5
 """More files than this, recorded at once, are one line of a listing."""
 
@@ -78,6 +80,10 @@ class History:
                 _store(self._open() or self._connect(), [data])  # mends it, if it was lost or damaged
             return latest[0].id
         return self.record_all([Content(path, data, saved)], note, by_user=by_user)[0]
+
+    def keep_edits(self, path: Path, data: bytes, saved: float | None = None) -> str:
+        """`record`, for a file as the user left it, before we write to it."""
+        return self.record(path, data, USERS_EDITS, by_user=True, saved=saved)
 
     def record_all(self, files: Sequence[Content], note: str, *, by_user: bool = False) -> list[str]:
         """A new version of each of these distinct files, in one step. Returns their ids."""

@@ -36,9 +36,12 @@ def first_draft(templates: Templates, workspace: Workspace, profile: Profile) ->
     return TextFile(templates.render("brain/BRAIN.md.j2", profile=profile, workspace=str(workspace.root), tools=tools))
 
 
-def first_config(templates: Templates, authors: tuple[str, ...]) -> str:
+def first_config(templates: Templates, authors: tuple[str, ...], **switches: bool) -> str:
+    """With `authors`, if any, and `switches` set. Every other setting is a comment."""
+
     def defaults(kind: type) -> dict[str, str]:
         return {field.name: json.dumps(field.default) for field in fields(kind) if field.default is not MISSING}
 
-    named = json.dumps([one_line(author) for author in authors], ensure_ascii=False) if authors else ""
-    return templates.render("config.toml", settings=defaults(Settings), thresholds=defaults(Thresholds), authors=named)
+    given = {**switches, **({"authors": list(map(one_line, authors))} if authors else {})}
+    chosen = {name: json.dumps(value, ensure_ascii=False) for name, value in given.items()}
+    return templates.render("config.toml", settings=defaults(Settings), thresholds=defaults(Thresholds), chosen=chosen)

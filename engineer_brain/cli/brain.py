@@ -5,26 +5,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from engineer_brain.cli import options
-from engineer_brain.cli.output import present, progress_bar
 from engineer_brain.core.text import one_line, printable
 from engineer_brain.core.wording import plural
 from engineer_brain.core.workspace import find_workspace
-from engineer_brain.operations.run import begin
 
 if TYPE_CHECKING:
     from engineer_brain.operations.history import Restored, Versions
 
 
-def update(
-    workspace: options.WorkspaceOption = None,
-    author: options.Authors = None,
-    as_of: options.AsOf = None,
-    offline: options.Offline = False,
-    dry_run: options.DryRun = False,
-    as_json: options.Json = False,
-    strict: options.Strict = False,
-    quiet: options.Quiet = False,
-) -> None:
+def update(dry_run: options.DryRun = False, *, run: options.InScanning, out: options.Out) -> None:
     """Refresh your profile, BRAIN.md, and your assistants' copies.
 
     It reads your whole history, and rewrites only the lines between its own markers.
@@ -34,35 +23,24 @@ def update(
     """
     from engineer_brain.operations import update as operation
 
-    with progress_bar(quiet) as progress:
-        run = begin(workspace, authors=author, as_of=as_of, progress=progress, offline=offline)
+    with out.progress(run) as run:
         result = operation.update(run, dry_run=dry_run)
 
     def text() -> str:
         summary = run.templates.render("brain/update.txt.j2", update=result)
         return f"{printable(result.diff)}\n{summary}" if dry_run and result.diff else summary
 
-    present(result, text, as_json=as_json, quiet=quiet, strict=strict)
+    out.present(result, text)
 
 
-def init(
-    folder: options.WorkspaceArgument = None,
-    workspace: options.WorkspaceOption = None,
-    author: options.Authors = None,
-    as_of: options.AsOf = None,
-    offline: options.Offline = False,
-    dry_run: options.DryRun = False,
-    as_json: options.Json = False,
-    strict: options.Strict = False,
-    quiet: options.Quiet = False,
-) -> None:
+def init(dry_run: options.DryRun = False, *, run: options.InScanning, out: options.Out) -> None:
     """Write your first BRAIN.md, without setting up an assistant.
 
     It also writes config.toml, and adopts a Brainstack profile if it finds one. It is safe to run again.
 
     $ engineer-brain init ~/work
     """
-    update(options.one_workspace(folder, workspace), author, as_of, offline, dry_run, as_json, strict, quiet)
+    update(dry_run, run=run, out=out)
 
 
 def history(
@@ -74,9 +52,8 @@ def history(
     note: Annotated[str | None, typer.Option(metavar="NAME", help="List the versions of this note.")] = None,
     limit: Annotated[int, typer.Option(min=1, metavar="N", help="How many versions to list.")] = 20,
     workspace: options.WorkspaceOption = None,
-    as_json: options.Json = False,
-    strict: options.Strict = False,
-    quiet: options.Quiet = False,
+    *,
+    out: options.Out,
 ) -> None:
     """List earlier versions of BRAIN.md or a note, or print one.
 
@@ -90,21 +67,20 @@ def history(
         file = note_file(found, note) if note else None if every_file else found.brain
         listed = list_versions(found, file=file, limit=limit)
         if not (diff and listed.versions):
-            present(listed, lambda: _listing(listed, file is None), as_json=as_json, quiet=quiet, strict=strict)
+            out.present(listed, lambda: _listing(listed, file is None))
             return
         version = listed.versions[0].id
     shown = show_version(found, version)
     text = (shown.diff or "Only its encoding or line ends changed.") if diff else shown.text
-    present(shown, lambda: printable(text), as_json=as_json, quiet=quiet, strict=strict)
+    out.present(shown, lambda: printable(text))
 
 
 def restore(
     version: Annotated[str, typer.Argument(metavar="VERSION", help="An id from `history`, or its start.")],
-    workspace: options.WorkspaceOption = None,
     dry_run: options.DryRun = False,
-    as_json: options.Json = False,
-    strict: options.Strict = False,
-    quiet: options.Quiet = False,
+    *,
+    run: options.Plain,
+    out: options.Out,
 ) -> None:
     """Bring back an earlier version of a file.
 
@@ -114,8 +90,8 @@ def restore(
     """
     from engineer_brain.operations import history as operation
 
-    result = operation.restore(begin(workspace), version, dry_run=dry_run)
-    present(result, lambda: _restored(result), as_json=as_json, quiet=quiet, strict=strict)
+    result = operation.restore(run, version, dry_run=dry_run)
+    out.present(result, lambda: _restored(result))
 
 
 def _listing(listed: "Versions", with_files: bool) -> str:

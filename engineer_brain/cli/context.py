@@ -1,15 +1,13 @@
 """`context`."""
 
-import io
-import sys
+from dataclasses import replace
 from typing import Annotated
 
 import typer
 
 from engineer_brain.cli import options
-from engineer_brain.cli.output import present
+from engineer_brain.cli.streams import write_utf8
 from engineer_brain.core.errors import InputError
-from engineer_brain.operations.run import begin
 
 _FORMATS = options.offering(["markdown", "json", "xml"])
 
@@ -22,10 +20,9 @@ def context(
     budget: Annotated[
         int | None, typer.Option("--budget", metavar="TOKENS", min=1, help="Drop the least useful lines to fit.")
     ] = None,
-    workspace: options.WorkspaceOption = None,
-    as_json: options.Json = False,
-    strict: options.Strict = False,
-    quiet: options.Quiet = False,
+    *,
+    run: options.Plain,
+    out: options.Out,
 ) -> None:
     """Print your profile for any other tool or prompt.
 
@@ -33,9 +30,9 @@ def context(
     """
     from engineer_brain.operations.context import context
 
-    if as_json and format not in (None, "json"):
+    if out.as_json and format not in (None, "json"):
         raise InputError("--json and --format ask for different formats.", "Give one.")
-    result = context(begin(workspace), "json" if as_json else format or "markdown", budget=budget)
-    if result.format != "markdown" and isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # what JSON and XML parsers assume, whatever the console's is
-    present(result, lambda: result.text, quiet=quiet, strict=strict)
+    result = context(run, "json" if out.as_json else format or "markdown", budget=budget)
+    if result.format != "markdown":
+        write_utf8()
+    replace(out, as_json=False).present(result, lambda: result.text)

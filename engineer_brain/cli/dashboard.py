@@ -11,7 +11,8 @@ from typing import Annotated
 import typer
 
 from engineer_brain.cli import options
-from engineer_brain.cli.output import present, progress_bar
+from engineer_brain.cli.output import Output, progress_bar
+from engineer_brain.core.browser import open_in_browser
 from engineer_brain.core.errors import InputError
 from engineer_brain.operations.run import begin
 
@@ -56,7 +57,7 @@ def dashboard(
         raise InputError("--port cannot go with --export, which starts no server.", "Give one of them.")
     if demo and (workspace or authors):
         raise InputError("--demo has its own workspace and author.", "Leave out --workspace and --author, or --demo.")
-    environment, file = dict(os.environ), export and Path(os.path.expanduser(export))  # noqa: PTH111 - never raises
+    file = export and Path(os.path.expanduser(export))  # noqa: PTH111 - never raises
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # so that the sample's folder is removed
     with ExitStack() as stack:
         if demo:
@@ -70,10 +71,10 @@ def dashboard(
 
             with progress_bar(quiet) as progress:
                 done = exports.export(start(progress=progress), file, quarters or (), anonymous=anonymize, sample=demo)
-            present(done, lambda: f"Wrote {done.path} ({done.size / 1000:,.0f} kB).", quiet=quiet)
+            Output(quiet=quiet).present(done, lambda: f"Wrote {done.path} ({done.size / 1000:,.0f} kB).")
             return
         from engineer_brain.dashboard.board import Board
-        from engineer_brain.dashboard.listener import listen, open_in_browser
+        from engineer_brain.dashboard.listener import listen
 
         listener = listen(port)
         board = stack.enter_context(closing(Board(start)))
@@ -82,7 +83,7 @@ def dashboard(
             shown = "sample data" if demo else board.run.workspace.root
             print(f"Showing {shown}. Keep that address to yourself. Press Ctrl-C to stop.", file=sys.stderr)
         if not no_open:
-            open_in_browser(listener.address, environment)
+            open_in_browser(listener.address)
         from engineer_brain.dashboard.server import serve
 
         serve(listener, board, sample=demo)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from engineer_brain.cli import options
-from engineer_brain.cli.output import present, progress_bar
+from engineer_brain.cli.output import progress_bar
 from engineer_brain.core.templates import Templates
 from engineer_brain.core.text import shell_word
 from engineer_brain.core.workspace import Workspace
@@ -18,9 +18,8 @@ def demo(
         typer.Argument(metavar="FOLDER", help="A new or empty folder. By default, one in your cache folder."),
     ] = None,
     as_of: options.AsOf = None,
-    as_json: options.Json = False,
-    strict: options.Strict = False,
-    quiet: options.Quiet = False,
+    *,
+    out: options.Out,
 ) -> None:
     """Try it on sample repositories.
 
@@ -30,7 +29,7 @@ def demo(
     """
     from engineer_brain.operations import demo as operation
 
-    with progress_bar(quiet) as progress:
+    with progress_bar(out.quiet) as progress:
         result = operation.demo(folder, as_of=as_of, progress=progress)
 
     def text() -> str:
@@ -38,4 +37,4 @@ def demo(
             "demo.txt.j2", demo=result, folder=shell_word(result.workspace), as_of=as_of and shell_word(as_of)
         )
 
-    present(result, text, as_json=as_json, quiet=quiet, strict=strict)
+    out.present(result, text)

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from engineer_brain.cli import options
-from engineer_brain.cli.output import present, progress_bar
+from engineer_brain.cli.output import Output, progress_bar
 from engineer_brain.core.errors import BrainError, Notice
-from engineer_brain.core.templates import Templates, data_folder, sandbox
+from engineer_brain.core.templates import Templates
 from engineer_brain.core.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ _TEMPLATE = "doctor.txt.j2"
 
 
 def doctor(
+    folder: options.WorkspaceArgument = None,
     workspace: options.WorkspaceOption = None,
     author: options.Authors = None,
     as_of: options.AsOf = None,
@@ -34,9 +35,10 @@ def doctor(
     from engineer_brain.operations import doctor as operation
 
     with progress_bar(quiet) as progress:
-        health = operation.doctor(workspace, authors=author, as_of=as_of, progress=progress, offline=offline)
+        root = options.one_workspace(folder, workspace)
+        health = operation.doctor(root, authors=author, as_of=as_of, progress=progress, offline=offline)
     text, warnings = _report(health)
-    present(replace(health, warnings=warnings), lambda: text, as_json=as_json, quiet=quiet)
+    Output(as_json, quiet=quiet).present(replace(health, warnings=warnings), lambda: text)
     if strict and health.problems:
         raise typer.Exit(1)
 
@@ -46,5 +48,5 @@ def _report(health: "Health") -> tuple[str, list[Notice]]:
     try:
         return Templates(Workspace(Path(health.workspace))).render(_TEMPLATE, health=health), []
     except BrainError as error:
-        text = sandbox(data_folder("templates")).get_template(_TEMPLATE).render(health=health)
+        text = Templates().render(_TEMPLATE, health=health)
         return text, [Notice.of("templates", error)]

@@ -1,15 +1,15 @@
 """`install` and `uninstall`."""
 
 import sys
-from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from engineer_brain.cli import options
-from engineer_brain.cli.output import present, progress_bar
+from engineer_brain.cli.deliveries import report
+from engineer_brain.cli.output import Output
 from engineer_brain.delivery.manifest import SCOPES, load_platforms
-from engineer_brain.operations.run import Run, begin
+from engineer_brain.operations.run import Run
 
 if TYPE_CHECKING:
     from engineer_brain.operations.install import WiderScope
@@ -30,16 +30,11 @@ _WHERE = "Where to write: in the workspace, in the assistant's personal files, o
 
 def install(
     platform: Platforms,
-    folder: options.WorkspaceArgument = None,
-    workspace: options.WorkspaceOption = None,
     scope: Annotated[str, typer.Option(autocompletion=_SCOPES, help=_WHERE)] = "workspace",
-    author: options.Authors = None,
-    as_of: options.AsOf = None,
-    offline: options.Offline = False,
     dry_run: options.DryRun = False,
-    as_json: options.Json = False,
-    strict: options.Strict = False,
-    quiet: options.Quiet = False,
+    *,
+    run: options.InScanning,
+    out: options.Out,
 ) -> None:
     """Give your profile to your AI assistants.
 
@@ -50,27 +45,23 @@ def install(
     """
     from engineer_brain.operations import install as operation
 
-    with progress_bar(quiet) as progress:
-        root = options.one_workspace(folder, workspace)
-        run = begin(root, authors=author, as_of=as_of, progress=progress, offline=offline)
+    with out.progress(run) as run:
         result = operation.install(run, platform, scope=scope, dry_run=dry_run)
-    asking = not (as_json or quiet or dry_run or strict) and bool(
+    asking = not (out.as_json or out.quiet or dry_run or out.strict) and bool(
         sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()
     )
-    present(result, lambda: report(run, "install", result, asking=asking), as_json=as_json, quiet=quiet, strict=strict)
+    out.present(result, lambda: report(run, "install", result, asking=asking))
     for wider in result.wider if asking else ():
         _offer(run, wider)
 
 
 def uninstall(
     platform: Platforms,
-    folder: options.WorkspaceArgument = None,
-    workspace: options.WorkspaceOption = None,
     scope: Annotated[str | None, typer.Option(autocompletion=_SCOPES, help="Only this scope, not all three.")] = None,
     dry_run: options.DryRun = False,
-    as_json: options.Json = False,
-    strict: options.Strict = False,
-    quiet: options.Quiet = False,
+    *,
+    run: options.InPlain,
+    out: options.Out,
 ) -> None:
     """Take your profile back out of your assistants' files.
 
@@ -80,14 +71,8 @@ def uninstall(
     """
     from engineer_brain.operations import install as operation
 
-    run = begin(options.one_workspace(folder, workspace))
     result = operation.uninstall(run, platform, scope=scope, dry_run=dry_run)
-    present(result, lambda: report(run, "uninstall", result), as_json=as_json, quiet=quiet, strict=strict)
-
-
-def report(run: Run, name: str, result: object, **values: object) -> str:
-    text = run.templates.render(f"assistant/{name}.txt.j2", result=result, **values)
-    return "".join(char if char.isprintable() or char in "\t\n" else " " for char in text)
+    out.present(result, lambda: report(run, "uninstall", result))
 
 
 def _offer(run: Run, wider: "WiderScope") -> None:
@@ -96,6 +81,6 @@ def _offer(run: Run, wider: "WiderScope") -> None:
     if not typer.confirm("\n" + report(run, "offer", wider).strip()):
         print(f"To do it later: {wider.command}")
         return
-    with progress_bar(quiet=False) as progress:
-        result = operation.install(replace(run, progress=progress), ",".join(wider.platforms), scope=wider.scope)
-    present(result, lambda: report(run, "install", result, asking=True))
+    with Output().progress(run) as run:
+        result = operation.install(run, ",".join(wider.platforms), scope=wider.scope)
+    Output().present(result, lambda: report(run, "install", result, asking=True))

@@ -8,9 +8,8 @@ from typing import Annotated
 import typer
 
 from engineer_brain.cli import options
-from engineer_brain.cli.output import present
+from engineer_brain.cli.piped import given_text
 from engineer_brain.core.errors import InputError
-from engineer_brain.core.files import readable
 from engineer_brain.core.services import SERVICES, Entry, service_named
 from engineer_brain.core.text import one_line
 from engineer_brain.operations import login as operation
@@ -30,9 +29,8 @@ def login(
     ] = None,
     use_gh: Annotated[bool, typer.Option("--gh", help="For github: use the token of the gh command.")] = False,
     allow_http: Annotated[bool, typer.Option("--allow-http", help="Accept an unencrypted --url.")] = False,
-    as_json: options.Json = False,
-    strict: options.Strict = False,
-    quiet: options.Quiet = False,
+    *,
+    out: options.Out,
 ) -> None:
     """Connect GitHub, GitLab, Jira, Linear or Google Calendar.
 
@@ -48,7 +46,7 @@ def login(
     if service is None:
         _refuse_others(given, "without a service")
         listed = operation.connections()
-        present(listed, lambda: _table(listed), as_json=as_json, quiet=quiet, strict=strict)
+        out.present(listed, lambda: _table(listed))
         return
     entry = service_named(service)
     if entry.name == "gcal":
@@ -63,20 +61,15 @@ def login(
         fitting = ["--url", "--token-stdin", "--allow-http", *(["--email"] if entry.email_variable else [])]
         _refuse_others(given, f"to {entry.name}", *fitting)
         result = _with_token(entry, url, email, token_stdin, allow_http)
-    present(result, lambda: _logged_in(result), as_json=as_json, quiet=quiet, strict=strict)
+    out.present(result, lambda: _logged_in(result))
 
 
-def logout(
-    service: Annotated[str, _SERVICE],
-    as_json: options.Json = False,
-    strict: options.Strict = False,
-    quiet: options.Quiet = False,
-) -> None:
+def logout(service: Annotated[str, _SERVICE], out: options.Out) -> None:
     """Disconnect a service, and delete its token and last answers."""
     result = operation.logout(service_named(service))
     done = f"Logged out of {result.title}. The token stays valid until you revoke it there."
     text = done if result.removed else f"No login to {result.title} was stored."
-    present(result, lambda: text, as_json=as_json, quiet=quiet, strict=strict)
+    out.present(result, lambda: text)
 
 
 def _with_token(entry: Entry, url: str | None, email: str | None, piped: bool, allow_http: bool) -> operation.Login:
@@ -95,7 +88,7 @@ def _with_token(entry: Entry, url: str | None, email: str | None, piped: bool, a
             raise InputError(
                 "There is no terminal to ask for the token.", f"{guidance}\nPipe it in with --token-stdin."
             )
-        return operation.login(entry, address, readable(sys.stdin.buffer.read()), email)
+        return operation.login(entry, address, given_text("-", 100_000), email)
     _say(guidance)
     if not email and needs_email(entry, address):
         email = _ask("Email")

@@ -54,14 +54,12 @@ def _run(program: str, dispatch: Callable[[list[str]], None]) -> None:
 
 def _report(program: str, error: Exception) -> int:
     """Say what went wrong, and return the exit code."""
-    from engineer_brain.core.crash import log_crash, mendable
+    from engineer_brain.core.crash import explain
 
     while isinstance(error, ExceptionGroup):  # from a server's tasks
         error = error.exceptions[0]
     if isinstance(error, BrokenPipeError):
         return 0
-    if known := mendable(error):
-        print(f"error: {known.message}\n{known.fix}", file=sys.stderr)
-        return known.exit_code
-    print(f"error: {program} hit a bug ({type(error).__name__}).\n{log_crash()}", file=sys.stderr)
-    return 10
+    known = explain(program, error)
+    print(f"error: {known.message}\n{known.fix}", file=sys.stderr)
+    return known.exit_code

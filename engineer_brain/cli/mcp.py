@@ -4,7 +4,6 @@ import sys
 
 from engineer_brain.cli import options
 from engineer_brain.core.clock import parse_moment
-from engineer_brain.core.crash import log_crash
 from engineer_brain.core.workspace import find_workspace
 
 
@@ -29,4 +28,4 @@ def mcp(
         print(
             f"Serving {found.root} on stdio. An assistant starts this command itself; Ctrl-D ends it.", file=sys.stderr
         )
-    serve_stdio(personal_server(Scope(found, tuple(author or ()), as_of, offline), log_crash))
+    serve_stdio(personal_server(Scope(found, tuple(author or ()), as_of, offline)))

@@ -6,8 +6,11 @@ from typing import Annotated, Any
 
 import typer
 
+from engineer_brain.cli.groups import Group
+from engineer_brain.cli.output import Output
 from engineer_brain.core.errors import InputError
 from engineer_brain.core.workspace import find_workspace
+from engineer_brain.operations.run import Run, begin
 
 SHARED = "Shared options"
 
@@ -42,3 +45,29 @@ def one_workspace(folder: Path | None, workspace: Path | None) -> Path | None:
     if folder and workspace and find_workspace(folder) != find_workspace(workspace):
         raise InputError(f"Two workspaces were given: {folder} and {workspace}.", "Give one.")
     return folder or workspace
+
+
+def _output(as_json: Json = False, strict: Strict = False, quiet: Quiet = False) -> Output:
+    return Output(as_json, strict, quiet)
+
+
+def _run(
+    folder: WorkspaceArgument = None,
+    workspace: WorkspaceOption = None,
+    author: Authors = None,
+    as_of: AsOf = None,
+    offline: Offline = False,
+) -> Run:
+    return begin(one_workspace(folder, workspace), authors=author, as_of=as_of, offline=offline)
+
+
+Out = Annotated[Output, Group(_output)]
+
+# A verb's `Run`, by the options that bear on it. Those named `In...` also take the workspace as an argument.
+Plain = Annotated[Run, Group(_run, without=("folder", "author", "as_of", "offline"))]
+InPlain = Annotated[Run, Group(_run, without=("author", "as_of", "offline"))]
+Dated = Annotated[Run, Group(_run, without=("folder", "author", "offline"))]
+Asking = Annotated[Run, Group(_run, without=("folder", "author"))]
+Authored = Annotated[Run, Group(_run, without=("folder", "offline"))]
+Scanning = Annotated[Run, Group(_run, without=("folder",))]
+InScanning = Annotated[Run, Group(_run)]

@@ -1,14 +1,19 @@
 """Results go to stdout; progress and warnings to stderr."""
 
-import io
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Protocol
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Protocol
 
+from engineer_brain.cli.streams import write_utf8
 from engineer_brain.core.errors import Notice, RefusedError
 from engineer_brain.core.progress import Progress, no_progress
 from engineer_brain.core.text import one_line
+
+if TYPE_CHECKING:
+    from engineer_brain.core.templates import Templates
+    from engineer_brain.operations.run import Run
 
 
 class Document(Protocol):
@@ -16,39 +21,49 @@ class Document(Protocol):
     def warnings(self) -> list[Notice]: ...
 
 
-def present(
-    document: Document, text: Callable[[], str], *, as_json: bool = False, quiet: bool = False, strict: bool = False
-) -> None:
-    """Print an operation's result and its warnings."""
-    if as_json:
-        from engineer_brain.core.documents import to_json
+@dataclass(frozen=True)
+class Output:
+    as_json: bool = False
+    strict: bool = False
+    quiet: bool = False
 
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(encoding="utf-8", errors="replace")
-        result = to_json(document)
-    else:
-        result = text().rstrip("\n")
-    with suppress(BrokenPipeError):  # `| head` has seen enough, but the warnings and the exit code still count
-        print(result, flush=True)
-    if not quiet:
-        for notice in document.warnings:
-            print_warning(notice)
-    if strict and document.warnings:
-        sys.exit(1)
+    def present(self, document: Document, text: Callable[[], str]) -> None:
+        """Print an operation's result and its warnings."""
+        if self.as_json:
+            from engineer_brain.core.documents import to_json
+
+            write_utf8()
+            result = to_json(document)
+        else:
+            result = text().rstrip("\n")
+        with suppress(BrokenPipeError):  # `| head` has seen enough, but the warnings and the exit code still count
+            print(result, flush=True)
+        if not self.quiet:
+            for notice in document.warnings:
+                print_warning(notice)
+        if self.strict and document.warnings:
+            sys.exit(1)
+
+    def render(self, templates: "Templates", template: str, document: Document, **values: object) -> None:
+        """`present`, in the words of a template that knows the result as `it`."""
+        self.present(document, lambda: templates.render(template, it=document, **values))
+
+    def present_answer(self, document: Document, text: Callable[[], str], statuses: Iterable[str]) -> None:
+        """For a verb that only asks services. If all failed, the warnings are the error, so they are always shown."""
+        if set(statuses) - {"off"} == {"failed"}:
+            Output(self.as_json).present(document, text)
+            sys.exit(RefusedError.exit_code)
+        self.present(document, text)
+
+    @contextmanager
+    def progress(self, run: "Run") -> "Iterator[Run]":
+        """The run, with its progress on a bar."""
+        with progress_bar(self.quiet) as progress:
+            yield replace(run, progress=progress)
 
 
 def print_warning(notice: Notice) -> None:
     print(f"warning: {one_line(notice.message)}\n  fix: {one_line(notice.fix)}", file=sys.stderr)
-
-
-def present_answer(
-    document: Document, text: Callable[[], str], statuses: Iterable[str], *, as_json: bool, quiet: bool, strict: bool
-) -> None:
-    """For a verb that only asks services. If all failed, the warnings are the error, so they are always shown."""
-    if set(statuses) - {"off"} == {"failed"}:
-        present(document, text, as_json=as_json)
-        sys.exit(RefusedError.exit_code)
-    present(document, text, as_json=as_json, quiet=quiet, strict=strict)
 
 
 @contextmanager

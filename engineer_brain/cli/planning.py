@@ -6,21 +6,16 @@ from typing import Annotated
 import typer
 
 from engineer_brain.cli import options
-from engineer_brain.cli.output import present_answer
 from engineer_brain.operations.calendar import Action, read_calendar
-from engineer_brain.operations.run import begin
 from engineer_brain.operations.tickets import DONE_DAYS, View, list_tickets
 
 
 def jira(
     view: Annotated[View, typer.Argument(metavar="VIEW", help="Which tickets.")] = "all",
     days: Annotated[int, typer.Argument(metavar="DAYS", help="How far back to list what is done.")] = DONE_DAYS,
-    workspace: options.WorkspaceOption = None,
-    as_of: options.AsOf = None,
-    offline: options.Offline = False,
-    as_json: options.Json = False,
-    strict: options.Strict = False,
-    quiet: options.Quiet = False,
+    *,
+    run: options.Asking,
+    out: options.Out,
 ) -> None:
     """List your tickets in Jira and Linear.
 
@@ -29,10 +24,9 @@ def jira(
     $ engineer-brain jira active
     $ engineer-brain jira done 14
     """
-    run = begin(workspace, as_of=as_of, offline=offline)
     result = list_tickets(run, view, days)
     text = partial(run.templates.render, "tickets.txt.j2", it=result)
-    present_answer(result, text, result.sources.values(), as_json=as_json, quiet=quiet, strict=strict)
+    out.present_answer(result, text, result.sources.values())
 
 
 def gcal(
@@ -47,12 +41,9 @@ def gcal(
     calendar: Annotated[
         str | None, typer.Option("--calendar", metavar="ID", help="One of `gcal calendars`, in place of your own.")
     ] = None,
-    workspace: options.WorkspaceOption = None,
-    as_of: options.AsOf = None,
-    offline: options.Offline = False,
-    as_json: options.Json = False,
-    strict: options.Strict = False,
-    quiet: options.Quiet = False,
+    *,
+    run: options.Asking,
+    out: options.Out,
 ) -> None:
     """Show your Google Calendar, and what counts for the standup.
 
@@ -63,7 +54,6 @@ def gcal(
     """
     if action == "upcoming" and days is None and start and start.isdecimal():  # `gcal upcoming 14`
         days, start = int(start), None
-    run = begin(workspace, as_of=as_of, offline=offline)
     result = read_calendar(run, action, start, end, days=days, calendar=calendar)
     text = partial(run.templates.render, "calendar.txt.j2", it=result)
-    present_answer(result, text, [result.status], as_json=as_json, quiet=quiet, strict=strict)
+    out.present_answer(result, text, [result.status])

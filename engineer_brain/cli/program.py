@@ -11,6 +11,7 @@ import typer
 from typer._click.exceptions import NoArgsIsHelpError, NoSuchOption, UsageError
 from typer.core import TyperGroup
 
+from engineer_brain.cli.groups import expanded
 from engineer_brain.core.errors import InputError
 from engineer_brain.core.text import one_line
 from engineer_brain.core.version import __version__
@@ -54,9 +55,12 @@ class Program:
         for name in [verb] if verb in verbs else verbs:
             command = getattr(import_module(f"{self.package}.{verbs[name][1]}"), name.replace("-", "_"))
             if isinstance(command, typer.Typer):
+                for each in (command.registered_callback, *command.registered_commands):
+                    if each and each.callback:
+                        each.callback = expanded(each.callback)
                 app.add_typer(command, name=name)
             else:
-                app.command(name)(command)
+                app.command(name)(expanded(command))
         return app
 
     def run(self, words: list[str]) -> None:

@@ -5,16 +5,16 @@ from typing import Annotated
 import typer
 
 from engineer_brain.cli import options
-from engineer_brain.cli.proposals import given_text, present_proposal
+from engineer_brain.cli.piped import given_text
+from engineer_brain.cli.proposals import MOST_PIPED, present_proposal
 from engineer_brain.notes.note import Kind
 from engineer_brain.notes.proposals.record import Change, ChangeKind
-from engineer_brain.operations.run import begin
 
 
 def propose(
     kind: Annotated[ChangeKind, typer.Argument(metavar="KIND", help="The sort of change.")],
     target: Annotated[str, typer.Argument(metavar="TARGET", help="A note or BRAIN.md; for new, the title.")],
-    why: Annotated[str, typer.Option(metavar="TEXT", help="What makes the change right.")],
+    why: Annotated[str, typer.Option("--why", "--reason", metavar="TEXT", help="What makes the change right.")],
     text: Annotated[
         str, typer.Option("--text", metavar="TEXT", help="The value or the words; - reads them from stdin.")
     ] = "",
@@ -27,12 +27,10 @@ def propose(
     provisional: Annotated[bool, typer.Option("--provisional", help="For fact: the value is not yet sure.")] = False,
     note_kind: Annotated[Kind, typer.Option(metavar="KIND", help="For new: what the note is.")] = "learning",
     source: Annotated[str | None, typer.Option(metavar="WHERE", help="A link, commit, file or conversation.")] = None,
-    workspace: options.WorkspaceOption = None,
-    as_of: options.AsOf = None,
     dry_run: options.DryRun = False,
-    as_json: options.Json = False,
-    strict: options.Strict = False,
-    quiet: options.Quiet = False,
+    *,
+    run: options.Dated,
+    out: options.Out,
 ) -> None:
     """Ask for a change to a note or BRAIN.md, as an assistant does.
 
@@ -41,13 +39,12 @@ def propose(
 
     $ engineer-brain propose add BRAIN.md --section Goals --text "- [ ] Learn Rust" --why "You said so"
     """
-    from engineer_brain.operations import propose as operation
+    from engineer_brain.operations.notes import propose as operation
 
-    run = begin(workspace, as_of=as_of)
     change = Change(
         kind=kind,
         target=target,
-        text=given_text(text),
+        text=given_text(text, MOST_PIPED),
         fact=fact,
         old=old,
         section=section,
@@ -55,11 +52,4 @@ def propose(
         note_kind=note_kind if kind == "new" else "",
         provisional=provisional,
     )
-    present_proposal(
-        run,
-        "proposed",
-        operation.propose(run, change, why=why, source=source, dry_run=dry_run),
-        as_json,
-        quiet,
-        strict=strict,
-    )
+    present_proposal(run, "proposed", operation.propose(run, change, why=why, source=source, dry_run=dry_run), out)

@@ -1,16 +1,15 @@
 """`quarterly`."""
 
-import io
 import sys
+from dataclasses import replace
 from typing import Annotated, Literal
 
 import typer
 
 from engineer_brain.cli import options
-from engineer_brain.cli.output import present, progress_bar
+from engineer_brain.cli.streams import write_utf8
 from engineer_brain.core.clock import parse_moment
 from engineer_brain.core.errors import InputError
-from engineer_brain.operations.run import begin
 
 Format = Literal["markdown", "csv", "json"]
 
@@ -23,13 +22,9 @@ def quarterly(
     since: Annotated[str | None, typer.Option(metavar="DATE", help="The first day, in place of a quarter.")] = None,
     until: Annotated[str | None, typer.Option(metavar="DATE", help="The last day, in place of a quarter.")] = None,
     form: Annotated[Format, typer.Option("--format", "-f", help="CSV has a row for each piece of work.")] = "markdown",
-    workspace: options.WorkspaceOption = None,
-    authors: options.Authors = None,
-    as_of: options.AsOf = None,
-    offline: options.Offline = False,
-    as_json: options.Json = False,
-    strict: options.Strict = False,
-    quiet: options.Quiet = False,
+    *,
+    run: options.Scanning,
+    out: options.Out,
 ) -> None:
     """Write a review of a quarter, ready to edit.
 
@@ -41,17 +36,16 @@ def quarterly(
     from engineer_brain.operations.quarterly import quarterly
     from engineer_brain.reports.review_formats import as_csv, as_markdown
 
-    if as_json and form == "csv":
+    if out.as_json and form == "csv":
         raise InputError("--json and --format csv cannot be given together.", "Give one of them.")
     first = None if since is None else parse_moment(since, "--since").date()
     last = None if until is None else parse_moment(until, "--until").date()
-    with progress_bar(quiet) as progress:
-        run = begin(workspace, authors=authors, as_of=as_of, progress=progress, offline=offline)
+    with out.progress(run) as run:
         review = quarterly(run, quarter, first, last)
-    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
-        sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # a saved review keeps every character
+    if not sys.stdout.isatty():
+        write_utf8()  # a saved review keeps every character
 
     def text() -> str:
         return as_csv(review) if form == "csv" else as_markdown(review, run.templates)
 
-    present(review, text, as_json=as_json or form == "json", quiet=quiet, strict=strict)
+    replace(out, as_json=out.as_json or form == "json").present(review, text)

@@ -4,11 +4,12 @@ Only a plainly right call is taken. Help, mistakes and every other verb go to ty
 """
 
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, Literal, get_args
 
-from engineer_brain.cli.output import present
+from engineer_brain.cli.output import Output
 from engineer_brain.core.text import Style
 
+Format = Literal[Style, "json"]
 VALUES = {"--format": "style", "--since": "since", "--workspace": "workspace", "--author": "author", "--as-of": "as_of"}
 SWITCHES = {"--json": "as_json", "--offline": "offline", "--strict": "strict", "--quiet": "quiet"}
 
@@ -26,11 +27,11 @@ def plain_sync(words: list[str]) -> dict[str, Any] | None:
             found[VALUES[word]] = [*found.get("author", ()), value] if word == "--author" else value
         else:
             return None
-    return found if found.get("style", "plain") in get_args(Style) else None
+    return found if found.get("style", "plain") in get_args(Format) else None
 
 
 def print_standup(
-    style: Style = "markdown",
+    style: Format = "markdown",
     since: str | None = None,
     workspace: Path | str | None = None,
     author: list[str] | None = None,
@@ -46,4 +47,5 @@ def print_standup(
 
     run = begin(workspace, authors=author, as_of=as_of, offline=offline)
     standup = sync(run, since)
-    present(standup, lambda: render(standup, run.templates, style), as_json=as_json, quiet=quiet, strict=strict)
+    words = "plain" if style == "json" else style
+    Output(as_json or style == "json", strict, quiet).present(standup, lambda: render(standup, run.templates, words))

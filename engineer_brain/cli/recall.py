@@ -8,7 +8,7 @@ import typer
 from typer.core import TyperGroup
 
 from engineer_brain.cli import options
-from engineer_brain.cli.output import present, progress_bar
+from engineer_brain.cli.output import progress_bar
 from engineer_brain.cli.program import flag_meant
 from engineer_brain.core.documents import to_json
 from engineer_brain.core.progress import Progress
@@ -66,26 +66,25 @@ def _recall(
     authors: options.Authors = None,
     as_of: options.AsOf = None,
     offline: Annotated[bool, typer.Option("--offline", help="Never download the model.")] = False,
-    as_json: options.Json = False,
-    strict: options.Strict = False,
-    quiet: options.Quiet = False,
+    *,
+    out: options.Out,
 ) -> None:
     """Search your notes, BRAIN.md and your own commits.
 
     $ engineer-brain recall why do webhooks retry
     $ engineer-brain recall '"double charges" -voucher'
     """
-    from engineer_brain.operations import recall as operation
+    from engineer_brain.operations.notes import recall as operation
 
-    with progress_bar(quiet) as bar:
-        progress = bar if quiet or sys.stderr.isatty() else _progress_lines()
+    with progress_bar(out.quiet) as bar:
+        progress = bar if out.quiet or sys.stderr.isatty() else _progress_lines()
         run = begin(workspace, authors=authors, as_of=as_of, progress=progress, offline=offline)
         found = operation.recall(run, query, limit)
     if budget:
         found = operation.within(
-            found, budget, lambda it: f"{to_json(it)}\n" if as_json else operation.as_text(run, it)
+            found, budget, lambda it: f"{to_json(it)}\n" if out.as_json else operation.as_text(run, it)
         )
-    present(found, lambda: operation.as_text(run, found), as_json=as_json, quiet=quiet, strict=strict)
+    out.present(found, lambda: operation.as_text(run, found))
 
 
 def _progress_lines() -> Progress:

@@ -1,17 +1,13 @@
 """`remember` and `forget`."""
 
-import sys
 from typing import Annotated
 
 import typer
 
 from engineer_brain.cli import options
-from engineer_brain.cli.output import present
-from engineer_brain.core.errors import InputError
-from engineer_brain.core.files import readable
+from engineer_brain.cli.piped import given_text
 from engineer_brain.notes.folder import LARGEST_NOTE
 from engineer_brain.notes.note import Kind
-from engineer_brain.operations.run import begin
 
 
 def remember(
@@ -32,12 +28,10 @@ def remember(
     draft: Annotated[
         bool, typer.Option("--draft", help="For assistants: a draft or a proposal, which waits in `review`.")
     ] = False,
-    workspace: options.WorkspaceOption = None,
-    as_of: options.AsOf = None,
     dry_run: options.DryRun = False,
-    as_json: options.Json = False,
-    strict: options.Strict = False,
-    quiet: options.Quiet = False,
+    *,
+    run: options.Dated,
+    out: options.Out,
 ) -> None:
     """Keep a note on a lesson, decision, win, project or person.
 
@@ -45,58 +39,34 @@ def remember(
     $ engineer-brain remember --title Orders --fact "database=Postgres 14"
     """
     from engineer_brain.notes.entry import make_entry
-    from engineer_brain.operations import remember as operation
+    from engineer_brain.operations.notes import remember as operation
 
-    run, said = begin(workspace, as_of=as_of), _piped() if text == "-" else text
+    said = given_text(text, LARGEST_NOTE)
     entry = make_entry(
         said, kind=kind, title=title, id=id, source=source, aliases=alias or (), tags=tag or (), facts=fact or ()
     )
     if draft:
-        from engineer_brain.operations.drafts import remember_as_assistant
+        from engineer_brain.operations.notes.drafts import remember_as_assistant
 
         result = remember_as_assistant(run, entry, dry_run=dry_run)
     else:
         result = operation.remember(run, entry, dry_run=dry_run)
-    present(
-        result,
-        lambda: run.templates.render("notes/remember.txt.j2", it=result),
-        as_json=as_json,
-        quiet=quiet,
-        strict=strict,
-    )
+    out.render(run.templates, "notes/remember.txt.j2", result)
 
 
 def forget(
     name: Annotated[str, typer.Argument(metavar="NAME", help="A note's title, alias, id or path.")],
     reason: Annotated[str | None, typer.Option(metavar="WHY", help="The reason, kept in the note.")] = None,
-    workspace: options.WorkspaceOption = None,
-    as_of: options.AsOf = None,
     dry_run: options.DryRun = False,
-    as_json: options.Json = False,
-    strict: options.Strict = False,
-    quiet: options.Quiet = False,
+    *,
+    run: options.Dated,
+    out: options.Out,
 ) -> None:
     """Retire a note. Its file and its history stay.
 
     $ engineer-brain forget Orders --reason "Handed over"
     """
-    from engineer_brain.operations import remember as operation
+    from engineer_brain.operations.notes import remember as operation
 
-    run = begin(workspace, as_of=as_of)
     result = operation.forget(run, name, reason=reason, dry_run=dry_run)
-    present(
-        result,
-        lambda: run.templates.render("notes/forget.txt.j2", it=result),
-        as_json=as_json,
-        quiet=quiet,
-        strict=strict,
-    )
-
-
-def _piped() -> str:
-    data = sys.stdin.buffer.read(LARGEST_NOTE + 1) if sys.stdin else b""
-    if len(data) > LARGEST_NOTE:
-        raise InputError(f"The text is over {LARGEST_NOTE // 10**6} MB.", "Split it.")
-    if "\0" in (text := readable(data)):
-        raise InputError("What came from stdin is not text.", "Give Markdown or plain text.")
-    return text
+    out.render(run.templates, "notes/forget.txt.j2", result)

@@ -9,16 +9,15 @@ import typer
 from engineer_brain.cli.options import (
     AsOf,
     Authors,
-    Json,
     Offline,
-    Quiet,
-    Strict,
+    Out,
     WorkspaceArgument,
     WorkspaceOption,
     one_workspace,
 )
-from engineer_brain.cli.output import present, progress_bar
+from engineer_brain.cli.output import progress_bar
 from engineer_brain.core.documents import json_schema
+from engineer_brain.core.errors import InputError
 from engineer_brain.operations import scan as operation
 from engineer_brain.operations.run import begin
 from engineer_brain.reports.scan import Scan
@@ -27,6 +26,7 @@ from engineer_brain.reports.scan import Scan
 def scan(
     folder: WorkspaceArgument = None,
     days: Annotated[int | None, typer.Argument(metavar="DAYS", help="How far back to look. Default: 7.")] = None,
+    days_option: Annotated[int | None, typer.Option("--days", metavar="N", help="As DAYS.")] = None,
     workspace: WorkspaceOption = None,
     author: Authors = None,
     author_pattern: Annotated[
@@ -35,10 +35,9 @@ def scan(
     all_authors: Annotated[bool, typer.Option("--all-authors", help="Count everyone.")] = False,
     as_of: AsOf = None,
     offline: Offline = False,
-    as_json: Json = False,
     schema: Annotated[bool, typer.Option("--schema", help="Print the JSON Schema of --json, and stop.")] = False,
-    strict: Strict = False,
-    quiet: Quiet = False,
+    *,
+    out: Out,
 ) -> None:
     """List your commits, branches and uncommitted files.
 
@@ -52,12 +51,15 @@ def scan(
         return
     if folder and days is None and _is_number(folder):
         folder, days = None, int(str(folder))
-    with progress_bar(quiet) as progress:
+    if None not in (days, days_option) and days != days_option:
+        raise InputError(f"Two numbers of days were given: {days} and {days_option}.", "Give one.")
+    days = days_option if days is None else days
+    with progress_bar(out.quiet) as progress:
         run = begin(one_workspace(folder, workspace), authors=author, as_of=as_of, progress=progress, offline=offline)
         result = operation.scan(
             run, 7 if days is None else days, author_pattern=author_pattern, all_authors=all_authors
         )
-    present(result, lambda: run.templates.render("scan.j2", scan=result), as_json=as_json, quiet=quiet, strict=strict)
+    out.present(result, lambda: run.templates.render("scan.j2", scan=result))
 
 
 def _is_number(folder: Path) -> bool:

@@ -79,3 +79,9 @@ def _plainly(error: UnicodeError) -> tuple[str, int]:
 
 def _in_ascii(char: str) -> str:
     return _STAND_INS.get(char, unicodedata.normalize("NFD", char).encode("ascii", "ignore").decode() or "?")
+
+
+def write_utf8() -> None:
+    """For output that a program will parse, whatever the console's encoding is."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")

@@ -55,6 +55,11 @@ def parse_moment(value: str | date | None, option: str = "--as-of") -> datetime:
         moment = end_of(date.fromisoformat(text)) if is_date else datetime.fromisoformat(text).astimezone()
     except (ValueError, OverflowError, OSError):
         moment = None
-    if moment is None or not 1971 <= moment.year < 3000:
+    if moment is None or not is_plausible(moment):
         raise InputError(f"{option} cannot be '{text}'.", "Give a date such as 2026-03-11, or 2026-03-11T09:30.")
     return moment
+
+
+def is_plausible(day: date) -> bool:
+    """Whether every system can work with it as a local date."""
+    return 1971 <= day.year < 3000

@@ -4,7 +4,7 @@ import errno
 import os
 import sys
 
-from engineer_brain.core.errors import BrainError, RefusedError
+from engineer_brain.core.errors import BrainError, BugError, RefusedError
 from engineer_brain.core.version import __version__
 
 _SPACE = "Free some space on that disk, then run the command again."
@@ -38,8 +38,8 @@ def fix_in_words(message: str) -> str | None:
     return next((fix for code, fix in _FIXES.items() if os.strerror(code) in message), None)
 
 
-def mendable(error: Exception) -> BrainError | None:
-    """The failure with its cause and fix, or None for a bug."""
+def explain(program: str, error: Exception) -> BrainError:
+    """The exception being handled, with its cause and fix. Any that the user cannot mend is logged as a bug."""
     if isinstance(error, BrainError):
         return error
     if isinstance(error, MemoryError):
@@ -50,10 +50,10 @@ def mendable(error: Exception) -> BrainError | None:
     if isinstance(error, UnicodeEncodeError) and sys.getfilesystemencoding() != "utf-8":
         message = f"Your locale's encoding, {sys.getfilesystemencoding()}, lacks a character that is needed here."
         return RefusedError(message, "Set PYTHONUTF8=1, or use a UTF-8 locale.")
-    return None
+    return BugError(f"{program} hit a bug ({type(error).__name__}).", _log_crash())
 
 
-def log_crash() -> str:
+def _log_crash() -> str:
     """Save the exception being handled, and return a sentence that says where."""
     import platform
     import traceback

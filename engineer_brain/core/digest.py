@@ -1,6 +1,8 @@
 """BRAIN.md condensed for an assistant."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import groupby
 
 
 @dataclass(frozen=True)
@@ -19,3 +21,13 @@ class Digest:
     updated: str
     """The date on BRAIN.md's `Last updated` line, or nothing."""
     lines: tuple[DigestLine, ...]
+
+    def keeping(self, count: int) -> "Digest":
+        """With only the `count` most useful lines, in their own order."""
+        by_use = sorted(range(len(self.lines)), key=lambda index: self.lines[index].rank)
+        return replace(self, lines=tuple(self.lines[index] for index in sorted(by_use[:count])))
+
+    def sections(self, safe: Callable[[str], str]) -> list[tuple[str, list[str]]]:
+        """Each heading with its lines, all passed through `safe`."""
+        groups = groupby(self.lines, key=lambda line: line.section)
+        return [(safe(heading), [safe(line.text) for line in lines]) for heading, lines in groups]

@@ -5,14 +5,33 @@ scanning 50 repositories.
 """
 
 import json
-from typing import Any
+from functools import cache
+from typing import TYPE_CHECKING, Any, TypeVar
+
+if TYPE_CHECKING:
+    from pydantic import TypeAdapter
+
+
+Record = TypeVar("Record")
+
+
+@cache
+def _adapter(kind: Any) -> "TypeAdapter[Any]":
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(kind)
+
+
+def from_dict(kind: type[Record], fields: object) -> Record:
+    """Raises `ValueError`. Keys that the record lacks are ignored."""
+    record: Record = _adapter(kind).validate_python(fields)  # type: ignore[arg-type]
+    return record
 
 
 def to_dict(record: object) -> dict[str, Any]:
     """The record as `--json` prints it."""
-    from pydantic import TypeAdapter
-
-    document: dict[str, Any] = TypeAdapter(type(record)).dump_python(record, mode="json")
+    kind: type = type(record)
+    document: dict[str, Any] = _adapter(kind).dump_python(record, mode="json")
     return document
 
 
@@ -21,7 +40,5 @@ def to_json(record: object) -> str:
 
 
 def json_schema(kind: type) -> dict[str, Any]:
-    from pydantic import TypeAdapter
-
-    schema = TypeAdapter(kind).json_schema(mode="serialization")
+    schema = _adapter(kind).json_schema(mode="serialization")
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}

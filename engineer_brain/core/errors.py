@@ -24,10 +24,10 @@ class RefusedError(BrainError):
     exit_code = 3
 
 
-def refuse_newer(found: int, known: int, path: object) -> None:
-    """Stop before a stored file of a later format is misread or overwritten."""
-    if found > known:
-        raise RefusedError(f"A newer engineer-brain wrote {path}.", "Upgrade engineer-brain.")
+class BugError(BrainError):
+    """Our own fault. Its fix names the log."""
+
+    exit_code = 10
 
 
 @dataclass(frozen=True)

@@ -61,6 +61,17 @@ class TextFile:
             )
         return self.mark + text.encode(self.encoding, _error_handler(self.encoding))
 
+    def rewritten(self, text: str) -> bytes:
+        """The file saying `text`, which has LF ends. Each line keeps the end that it had; new ones get the usual."""
+        newline, kept, new = self.newline, split_lines(self.text), split_lines(text)
+        lines = [line.replace("\n", newline) for line in new]
+        if with_lf(self.text).replace("\n", newline) != self.text:
+            from difflib import SequenceMatcher
+
+            for start, place, size in SequenceMatcher(None, list(map(with_lf, kept)), new).get_matching_blocks():
+                lines[place : place + size] = kept[start : start + size]
+        return self.encode("".join(lines))
+
 
 def _referred_to(reference: re.Match[str]) -> str:
     """The character, if `encode` would write it as this very reference."""

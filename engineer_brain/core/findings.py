@@ -74,6 +74,10 @@ class Ticket:
     in_sprint: bool = False
     priority: str | None = None
 
+    @property
+    def is_over(self) -> bool:
+        return self.state in ("done", "cancelled")
+
 
 @dataclass(frozen=True)
 class CalendarEvent:

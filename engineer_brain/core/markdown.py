@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
+BLOCK_MARKS = re.compile(r"^\s*+(?:(?:#+|[-*+>]|\d+[.)])\s+)+(?:\[[ xX]\]\s+)?")
+"""What opens a heading, a quotation or a list item, with any checkbox."""
 _LINE_BREAK = re.compile(r"<br\s*/?>", re.IGNORECASE)
 _MISTYPED_OPENER = re.compile(
     r"(?<![^\r\n])(?:(?P<heading>#{2,6})(?=\w)|[ \xa0]*+(?:#{1,6}|[-*+•]|\d{1,9}[.)])[ \xa0\t]++(?:\[\xa0\])?)"

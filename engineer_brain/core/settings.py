@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from datetime import time
+from datetime import date, time, timedelta
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import ClassVar
@@ -63,6 +63,7 @@ class Settings:
     fiscal_year_start: int = _number(1, high=12)
     pin: tuple[str, ...] = ()
     hide: tuple[str, ...] = ()
+    services: bool = True
     owners: tuple[str, ...] = ()
     assistant_usage: bool = False
     semantic: bool = True
@@ -85,6 +86,14 @@ class Settings:
     def workday_numbers(self) -> frozenset[int]:
         """Monday is 0."""
         return frozenset(_weekday(name) for name in self.workdays)
+
+    def workday(self, start: date, steps: int) -> date:
+        """The one so many workdays after `start` or, for a negative number, before it."""
+        workdays, day, left = self.workday_numbers, start, abs(steps)
+        while left:
+            day += timedelta(days=1 if steps > 0 else -1)
+            left -= day.weekday() in workdays
+        return day
 
 
 def _padded(clock: str) -> str:

@@ -3,24 +3,16 @@
 import json
 from typing import Any
 
-from engineer_brain.core.errors import RefusedError, refuse_newer
-from engineer_brain.core.files import read_text, write_bytes
+from engineer_brain.core.files import write_bytes
+from engineer_brain.core.stored import read_stored
 from engineer_brain.core.workspace import Workspace
 
 FORMAT = 1
 
 
 def read_state(workspace: Workspace) -> dict[str, Any]:
-    text = read_text(workspace.state)
-    if text is None:
-        return {"format": FORMAT}
-    try:
-        state: dict[str, Any] = json.loads(text)
-        refuse_newer(state["format"], FORMAT, workspace.state)
-    except (ValueError, KeyError, TypeError, RecursionError) as error:
-        fix = "Mend it, or delete it and run `engineer-brain install` again; BRAIN.md and its history are unaffected."
-        raise RefusedError(f"{workspace.state} is damaged.", fix) from error
-    return state
+    fix = "Mend it, or delete it and run `engineer-brain install` again; BRAIN.md and its history are unaffected."
+    return read_stored(workspace.state, FORMAT, dict, fix) or {"format": FORMAT}
 
 
 def read_section(workspace: Workspace, key: str) -> dict[str, Any]:

@@ -62,11 +62,11 @@ def sandbox(*folders: Path) -> "Environment":
 
 
 class Templates:
-    """The wording: the user's `.engineer-brain/templates/`, then ours."""
+    """The wording: the user's `.engineer-brain/templates/`, then ours. Without a workspace, ours alone."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self._overrides = workspace.templates
-        self._environment = sandbox(workspace.templates, data_folder("templates"))
+    def __init__(self, workspace: Workspace | None = None) -> None:
+        self._overrides = [workspace.templates] if workspace else []
+        self._environment = sandbox(*self._overrides, data_folder("templates"))
 
     def render(self, template: str, /, **values: object) -> str:
         with self._blaming_overrides():
@@ -76,9 +76,9 @@ class Templates:
         """The result of one macro, on one line."""
         with self._blaming_overrides():
             module = self._environment.get_template(template).module
-            if not hasattr(module, macro):
+            if self._overrides and not hasattr(module, macro):
                 fix = "Add it, or delete the file to use the built-in wording."
-                raise InputError(f"{self._overrides / template} has no macro '{macro}'.", fix)
+                raise InputError(f"{self._overrides[0] / template} has no macro '{macro}'.", fix)
             return " ".join(str(getattr(module, macro)(*args)).split())
 
     @contextmanager
@@ -88,7 +88,7 @@ class Templates:
             yield
         except Exception as error:
             frames = traceback.extract_tb(error.__traceback__)
-            theirs = [frame for frame in frames if Path(frame.filename).is_relative_to(self._overrides)]
+            theirs = [frame for frame in frames if any(map(Path(frame.filename).is_relative_to, self._overrides))]
             if not theirs:
                 raise
             message = f"{theirs[-1].filename}, line {theirs[-1].lineno}: {str(error).rstrip('.')}."

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from starlette.responses import HTMLResponse
 
 from engineer_brain.core.background import in_background
-from engineer_brain.core.crash import log_crash
-from engineer_brain.core.errors import BrainError, InputError, RefusedError
+from engineer_brain.core.crash import explain
+from engineer_brain.core.errors import InputError, RefusedError
 from engineer_brain.dashboard.live import Live
 
 
@@ -19,8 +19,7 @@ async def answer(live: Live, view: Callable[[], str]) -> HTMLResponse:
 def _respond(live: Live, view: Callable[[], str]) -> HTMLResponse:
     try:
         return HTMLResponse(view())
-    except BrainError as error:
-        status = 409 if isinstance(error, RefusedError) else 400 if isinstance(error, InputError) else 502
-        return HTMLResponse(live.failure(error.message, error.fix), status)
-    except Exception as error:
-        return HTMLResponse(live.failure(f"engineer-brain hit a bug ({type(error).__name__}).", log_crash()), 500)
+    except Exception as raised:
+        error = explain("engineer-brain", raised)
+    status = 409 if isinstance(error, RefusedError) else 400 if isinstance(error, InputError) else 500
+    return HTMLResponse(live.failure(error.message, error.fix), status)

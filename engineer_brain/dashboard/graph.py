@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from operator import itemgetter
 
 from engineer_brain.core.wording import shorten
-from engineer_brain.operations.note_graph import Graph, Node
+from engineer_brain.operations.notes.graph import Graph, Node
 
 MOST_NODES = 80
 _ROUNDS = 200

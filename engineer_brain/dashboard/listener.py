@@ -3,12 +3,8 @@
 import os
 import secrets
 import socket
-import subprocess
-import sys
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from engineer_brain.core.background import in_background
 from engineer_brain.core.errors import RefusedError
 
 LOOPBACK = "127.0.0.1"
@@ -39,14 +35,3 @@ def listen(port: int | None) -> Listener:
             return listen(0)
         reason = os.strerror(error.errno) if error.errno else error
         raise RefusedError(f"Cannot listen on port {port}: {reason}.", "Give another, or leave --port out.") from error
-
-
-def open_in_browser(address: str, environment: Mapping[str, str]) -> None:
-    """From a process of its own: `webbrowser` may wait for the browser to close, and takes no environment."""
-    command = [sys.executable, "-I", "-c", "import webbrowser; webbrowser.open(input())"]
-    quiet = subprocess.DEVNULL
-    in_background(
-        lambda: subprocess.run(
-            command, input=address.encode(), env=environment, stdout=quiet, stderr=quiet, start_new_session=True
-        )
-    )

@@ -12,15 +12,16 @@ from engineer_brain.dashboard.graph import draw
 from engineer_brain.dashboard.page import route
 from engineer_brain.dashboard.prose import Resolve, as_html
 from engineer_brain.dashboard.views import Views
-from engineer_brain.notes.folder import INBOX, Notebook
+from engineer_brain.notes.folder import Notebook
+from engineer_brain.notes.inbox import INBOX
 from engineer_brain.notes.inbox.wording import CaptureKind
 from engineer_brain.notes.links import read_links
 from engineer_brain.notes.web import Web
-from engineer_brain.operations import capture, review
-from engineer_brain.operations.cards import list_notes, show_note
-from engineer_brain.operations.inbox import show_inbox
-from engineer_brain.operations.note_graph import note_graph
-from engineer_brain.operations.recall import recall
+from engineer_brain.operations.notes import capture, review
+from engineer_brain.operations.notes.cards import list_notes, show_note
+from engineer_brain.operations.notes.graph import note_graph
+from engineer_brain.operations.notes.inbox import show_inbox
+from engineer_brain.operations.notes.recall import recall
 from engineer_brain.operations.run import Run
 
 _MOST_LISTED, _MOST_FOUND = 200, 20

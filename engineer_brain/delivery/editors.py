@@ -2,12 +2,13 @@
 
 import hashlib
 import re
+from dataclasses import dataclass
 from typing import ClassVar, Protocol
 
 from engineer_brain.core.errors import RefusedError
 from engineer_brain.core.files import TextFile, split_lines
 from engineer_brain.core.markers import find_blocks, replace_bodies, wrap
-from engineer_brain.delivery.records import Claim, Memo, Shape, Spot
+from engineer_brain.delivery.records import Claim, Memo, Spot
 from engineer_brain.delivery.settings_entry import SettingsEntry
 from engineer_brain.delivery.yaml_list import YamlList
 
@@ -18,8 +19,8 @@ _BLOCK = re.compile(rb"<!-- engineer-brain:start.*?[\r\n]<!-- engineer-brain:end
 class Editor(Protocol):
     """A missing file is empty bytes. `put` and `take` may be repeated, as they are after a killed run."""
 
-    memo_shape: ClassVar[Shape]
-    """What a memo holds, unless it is empty."""
+    memo_shape: ClassVar[type]
+    """A dataclass of what a memo holds, unless it is empty."""
 
     def read(self, data: bytes, spot: Spot) -> str | None:
         """The text in the spot that an edit would overwrite, if there is any."""
@@ -31,8 +32,23 @@ class Editor(Protocol):
         """The file without our part."""
 
 
+@dataclass
+class _NoMemo:
+    pass
+
+
+@dataclass
+class _CopyMemo:
+    sha256: str
+
+
+@dataclass
+class _BlockMemo:
+    line_ends: int
+
+
 class WholeFile:
-    memo_shape: ClassVar[Shape] = {}
+    memo_shape: ClassVar[type] = _NoMemo
 
     def read(self, data: bytes, spot: Spot) -> str | None:
         return data.decode("utf-8", "surrogateescape") or None
@@ -48,7 +64,7 @@ class WholeFile:
 class CopiedFile(WholeFile):
     """Any bytes, such as a skill's script. They bear no signature, so one that was edited is the user's to keep."""
 
-    memo_shape: ClassVar[Shape] = {"sha256": str}
+    memo_shape: ClassVar[type] = _CopyMemo
 
     def put(self, data: bytes, claim: Claim, memo: Memo) -> tuple[bytes, Memo]:
         copy = claim.body.encode("utf-8", "surrogateescape")
@@ -59,7 +75,7 @@ class CopiedFile(WholeFile):
 
 
 class MarkedBlock:
-    memo_shape: ClassVar[Shape] = {"line_ends": int}
+    memo_shape: ClassVar[type] = _BlockMemo
 
     def read(self, data: bytes, spot: Spot) -> str | None:
         block = find_blocks(TextFile.decode(data, spot.path).text, spot.path).get(spot.key)
@@ -94,7 +110,7 @@ class MarkedBlock:
 class IgnoreLine:
     """A pattern (`key`) under a comment (`item`). They go first, so the file's last line never needs an end."""
 
-    memo_shape: ClassVar[Shape] = {}
+    memo_shape: ClassVar[type] = _NoMemo
 
     def read(self, data: bytes, spot: Spot) -> None:
         return None

@@ -1,20 +1,19 @@
 """The record of installs, in `state.json`: who is installed, which spots are ours, and what we created."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from engineer_brain.core.documents import from_dict
 from engineer_brain.core.errors import RefusedError
 from engineer_brain.core.state import read_state, save_state
+from engineer_brain.core.stored import DamagedError
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.delivery.editors import EDITORS
 from engineer_brain.delivery.records import Memo, Spot
-from engineer_brain.delivery.shapes import require_shape
 
 _KEY = "delivery"
-_SPOT = {"path": str, "edit": str, "key": str, "item": str, "owners": [[str]], "memo": dict, "fingerprints": [str]}
-_SHAPE = {"installs": [[str]], "spots": [_SPOT], "files": [str], "folders": [str]}
 
 
 class Install(NamedTuple):
@@ -55,13 +54,33 @@ class Ledger:
         return Ledger(self.installs | after.installs, spots, *made, self.moved | after.moved)
 
 
+@dataclass(frozen=True)
+class _StoredSpot:
+    path: str
+    edit: str
+    key: str
+    item: str
+    owners: list[Install]
+    memo: Memo
+    fingerprints: list[str]
+
+
+@dataclass(frozen=True)
+class _Stored:
+    installs: list[Install]
+    spots: list[_StoredSpot]
+    files: list[str]
+    folders: list[str]
+    moved: dict[str, dict[str, str]] = field(default_factory=dict)
+
+
 def read_ledger(workspace: Workspace) -> Ledger:
     stored = read_state(workspace).get(_KEY)
     try:
-        return Ledger() if stored is None else _decode(stored, workspace.root)
-    except (KeyError, TypeError, ValueError) as error:
+        return Ledger() if stored is None else _decode(from_dict(_Stored, stored), workspace.root)
+    except ValueError as error:
         fix = f"Delete its '{_KEY}' entry, then run `engineer-brain install` again."
-        raise RefusedError(f"The record of installs in {workspace.state} is damaged.", fix) from error
+        raise DamagedError(f"The record of installs in {workspace.state} is damaged.", fix) from error
 
 
 def save_ledger(workspace: Workspace, ledger: Ledger) -> None:
@@ -85,23 +104,19 @@ def save_ledger(workspace: Workspace, ledger: Ledger) -> None:
     save_state(workspace, _KEY, stored)
 
 
-def _decode(stored: Any, root: Path) -> Ledger:
+def _decode(stored: _Stored, root: Path) -> Ledger:
     """Checks all of it first, since a wrong memo would otherwise show only in the middle of an uninstall."""
-    require_shape(stored, _SHAPE)
-    moved = stored.get("moved", {})
-    require_shape(moved, {str: {str: str}})
     spots = {}
-    for row in stored["spots"]:
-        if row["edit"] not in EDITORS:
-            message = f"A newer engineer-brain made an edit of the kind '{row['edit']}'."
+    for row in stored.spots:
+        if row.edit not in EDITORS:
+            message = f"A newer engineer-brain made an edit of the kind '{row.edit}'."
             raise RefusedError(message, "Upgrade engineer-brain.")
-        if row["memo"]:
-            require_shape(row["memo"], EDITORS[row["edit"]].memo_shape)
-        spot = Spot(_path(root, row["path"]), row["edit"], row["key"], row["item"])
-        spots[spot] = Holding(frozenset(map(Install._make, row["owners"])), row["memo"], frozenset(row["fingerprints"]))
-    files, folders = ({_path(root, name) for name in stored[key]} for key in ("files", "folders"))
-    moved = {name: {usual: str(_path(root, to)) for usual, to in places.items()} for name, places in moved.items()}
-    return Ledger(set(map(Install._make, stored["installs"])), spots, files, folders, moved)
+        memo = asdict(from_dict(EDITORS[row.edit].memo_shape, row.memo)) if row.memo else {}
+        spot = Spot(_path(root, row.path), row.edit, row.key, row.item)
+        spots[spot] = Holding(frozenset(row.owners), memo, frozenset(row.fingerprints))
+    files, folders = ({_path(root, name) for name in names} for names in (stored.files, stored.folders))
+    moved = {name: {usual: str(_path(root, to)) for usual, to in its.items()} for name, its in stored.moved.items()}
+    return Ledger(set(stored.installs), spots, files, folders, moved)
 
 
 def _path(root: Path, name: str) -> Path:

@@ -1,6 +1,5 @@
 """What we ask of a file, and what a delivery did."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -9,8 +8,6 @@ from engineer_brain.core.errors import Notice, RefusedError
 
 Memo = dict[str, Any]
 """What an editor must remember to undo its edit. It is stored as JSON."""
-Shape = Mapping[str, object]
-"""The keys of a record, as `shapes.require_shape` takes them."""
 
 
 class UneditableError(RefusedError):

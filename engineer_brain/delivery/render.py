@@ -4,9 +4,7 @@ import json
 import re
 from bisect import bisect_left
 from collections.abc import Callable
-from itertools import groupby
 
-from engineer_brain.core.digest import Digest
 from engineer_brain.core.errors import InputError, RefusedError
 from engineer_brain.core.markers import find_blocks, wrap
 from engineer_brain.core.templates import Templates, data_folder, sandbox
@@ -88,7 +86,8 @@ class Renderer:
 
     def _keeping(self, summary: Summary, count: int) -> str:
         if (summary, count) not in self._texts:
-            facts = _facts(summary.digest, count)
+            digest = summary.digest.keeping(count)
+            facts = {"name": _safe(digest.name), "updated": _safe(digest.updated), "sections": digest.sections(_safe)}
             self._texts[summary, count] = self._templates.render(summary.template, **summary.values, **facts)
         return self._texts[summary, count]
 
@@ -112,14 +111,6 @@ def _yaml_name(name: str) -> str:
     """Bare, as simple readers of front matter expect, unless YAML would take it for a number or a truth value."""
     word = re.fullmatch("[a-z][a-z0-9-]*", name) and not re.fullmatch("y|n|yes|no|on|off|true|false|null", name)
     return name if word else quoted(name)
-
-
-def _facts(digest: Digest, count: int) -> dict[str, object]:
-    """The `count` most useful lines, in their own order."""
-    by_use = sorted(range(len(digest.lines)), key=lambda index: digest.lines[index].rank)
-    kept = groupby((digest.lines[index] for index in sorted(by_use[:count])), key=lambda line: line.section)
-    sections = [(_safe(heading), [_safe(line.text) for line in group]) for heading, group in kept]
-    return {"name": _safe(digest.name), "updated": _safe(digest.updated), "sections": sections}
 
 
 def _safe(text: str) -> str:

@@ -8,11 +8,23 @@ from typing import Any, ClassVar, Literal
 
 from engineer_brain.core.files import TextFile
 from engineer_brain.delivery import settings_files
-from engineer_brain.delivery.records import Claim, Memo, Shape, Spot, UneditableError
+from engineer_brain.delivery.records import Claim, Memo, Spot, UneditableError
 
 FORMATS = ("json", "toml")
 SHARED = "file"
 """The part of a memo that describes the file before the first of our entries. Later entries inherit it."""
+
+
+@dataclass
+class _FileMemo:
+    had_table: bool
+    blank: str | None
+
+
+@dataclass
+class _Memo:
+    file: _FileMemo
+    keys: list[str]
 
 
 @dataclass(frozen=True)
@@ -20,7 +32,7 @@ class SettingsEntry:
     """A claim's body is the entry as JSON. Keys that the user or the assistant adds to it outlast a refresh."""
 
     format: Literal["json", "toml"]
-    memo_shape: ClassVar[Shape] = {SHARED: {"had_table": bool, "blank": str | None}, "keys": [str]}
+    memo_shape: ClassVar[type] = _Memo
 
     def read(self, data: bytes, spot: Spot) -> str | None:
         with self._parsing(spot):

@@ -33,9 +33,8 @@ def read_team_digest(workspace: Workspace) -> Digest:
         else:
             lines = sections.setdefault(heading, [])
             lines.append(DigestLine(heading, line, 1 + len(lines) // (1 if block else 3)))
-    every = [line for lines in sections.values() for line in lines]
-    kept = (every[at] for at in sorted(sorted(range(len(every)), key=lambda at: every[at].rank)[:_MOST_LINES]))
-    return Digest(facts.get("Team", ""), facts.get("Last change", ""), tuple(kept))
+    every = tuple(line for lines in sections.values() for line in lines)
+    return Digest(facts.get("Team", ""), facts.get("Last change", ""), every).keeping(_MOST_LINES)
 
 
 def _entries(text: str, file: object) -> Iterator[tuple[str | None, str, str]]:

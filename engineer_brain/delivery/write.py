@@ -1,10 +1,10 @@
 """Carries out a plan, or shows what it would do."""
 
-import difflib
 import os
 from contextlib import suppress
 from pathlib import Path
 
+from engineer_brain.core.diff import diff
 from engineer_brain.core.errors import Notice, RefusedError
 from engineer_brain.core.files import draft_of, read_bytes, readable, replace_bytes, write_bytes, write_refused
 from engineer_brain.core.workspace import Workspace
@@ -44,9 +44,9 @@ def _keep_users_versions(workspace: Workspace, steps: list[Step]) -> list[Notice
     notices = []
     for step in steps:
         if step.before and (step.overwrites_edit or step.first_touch):
-            from engineer_brain.brain.history import History
+            from engineer_brain.brain.history import USERS_EDITS, History
 
-            note = "your edits" if step.overwrites_edit else "before install"
+            note = USERS_EDITS if step.overwrites_edit else "before install"
             version = History(workspace).record(step.path, step.before, note, by_user=True)
             if step.overwrites_edit:
                 message = f"You edited our text in {workspace.name_of(step.path)}. Your version is kept in history."
@@ -91,17 +91,16 @@ def _changes(workspace: Workspace, plan: Plan, *, with_diff: bool) -> list[FileC
     for path, after in {step.path: step.after for step in plan.steps}.items():
         before, name = first[path], workspace.name_of(path)
         if before != after:
-            diff = _diff(name, before, after) if with_diff else ""
+            shown = _diff(name, before, after) if with_diff else ""
             changes.append(
-                FileChange(name, "created" if before is None else "removed" if after is None else "updated", diff)
+                FileChange(name, "created" if before is None else "removed" if after is None else "updated", shown)
             )
     return changes
 
 
 def _diff(name: str, before: bytes | None, after: bytes | None) -> str:
     """Without context, since the lines beside ours in a settings file may hold keys."""
-    old, new = (readable(data or b"").splitlines() for data in (before, after))
-    if any("\0" in line for line in (*old, *new)):
+    old, new = readable(before or b""), readable(after or b"")
+    if "\0" in old or "\0" in new:
         return f"Binary file {name} differs\n"
-    old_name, new_name = ("/dev/null" if data is None else name for data in (before, after))
-    return "".join(f"{line}\n" for line in difflib.unified_diff(old, new, old_name, new_name, n=0, lineterm=""))
+    return diff(old, new, "/dev/null" if before is None else name, "/dev/null" if after is None else name, context=0)

@@ -7,18 +7,26 @@ is accepted only if the file then means what it should.
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
 from engineer_brain.core.errors import RefusedError
 from engineer_brain.core.files import TextFile, read_text
-from engineer_brain.delivery.records import Claim, Memo, Shape, Spot, UneditableError
+from engineer_brain.delivery.records import Claim, Memo, Spot, UneditableError
 
 Splice = tuple[int, int, str]
 
 
+@dataclass
+class _Memo:
+    added: list[str]
+    old: str
+    new: str
+
+
 class YamlList:
-    memo_shape: ClassVar[Shape] = {"added": [str], "old": str, "new": str}
+    memo_shape: ClassVar[type] = _Memo
 
     def read(self, data: bytes, spot: Spot) -> None:
         return None

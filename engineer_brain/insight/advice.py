@@ -15,7 +15,7 @@ from engineer_brain.core.settings import Settings
 from engineer_brain.insight.change import Change
 from engineer_brain.insight.evidence import Topic, area_name, subsystem
 from engineer_brain.insight.expertise import is_hidden, is_supporting
-from engineer_brain.insight.habits import LARGE_LINES, Habits, calls_for_tests, files_of, lines_of, touches
+from engineer_brain.insight.habits import LARGE_LINES, Habits, calls_for_tests, files_of, size_of, touches
 from engineer_brain.insight.paths import kind_of
 from engineer_brain.insight.patterns import Figures, Goal
 from engineer_brain.insight.profile import Expertise, Profile
@@ -96,9 +96,9 @@ def blind_spots(period: Period) -> Iterator[Point]:
     yield from _fixed_again(period.work)
     yield from _untested(period)
     if habits.large_changes >= _SEVERAL and 4 * habits.large_changes >= habits.changes:
-        largest = max(period.work, key=lambda change: lines_of(change) or 0)
+        largest = max(period.work, key=lambda change: size_of(change) or 0)
         figures: Figures = {"large": habits.large_changes, "changes": habits.changes, "limit": LARGE_LINES}
-        yield Point("large", largest.title, figures | {"lines": lines_of(largest)})
+        yield Point("large", largest.title, figures | {"lines": size_of(largest)})
     if habits.longest_streak >= _STREAK_DAYS:
         yield Point("no_break", "", {"days": habits.longest_streak})
     yield from _left_open(period)

@@ -13,7 +13,6 @@ from engineer_brain.insight.change import Change
 from engineer_brain.insight.changes import in_flight
 
 PATIENCE_WORKDAYS = 2
-_OVER = ("done", "cancelled")
 _FOREVER = 100_000  # days
 
 
@@ -55,9 +54,7 @@ def tasks(activity: Activity, days: int) -> list[Task]:
     Work on a ticket that is blocked or over is no plan, unless it has a pull request to see through.
     """
     changes = in_flight(activity, days)
-    found = _by_ticket(
-        [c for c in changes if c.pull or not c.ticket or not (is_blocked(c.ticket) or c.ticket.state in _OVER)]
-    )
+    found = _by_ticket([c for c in changes if c.pull or not c.ticket or not (is_blocked(c.ticket) or c.ticket.is_over)])
     listed = {task.ticket for task in found}
     tickets = sorted(activity.outside.tickets.values(), key=lambda t: (t.state != "in_progress", -seconds(t.updated)))
     free = [ticket for ticket in tickets if ticket not in listed and not is_blocked(ticket)]
@@ -101,7 +98,7 @@ def blockers(activity: Activity, settings: Settings) -> list[Blocker]:
 
 
 def is_blocked(ticket: Ticket) -> bool:
-    return ticket.state == "blocked" or (ticket.flagged and ticket.state not in _OVER)
+    return ticket.state == "blocked" or (ticket.flagged and not ticket.is_over)
 
 
 def _holdup(change: Change, pull: PullRequest, today: date, settings: Settings) -> Holdup | None:

@@ -59,6 +59,10 @@ class Change:
         return self.type if self.kind == "work" else self.kind
 
     @property
+    def paths(self) -> set[str]:
+        return {path for commit in self.commits for path in commit.paths or ()}
+
+    @property
     def url(self) -> str | None:
         return self.links[0].url if self.links else None
 

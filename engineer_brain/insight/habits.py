@@ -9,6 +9,7 @@ from engineer_brain.core.activity import Activity
 from engineer_brain.core.clock import Window
 from engineer_brain.core.settings import WEEKDAYS, Settings
 from engineer_brain.insight.change import Change
+from engineer_brain.insight.landed import lines_of
 from engineer_brain.insight.paths import is_written, kind_of
 from engineer_brain.insight.schedule import schedule_of, worked
 
@@ -36,7 +37,7 @@ class Habits:
     changes: int
     median_files: int | None
     median_lines: int | None
-    """Added and deleted, without lock, generated and vendored files. None where git could not count."""
+    """Added and deleted, without lock, generated, vendored and data files. None where git could not count."""
     large_changes: int
     features: int
     fixes: int
@@ -46,18 +47,13 @@ class Habits:
 
 
 def files_of(change: Change) -> set[str]:
-    return {path for commit in change.commits for path in commit.paths or () if is_written(path)}
+    return set(filter(is_written, change.paths))
 
 
-def lines_of(change: Change) -> int | None:
-    if not change.commits:
-        return None
-    total = 0
-    for commit in change.commits:
-        if commit.paths is None or commit.lines is None:
-            return None
-        total += sum(sum(pair) for path, pair in zip(commit.paths, commit.lines, strict=False) if is_written(path))
-    return total
+def size_of(change: Change) -> int | None:
+    """Lines added and deleted, as a review counts them."""
+    lines = lines_of(change.commits) if change.commits else None
+    return sum(lines) if lines else None
 
 
 def touches(change: Change, kind: str) -> bool:
@@ -78,7 +74,7 @@ def habits_of(activity: Activity, period: Window, work: list[Change], settings: 
     late = [moment for moment in moments if not _LATE_UNTIL <= moment.hour < _LATE_FROM]
     weeks = -(-(period.until.date() - period.since).days // 7)
     files = [count for change in work if (count := len(files_of(change)))]
-    lines = [size for change in work if (size := lines_of(change)) is not None]
+    lines = [size for change in work if (size := size_of(change)) is not None]
     types = Counter(change.type for change in work)
     code = [change for change in work if calls_for_tests(change)]
     busiest = schedule.weekdays.index(max(schedule.weekdays))

@@ -15,7 +15,6 @@ from engineer_brain.insight.releases import released_version
 
 _BACKPORT = re.compile(r"\W*back-?port(?:ed)?\b(?: of)?(?: #\d+)?[\s,:\])]*", re.IGNORECASE)
 _FIRST_TAG_WITHIN = 30 * DAY
-_NUMBERS = re.compile(r"(?: \(#\d+\))+$")
 
 
 class Lines(NamedTuple):
@@ -89,4 +88,4 @@ def _without_late_tag(change: Change, first_tags: dict[str, Tag]) -> Change:
 
 
 def _subject(commit: Commit) -> tuple[str, str]:
-    return commit.repo, _NUMBERS.sub("", split_number(commit.subject)[0]).casefold()
+    return commit.repo, split_number(commit.subject)[0].casefold()

@@ -2,13 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
-from typing import Any
 
 from engineer_brain.core.activity import Activity
 from engineer_brain.core.clock import Window, local_day
 from engineer_brain.core.settings import Settings
-from engineer_brain.core.templates import data_folder, sandbox
 from engineer_brain.core.text import one_line
 from engineer_brain.insight import patterns
 from engineer_brain.insight.changes import group_changes, in_flight
@@ -24,19 +21,8 @@ PERIOD_DAYS = 90
 _SPRINT_DAYS = 14
 
 
-@cache
-def _built_in(template: str) -> Any:
-    return sandbox(data_folder("templates")).get_template(template).module
-
-
-def _built_in_phrase(template: str, macro: str, /, *args: object) -> str:
-    return str(getattr(_built_in(template), macro)(*args))
-
-
-def build_profile(
-    activity: Activity, settings: Settings, goals: Sequence[Goal], phrase: Phrase = _built_in_phrase
-) -> Profile:
-    """`activity` covers the whole history. Pass `Templates.phrase` for the user's own wording of patterns."""
+def build_profile(activity: Activity, settings: Settings, goals: Sequence[Goal], phrase: Phrase) -> Profile:
+    """`activity` covers the whole history."""
     until, limits = activity.window.until, settings.thresholds
     today = until.date()
     period, recent = Window.of_days(PERIOD_DAYS, until), Window.of_days(limits.recent_days, until)

@@ -23,20 +23,20 @@ _EMPTY_WORDS = """
 """
 
 
-def stem(word: str) -> str:
+def singular(word: str) -> str:
     """Enough to make "Tools" meet "tool", and "optimize_deps" meet "optimize-deps"."""
     word = word.casefold().replace("_", "-")
     return re.sub(r"(?<=\w\w)ies$", "y", word) if word.endswith("ies") else re.sub(r"(?<=\w\w[^su])s$", "", word)
 
 
-_EMPTY = frozenset(map(stem, _EMPTY_WORDS.split()))
+_EMPTY = frozenset(map(singular, _EMPTY_WORDS.split()))
 
 
 def terms_of(text: str, *, whole: bool = False) -> set[str]:
     """Hyphenated names count as they are and, unless `whole`, also by their parts."""
     text = _EXTENSION.sub("", text)
-    terms = {stem(word) for word in _NAME.findall(text) + ([] if whole else _WORD.findall(text))}
-    meaningful = (term for term in terms if not _EMPTY.issuperset(map(stem, term.split("-"))))
+    terms = {singular(word) for word in _NAME.findall(text) + ([] if whole else _WORD.findall(text))}
+    meaningful = (term for term in terms if not _EMPTY.issuperset(map(singular, term.split("-"))))
     return {term for term in meaningful if not re.match(r"v\d", term)}
 
 
@@ -61,7 +61,7 @@ def _one_is_plain(scope: str, other: str) -> bool:
 
 def names_in(changes: list[Change]) -> set[str]:
     """What the folders and files of the code that changed are called."""
-    paths = {path for change in changes for commit in change.commits for path in commit.paths or ()}
+    paths = {path for change in changes for path in change.paths}
     names = {part.partition(".")[0] for path in paths if kind_of(path) == "source" for part in path.split("/")}
     tests = {path.rpartition("/")[2].partition(".")[0] for path in paths if kind_of(path) == "test"}
     # `test_tools` names a subject. A longer name describes a case, in any words.
@@ -74,7 +74,7 @@ def spelling(term: str, changes: list[Change]) -> str:
     texts = [f"{change.scope or ''} {change.title}" for change in changes]
     texts += [path for change in changes for commit in change.commits for path in commit.paths or ()]
     words = (word for text in texts for word in {*_NAME.findall(text), *_WORD.findall(text)})
-    forms = Counter(word for word in words if stem(word) == term)
+    forms = Counter(word for word in words if singular(word) == term)
     titles = " ".join(change.title for change in changes)
 
     def rank(form: str) -> tuple[bool, bool, bool, int, str]:

@@ -10,7 +10,7 @@ from typing import Literal
 from engineer_brain.insight.change import Change
 from engineer_brain.insight.evidence import routine_of, subsystem
 from engineer_brain.insight.paths import kind_of
-from engineer_brain.insight.terms import kindred, names_in, spelling, stem, terms_of, title_terms
+from engineer_brain.insight.terms import kindred, names_in, singular, spelling, terms_of, title_terms
 from engineer_brain.insight.wording import read_wording
 
 ThemeKind = Literal["ticket", "security", "performance", "topic", "project", "repo", "rest", "docs", "upkeep"]
@@ -98,7 +98,7 @@ def _topics_in(repo: str, changes: list[Change], everything: list[Change]) -> It
     scopes = {change: terms_of(change.scope or "", whole=True) for change in changes}
     usual = kindred(Counter(term for terms in scopes.values() for term in terms))
     scopes = {change: {usual[term] for term in terms} for change, terms in scopes.items()}
-    vocabulary = {name for name in names_in(everything) if not stem(repo).endswith(name)}.union(*scopes.values())
+    vocabulary = {name for name in names_in(everything) if not singular(repo).endswith(name)}.union(*scopes.values())
     said = {
         change: (title_terms(change.title) | scopes[change] | _area_term(change)) & vocabulary for change in changes
     }
@@ -125,7 +125,7 @@ def _topics_in(repo: str, changes: list[Change], everything: list[Change]) -> It
 
 def _area_term(change: Change) -> set[str]:
     """The folder that holds most of its source. Examples and tests that came along don't vote."""
-    paths = {path for commit in change.commits for path in commit.paths or () if kind_of(path) == "source"}
+    paths = {path for path in change.paths if kind_of(path) == "source"}
     areas = Counter(filter(None, map(subsystem, paths)))
     main = (area for area, count in areas.items() if 2 * count > areas.total())
     return terms_of(next(main, "").rpartition("/")[2], whole=True)
@@ -141,7 +141,7 @@ def _cites(ticket: str, change: Change) -> bool:
 
 
 def _kinds(change: Change) -> set[str]:
-    return {kind_of(path) for commit in change.commits for path in commit.paths or ()}
+    return {kind_of(path) for path in change.paths}
 
 
 def _is_routine(change: Change) -> bool:

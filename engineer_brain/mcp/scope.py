@@ -16,6 +16,8 @@ Authors = Annotated[
     list[str] | None, Field(description="Addresses or whole names, in place of the user's own. Seldom needed.")
 ]
 AsOf = Annotated[str | None, Field(description="Run as at the end of this date (2026-03-11), not now.")]
+Offline = Annotated[bool, Field(description="Ask no service, and use each one's last good answer.")]
+DryRun = Annotated[bool, Field(description="Show what would change, and write nothing.")]
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from mcp import MCPError, types
 from mcp.server import ServerRequestContext
 from mcp.server.lowlevel import Server
 
-from engineer_brain.core.crash import mendable
+from engineer_brain.core.crash import explain
 from engineer_brain.core.errors import BrainError, InputError
 from engineer_brain.core.text import well_formed
 from engineer_brain.core.version import __version__
@@ -33,9 +33,8 @@ def build_server(
     resources: Sequence[Resource[Context]],
     *,
     context: Callable[[Request], Context],
-    log_crash: Callable[[], str],
 ) -> Server[Any]:
-    """`context` makes each call's first argument. `log_crash` saves the exception in hand and says where it is."""
+    """`context` makes each call's first argument."""
     by_name = {tool.name: tool for tool in tools}
     by_uri = {resource.uri: resource for resource in resources}
 
@@ -46,7 +45,7 @@ def build_server(
         except BrainError:
             raise
         except Exception as error:
-            raise mendable(error) or BrainError(f"{name} hit a bug ({type(error).__name__}).", log_crash()) from error
+            raise explain(name, error) from error
 
     async def list_tools(request: Request, params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_listed_tool(tool) for tool in tools])

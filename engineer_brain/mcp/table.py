@@ -1,6 +1,5 @@
 """What `engineer-brain mcp` offers, and what it does not."""
 
-from collections.abc import Callable
 from typing import Any
 
 from mcp.server.lowlevel import Server
@@ -68,5 +67,5 @@ _INSTRUCTIONS = (
 )
 
 
-def personal_server(scope: Scope, log_crash: Callable[[], str]) -> Server[Any]:
-    return build_server("engineer-brain", _INSTRUCTIONS, TOOLS, RESOURCES, context=lambda _: scope, log_crash=log_crash)
+def personal_server(scope: Scope) -> Server[Any]:
+    return build_server("engineer-brain", _INSTRUCTIONS, TOOLS, RESOURCES, context=lambda _: scope)

@@ -1,6 +1,5 @@
 """What `team-brain mcp` offers, and what it does not."""
 
-from collections.abc import Callable
 from typing import Any
 
 from mcp.server.lowlevel import Server
@@ -60,6 +59,6 @@ def team(choice: Choice) -> str:
     return Renderer(workspace, templates).plain(team_piece(workspace, templates, digest))
 
 
-def team_server(choice: Choice, log_crash: Callable[[], str]) -> Server[Any]:
+def team_server(choice: Choice) -> Server[Any]:
     resources = [Resource(TEAM_URI, team)]
-    return build_server("team-brain", _INSTRUCTIONS, TOOLS, resources, context=lambda _: choice, log_crash=log_crash)
+    return build_server("team-brain", _INSTRUCTIONS, TOOLS, resources, context=lambda _: choice)

@@ -10,14 +10,16 @@ from typing import NamedTuple
 from engineer_brain.core.errors import Notice, RefusedError
 from engineer_brain.core.files import read_bytes, readable
 from engineer_brain.core.workspace import Workspace
+from engineer_brain.notes.inbox import INBOX
 from engineer_brain.notes.links import SUFFIXES, name_key
 from engineer_brain.notes.note import Note, parse_note
 
-INBOX = "inbox.md"
 GENERATED = ("index.md", "llms.txt", "llms-full.txt")
 GENERATED_MARK = b"engineer-brain:generated"
 """In the first line of what `notes index` writes. A file of such a name without it is the user's note."""
 LARGEST_NOTE = 5_000_000
+SETTLING_NS = 3 * 10**9
+"""A file saved twice within one tick of a coarse clock keeps its times. Until they are this old, it is read again."""
 
 
 class NoteFile(NamedTuple):
@@ -26,6 +28,11 @@ class NoteFile(NamedTuple):
     size: int
     modified_ns: int
     changed_ns: int
+
+    def is_settled(self, began_ns: int) -> bool:
+        """Whether any later edit will change its times. One far in the future was set by hand, so an edit will."""
+        ages = (began_ns - self.modified_ns, began_ns - self.changed_ns)
+        return not any(-20 * SETTLING_NS < age < SETTLING_NS for age in ages)
 
 
 Stamp = tuple[str, int, int, int]
@@ -71,18 +78,24 @@ def is_generated(path: Path) -> bool:
         return GENERATED_MARK in file.readline(500)
 
 
+def note_text(workspace: Workspace, file: NoteFile) -> str | None:
+    """None where it has gone since it was listed. Raises `RefusedError`."""
+    if file.size > LARGEST_NOTE:
+        raise RefusedError(f"notes/{file.path} is over {LARGEST_NOTE // 10**6} MB, and was skipped.", "Split it.")
+    data = read_bytes(workspace.notes / file.path)
+    return None if data is None else readable(data)
+
+
 def read_note(workspace: Workspace, file: NoteFile, warnings: list[Notice]) -> Note | None:
     """None, with a warning, where it cannot be read. The note's own problems join `warnings` too."""
     try:
-        if file.size > LARGEST_NOTE:
-            raise RefusedError(f"notes/{file.path} is over {LARGEST_NOTE // 10**6} MB, and was skipped.", "Split it.")
-        data = read_bytes(workspace.notes / file.path)
+        text = note_text(workspace, file)
     except RefusedError as error:
         warnings.append(Notice.of("notes", error))
         return None
-    if data is None:
+    if text is None:
         return None
-    note = parse_note(file.path, readable(data))
+    note = parse_note(file.path, text)
     warnings += note.problems
     return note
 
@@ -105,6 +118,9 @@ class Notebook:
         warnings: list[Notice] = []
         files = sorted(file for file in note_files(workspace, warnings) if file.path != INBOX)
         return cls([note for file in files if (note := read_note(workspace, file, warnings))], warnings)
+
+    def without_retired(self) -> "Notebook":
+        return Notebook([note for note in self.notes if note.status != "retired"], self.warnings)
 
     def named(self, name: str) -> list[Note]:
         """The notes that a path, file name, id, title or alias can mean. The surest comes first."""

@@ -12,7 +12,8 @@ from engineer_brain.core.leaks import find_secrets
 from engineer_brain.core.text import one_line
 from engineer_brain.core.wording import shorten
 from engineer_brain.core.workspace import Workspace
-from engineer_brain.notes.folder import INBOX, NoteFile, note_files, read_note
+from engineer_brain.notes.folder import NoteFile, note_files, read_note
+from engineer_brain.notes.inbox import INBOX
 from engineer_brain.notes.inbox.journal import undated_notice
 from engineer_brain.notes.inbox.lines import filed_lines, read_lines
 from engineer_brain.notes.note import Note
@@ -41,7 +42,7 @@ def read_highlights(
     found: list[Highlight] = []
     for file in sorted(note_files(workspace, warnings)):
         note = read_note(workspace, file, warnings)
-        if note and note.status in ("active", "draft"):
+        if note and note.is_live:
             found += (each for each in _in_note(note, file, warnings) if since <= each.date <= until)
     once: dict[object, Highlight] = {}
     for each in sorted(found, key=lambda each: (each.date, each.unconfirmed, each.text)):

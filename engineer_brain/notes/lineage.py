@@ -1,11 +1,11 @@
 """How the passages about a term changed from one version of a note to the next."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from engineer_brain.core.folding import fold
 from engineer_brain.core.text import one_line
 from engineer_brain.notes.links import name_key
 from engineer_brain.notes.note import Note
@@ -86,6 +86,4 @@ def _paired(gone: list[str], come: list[str]) -> Iterator[Rewording]:
 
 
 def _folded(text: str) -> str:
-    if not text.isascii():
-        text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
-    return text.casefold().replace("-", " ").replace("_", " ")
+    return fold(text).replace("-", " ").replace("_", " ")

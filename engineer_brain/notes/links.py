@@ -2,10 +2,10 @@
 
 import posixpath
 import re
-import unicodedata
 from dataclasses import dataclass
 from urllib.parse import unquote
 
+from engineer_brain.core.folding import fold
 from engineer_brain.core.markdown import fenced_lines, unescaped
 
 SUFFIXES = (".md", ".markdown", ".txt")
@@ -35,9 +35,9 @@ def unlinked(text: str) -> str:
 
 def name_key(name: str) -> str:
     """What names are compared by: no case, accents, suffix, or difference between a space, `-` and `_`."""
-    folded = unicodedata.normalize("NFKD", name.casefold().strip())
+    folded = fold(name.strip())
     bare = next((folded.removesuffix(suffix) for suffix in SUFFIXES if folded.endswith(suffix)), folded)
-    return re.sub(r"[\s_-]+", "-", re.sub("[\u0300-\u036f]", "", bare))
+    return re.sub(r"[\s_-]+", "-", bare)
 
 
 def read_links(body: str, first_line: int, path: str) -> list[NoteLink]:

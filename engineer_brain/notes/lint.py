@@ -14,7 +14,8 @@ from engineer_brain.core.leaks import find_secrets
 from engineer_brain.core.settings import Settings
 from engineer_brain.core.text import one_line
 from engineer_brain.core.wording import listing, shorten
-from engineer_brain.notes.folder import INBOX, Notebook
+from engineer_brain.notes.folder import Notebook
+from engineer_brain.notes.inbox import INBOX
 from engineer_brain.notes.inbox.journal import is_standing, undated_notice
 from engineer_brain.notes.inbox.lines import read_lines
 from engineer_brain.notes.links import name_key
@@ -105,7 +106,7 @@ class _Links:
         self._names: dict[str, str] = {}
 
     def check(self, source: Source) -> Iterator[Flaw]:
-        path, successor = source.note.path, (source.note.superseded_by or "").strip("[]")
+        path, successor = source.note.path, source.note.successor
         if successor and not self._web.meant(successor):
             yield self._broken(path, _field_line(source, "superseded_by") or 1, successor)
         for link, meant in self._web.links(source.note):

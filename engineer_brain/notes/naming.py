@@ -7,7 +7,7 @@ import unicodedata
 from difflib import get_close_matches
 
 from engineer_brain.core.errors import InputError
-from engineer_brain.core.markdown import plain_text
+from engineer_brain.core.markdown import BLOCK_MARKS, plain_text
 from engineer_brain.core.text import one_line
 from engineer_brain.core.wording import excerpt, listing, shorten
 from engineer_brain.core.workspace import Workspace
@@ -22,7 +22,6 @@ _SENTENCE_END = re.compile(r"(?<!\b[a-z])(?<!\bvs)(?<!\betc)\.(?:\s|$)|(?<=[?!])
 _LONG_CLAUSE = re.compile(
     r"(?!(?i:if|when|after|before|since|because|while|unless)\b)[^(]{30,80}(?=[,;:] | [—(]| because )"
 )
-_BLOCK_MARK = re.compile(r"^(?:#+|[-*+>]|\d+[.)])\s+(?:\[[ xX]\]\s+)?")
 # Devices on Windows, our own files, and names that assistants load as instructions where case is ignored.
 _TAKEN = re.compile(r"con|prn|aux|nul|(?:com|lpt)\d|inbox|index|claude|agents?|gemini|qwen|skill")
 _LOOSE_ENDS = re.compile(r"(?:-(?:a|an|the|of|to|in|on|at|by|for|and|or|but|so|is|are|with|when|that|than|from))+$")
@@ -32,7 +31,7 @@ def title_from(text: str) -> str:
     """The first sentence or, if that is long, its first clauses."""
     lines = (line.strip() for line in parse_note("note.md", text).body.split("\n"))
     first = next((line for line in lines if re.search(r"\w", line) and not line.startswith(("```", "~~~"))), text)
-    line = unlinked(_BLOCK_MARK.sub("", first[:1000]))
+    line = unlinked(BLOCK_MARKS.sub("", first[:1000]))
     line = plain_text(line) if "](" in line or line.startswith("**") else one_line(line)
     sentence = _SENTENCE_END.split(line)[0].rstrip(": ") or line
     clause = _LONG_CLAUSE.match(sentence) if len(sentence) > _LONGEST_TITLE else None
@@ -72,7 +71,7 @@ def meant_by(book: Notebook, name: str) -> list[Note]:
 def find_note(book: Notebook, name: str) -> Note:
     if found := meant_by(book, name):
         return the_one(found, name)
-    near = near_matches([note for note in book.notes if note.status != "retired"], name, 3)
+    near = near_matches(book.without_retired().notes, name, 3)
     guess = f"Near matches: {listing(one_line(note.id) for note in near)}. " if near else ""
     message = f"There is no note '{excerpt(name, 120)}'."
     raise InputError(message, f"{guess}See what there is with `engineer-brain notes list`.")

@@ -54,6 +54,16 @@ class Note:
         return read_links(self.body, self.body_line, self.path)
 
     @property
+    def is_live(self) -> bool:
+        """Neither retired nor superseded."""
+        return self.status in ("active", "draft")
+
+    @property
+    def successor(self) -> str:
+        """The name that `superseded_by` gives, which may be written as a link."""
+        return (self.superseded_by or "").strip("[]")
+
+    @property
     def names(self) -> set[str]:
         """The keys by which a link or a command finds it."""
         return set(map(name_key, (self.path, PurePosixPath(self.path).stem, self.id, self.title, *self.aliases)))

@@ -4,15 +4,12 @@ import json
 import time
 from contextlib import suppress
 
-from engineer_brain.brain.history import Content, History, content_id
+from engineer_brain.brain.history import USERS_EDITS, Content, History, content_id
 from engineer_brain.core.errors import Notice, RefusedError
 from engineer_brain.core.files import read_bytes, readable, write_bytes
 from engineer_brain.core.leaks import find_secrets
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.notes.folder import LARGEST_NOTE, note_files
-from engineer_brain.notes.store import USERS_EDITS
-
-_SETTLED_NS = 2 * 10**9  # a file saved twice within one tick of a coarse clock keeps its stamp
 
 
 def snapshot(workspace: Workspace) -> list[Notice]:
@@ -40,7 +37,7 @@ def snapshot(workspace: Workspace) -> list[Notice]:
                     continue
                 changed.append(Content(workspace.notes / file.path, data, file.modified_ns / 10**9))
             newest = content
-        if began - file.changed_ns > _SETTLED_NS:
+        if file.is_settled(began):
             stamps[file.path] = f"{stamp} {newest}"
     history.record_all(changed, USERS_EDITS, by_user=True)
     if stamps != known:

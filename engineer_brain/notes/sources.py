@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 from engineer_brain.core.errors import Notice, RefusedError
-from engineer_brain.core.files import read_bytes, readable
 from engineer_brain.core.workspace import Workspace
-from engineer_brain.notes.folder import LARGEST_NOTE, note_files
+from engineer_brain.notes.folder import note_files, note_text
 from engineer_brain.notes.note import Note, parse_note
 
 
@@ -20,9 +19,7 @@ def read_sources(workspace: Workspace, warnings: list[Notice]) -> tuple[list[Sou
     sources, unread = [], {}
     for file in sorted(note_files(workspace, warnings)):
         try:
-            if file.size > LARGEST_NOTE:
-                raise RefusedError(f"notes/{file.path} is over {LARGEST_NOTE // 10**6} MB.", "Split it.")
-            text = readable(read_bytes(workspace.notes / file.path) or b"")
+            text = note_text(workspace, file) or ""
         except RefusedError as error:
             unread[file.path] = Notice.of("notes", error)
         else:

@@ -5,20 +5,17 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from pathlib import Path
 
 from engineer_brain.brain.history import History
 from engineer_brain.core.errors import InputError, RefusedError
-from engineer_brain.core.files import TextFile, read_bytes, readable, replace_bytes, split_lines
+from engineer_brain.core.files import TextFile, read_bytes, readable, replace_bytes
 from engineer_brain.core.leaks import refuse_secrets
 from engineer_brain.core.text import one_line, well_formed, with_lf
 from engineer_brain.core.wording import excerpt
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.notes.folder import LARGEST_NOTE
 from engineer_brain.notes.links import SUFFIXES
-
-USERS_EDITS = "your edits"
 
 
 @dataclass(frozen=True)
@@ -72,7 +69,7 @@ class Store:
         if new == old:
             return Written(path, readable(before), changed=False)
         refuse_secrets(new, f"The change to notes/{path}", known=old)
-        return self._write(path, before, file.encode(_with_line_ends(file, split_lines(old), split_lines(new))), why)
+        return self._write(path, before, file.rewritten(new), why)
 
     def _write(self, path: str, before: bytes | None, after: bytes, why: str) -> Written:
         if len(after) > max(LARGEST_NOTE, len(before or b"")):
@@ -81,7 +78,7 @@ class Store:
             return Written(path, readable(after), changed=True)
         file, undo = self.locate(path), None
         if before is not None:
-            undo = self._history.record(file, before, USERS_EDITS, by_user=True, saved=_saved_at(file))
+            undo = self._history.keep_edits(file, before, saved=_saved_at(file))
         replace_bytes(file, before, after)
         version = None
         with suppress(RefusedError):  # the note is saved, and its next edit or `update` brings it into the history
@@ -94,13 +91,3 @@ def _saved_at(file: Path) -> float | None:
         return file.stat().st_mtime
     except OSError:
         return None
-
-
-def _with_line_ends(file: TextFile, old: list[str], new: list[str]) -> str:
-    """The lines `new`, each with the end that it had in the file, or else the file's usual one."""
-    newline, kept = file.newline, split_lines(file.text)
-    lines = [line.replace("\n", newline) for line in new]
-    if any(line.replace("\n", newline) != was for line, was in zip(old, kept, strict=True)):
-        for start, place, size in SequenceMatcher(None, old, new).get_matching_blocks():
-            lines[place : place + size] = kept[start : start + size]
-    return "".join(lines)

@@ -2,7 +2,7 @@
 
 import re
 
-from engineer_brain.core.markdown import plain_text, unescaped
+from engineer_brain.core.markdown import BLOCK_MARKS, plain_text, unescaped
 from engineer_brain.core.text import one_line
 from engineer_brain.notes.links import unlinked
 from engineer_brain.notes.naming import title_from
@@ -11,13 +11,12 @@ from engineer_brain.notes.note import Note
 _NOT_PROSE = re.compile(
     r"^(```|~~~).*?(?:^\1|\Z)|<!--.*?(?:-->|\Z)|^(?:#+\s|\|)[^\n]*|^[^\n]++\n(?:=+|-{3,})$", re.MULTILINE | re.DOTALL
 )
-_BLOCK_MARK = re.compile(r"^(?:(?:#+|[-*+>]|\d+[.)])\s+)+(?:\[[ xX]\]\s+)?")
 _READ = 4000
 
 
 def as_read(text: str) -> str:
     """Without the marks of links and emphasis."""
-    line = unlinked(_BLOCK_MARK.sub("", one_line(text)))
+    line = unlinked(BLOCK_MARKS.sub("", one_line(text)))
     return plain_text(line) if "](" in line or "**" in line else line
 
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from engineer_brain.notes.folder import GENERATED, INBOX, Notebook
+from engineer_brain.notes.folder import GENERATED, Notebook
+from engineer_brain.notes.inbox import INBOX
 from engineer_brain.notes.links import NoteLink, name_key
 from engineer_brain.notes.note import Note
 
@@ -28,6 +29,11 @@ class Web:
             by_id = [note for note in standing if key == name_key(note.id)]
             self._meant[name] = exact or by_id or standing or ([self._by_tail[key]] if key in self._by_tail else [])
         return self._meant[name]
+
+    def backlinks(self, note: Note) -> list[Note]:
+        """The notes, other than retired ones, with a link that leads to this one."""
+        others = (other for other in self._book.notes if other is not note and other.status != "retired")
+        return [other for other in others if any(meant and meant[0] is note for _, meant in self.links(other))]
 
     def links(self, note: Note) -> Iterator[tuple[NoteLink, list[Note]]]:
         """Without those to the inbox, the index and the profile, which exist but are no notes."""

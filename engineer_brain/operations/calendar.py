@@ -51,6 +51,7 @@ def read_calendar(
             raise InputError(f"{name} does not apply to `gcal {action}`.", "See `engineer-brain gcal --help`.")
     if run.offline and (calendar or action not in _TAKES):
         raise InputError("Only the events of your own calendar are kept for --offline.", "Run without it.")
+    run.require_services()
     span = _span(run.as_of.date(), action, start, end, days) if action in _TAKES else None
     report = CalendarReport(action, first_day=span and span[0], last_day=span and span[1])
     try:

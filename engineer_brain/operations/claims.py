@@ -74,7 +74,7 @@ def list_claims(read: Survey) -> Claims:
         past = (rated_on(mark.day, topic, read.evidence[topic], pulls.get(topic, ()), settings) for mark in marks[:-1])
         return Claim(entry, [Step(standing(each), each.commits) if each else Step(None, 0) for each in (*past, entry)])
 
-    rule = Rule(**{name: getattr(settings.thresholds, name) for name in Rule.__annotations__})
+    rule = Rule.of(settings.thresholds)
     return Claims(today, marks, list(map(claim, entries)), rule, read.coverage)
 
 

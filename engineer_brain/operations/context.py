@@ -5,7 +5,6 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
-from itertools import groupby
 from typing import Literal, get_args
 
 from engineer_brain.brain.digest import read_digest
@@ -53,14 +52,12 @@ def context(run: Run, format: str = "markdown", *, budget: int | None = None) ->
     if not run.workspace.brain.exists():
         raise InputError(f"There is no profile at {run.workspace.brain}.", "Run `engineer-brain update` to write it.")
     digest, safe = read_digest(run.workspace), _ESCAPES[format]
-    lines = [(safe(line.section), safe(line.text)) for line in digest.lines]
-    by_use = sorted(range(len(lines)), key=lambda index: digest.lines[index].rank)
+    lines = digest.lines
     empty = Notice("context", "BRAIN.md says nothing about you yet.", "Run `engineer-brain update` to fill it.")
     warnings = [] if lines else [empty]
 
     def keeping(count: int) -> Context:
-        kept = groupby((lines[index] for index in sorted(by_use[:count])), key=lambda line: line[0])
-        sections = [_Section(title, [text for _, text in group]) for title, group in kept]
+        sections = [_Section(*section) for section in digest.keeping(count).sections(safe)]
         profile = _Profile(safe(digest.name), safe(digest.updated), sections, len(lines) - count, warnings)
         text = _written(run, format, profile)
         return Context(format, text, -(-len(text.encode()) // BYTES_PER_TOKEN), profile.omitted, warnings)

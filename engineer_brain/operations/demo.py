@@ -6,16 +6,18 @@ from datetime import date
 from pathlib import Path
 
 from engineer_brain.brain.outline import EXPERTISE, Outline
+from engineer_brain.brain.start import first_config
 from engineer_brain.core.clock import parse_moment
 from engineer_brain.core.errors import Notice
+from engineer_brain.core.files import write_bytes
 from engineer_brain.core.progress import Progress, no_progress
-from engineer_brain.core.workspace import user_cache_folder
+from engineer_brain.core.templates import Templates
+from engineer_brain.core.workspace import Workspace, user_cache_folder
 from engineer_brain.delivery.ledger import Install
 from engineer_brain.demo import folder as samples
 from engineer_brain.demo.story import ME, PEOPLE, stories
 from engineer_brain.operations.deliver import deliver
 from engineer_brain.operations.run import begin
-from engineer_brain.operations.signed_out import signed_out
 from engineer_brain.operations.sync import sync
 from engineer_brain.operations.update import update
 from engineer_brain.reports.standup import render
@@ -44,22 +46,29 @@ def default_folder() -> Path:
 
 
 def demo(
-    folder: str | os.PathLike[str] | None = None, *, as_of: str | date | None = None, progress: Progress = no_progress
+    folder: str | os.PathLike[str] | None = None,
+    *,
+    as_of: str | date | None = None,
+    progress: Progress = no_progress,
+    semantic: bool = True,
 ) -> Demo:
+    """Its settings ask no service, so that none of the user's own work joins the samples."""
     moment, told = parse_moment(as_of), stories()
     root = Path(os.path.realpath(os.path.expanduser(folder or default_folder())))  # noqa: PTH111 - never raises
     name, address = PEOPLE[ME]
     samples.claim(root)
-    # `update` saves the author in config.toml, for later commands. An identity in the repositories' own
-    # configuration would make Sam the user in any workspace around this folder.
+    workspace = Workspace(root)
+    with workspace.lock():
+        kept = samples.renew(root, workspace.cache / "demo", told, moment.date(), progress)
+        # An identity in the repositories' own configuration would make Sam the user in any workspace around them.
+        if not workspace.config.exists():
+            config = first_config(Templates(), (address,), services=False, semantic=semantic)
+            write_bytes(workspace.config, config.encode())
     run = begin(root, authors=[address], as_of=moment, progress=progress)
-    with run.workspace.lock():
-        kept = samples.renew(root, run.workspace.cache / "demo", told, moment.date(), progress)
-    with signed_out(run.workspace.cache / "home"):
-        updated = update(run)
-        # As `install` does, but without making this the remembered workspace.
-        installed, _ = deliver(run, updated.text, [Install(PLATFORM)], dry_run=False)
-        standup = sync(run)
+    updated = update(run)
+    # As `install` does, but without making this the remembered workspace.
+    installed, _ = deliver(run, updated.text, [Install(PLATFORM)], dry_run=False)
+    standup = sync(run)
     return Demo(
         workspace=str(root),
         person=name,

@@ -86,7 +86,7 @@ def restore(run: Run, version_id: str, *, dry_run: bool = False) -> Restored:
         with run.workspace.lock():
             current = read_bytes(path)
             if current != data:
-                saved = None if current is None else history.record(path, current, "your edits", by_user=True)
+                saved = None if current is None else history.keep_edits(path, current)
                 replace_bytes(path, current, data)
                 # It keeps its author, so that `update` still notices edits inside our blocks.
                 history.record(path, data, f"restored {version.id}", by_user=version.by_user)

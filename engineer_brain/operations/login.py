@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 
-from engineer_brain.core.background import in_background
 from engineer_brain.core.errors import BrainError, InputError, Notice
 from engineer_brain.core.files import remove_file, write_private
 from engineer_brain.core.services import SERVICES, Entry
@@ -18,6 +17,7 @@ from engineer_brain.sources.services.connections import (
     needs_email,
     service_address,
 )
+from engineer_brain.sources.services.direct import answered
 from engineer_brain.sources.services.failures import explained, redact, secrets_of
 from engineer_brain.sources.services.protocol import Connection, Deadline, load
 
@@ -147,14 +147,14 @@ def _store(entry: Entry, connection: Connection) -> Login:
 
 
 def _account(entry: Entry, connection: Connection) -> str:
-    answer = in_background(lambda: load(entry).whoami(connection, Deadline.after(_SECONDS)))
+    deadline = Deadline.after(_SECONDS)
     try:
-        return one_line(redact(answer.result(_SECONDS + 1), secrets_of(connection)))
-    except Exception as raised:
-        error = explained(entry.title, raised, connection)
-    circular = "engineer-brain login" in error.fix or "--offline" in error.fix
-    fix = "Check the token, its scopes and the address, and try again." if circular else error.fix
-    raise type(error)(error.message, f"Nothing was stored. {fix}")
+        account = answered(entry.name, connection, deadline, lambda: load(entry).whoami(connection, deadline))
+    except BrainError as error:
+        circular = "engineer-brain login" in error.fix or "--offline" in error.fix
+        fix = "Check the token, its scopes and the address, and try again." if circular else error.fix
+        raise type(error)(error.message, f"Nothing was stored. {fix}") from None
+    return one_line(redact(account, secrets_of(connection)))
 
 
 def _origin(entry: Entry) -> str | None:

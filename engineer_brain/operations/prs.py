@@ -31,6 +31,7 @@ class PullRequests:
 
 
 def prs(run: Run) -> PullRequests:
+    run.require_services()
     today, stale_days = run.as_of.date(), run.settings.thresholds.stale_pull_request_days
     found, sources, warnings = gather.start(
         Window(today, run.as_of),

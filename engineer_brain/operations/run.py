@@ -7,6 +7,7 @@ from datetime import date, datetime
 from functools import cached_property
 
 from engineer_brain.core.clock import parse_moment
+from engineer_brain.core.errors import InputError
 from engineer_brain.core.progress import Progress, no_progress
 from engineer_brain.core.settings import Settings, load_settings
 from engineer_brain.core.templates import Templates
@@ -27,6 +28,12 @@ class Run:
     @cached_property
     def templates(self) -> Templates:
         return Templates(self.workspace)
+
+    def require_services(self) -> None:
+        """For a verb that has nothing to show without them."""
+        if not self.settings.services:
+            message = "This workspace asks no service."
+            raise InputError(message, f"Take `services = false` out of {self.workspace.config}.")
 
 
 def begin(

@@ -18,23 +18,20 @@ from engineer_brain.demo.repository import workday_before
 from engineer_brain.insight.patterns import Goal
 from engineer_brain.notes.entry import make_entry
 from engineer_brain.notes.proposals.record import Change
-from engineer_brain.operations.capture import capture
 from engineer_brain.operations.demo import demo
-from engineer_brain.operations.propose import propose
-from engineer_brain.operations.remember import remember
+from engineer_brain.operations.notes.capture import capture
+from engineer_brain.operations.notes.propose import propose
+from engineer_brain.operations.notes.remember import remember
 from engineer_brain.operations.run import Run, begin
-from engineer_brain.operations.signed_out import signed_out
 
 
 @contextmanager
 def sample_workspace(as_of: str | date | None = None, progress: Progress = no_progress) -> Iterator[Path]:
-    """A temporary folder. While it stands no service is connected, so that none of the user's work joins the sample."""
+    """A temporary folder. Searching it downloads no model."""
     with tempfile.TemporaryDirectory(prefix="engineer-brain-", ignore_cleanup_errors=True) as scratch:
-        root = Path(scratch).resolve()
-        with signed_out(root / "home"):
-            built = demo(root / "sample-workspace", as_of=as_of, progress=progress)
-            add_notebook(begin(built.workspace, as_of=as_of))
-            yield Path(built.workspace)
+        built = demo(Path(scratch, "sample-workspace"), as_of=as_of, progress=progress, semantic=False)
+        add_notebook(begin(built.workspace, as_of=as_of))
+        yield Path(built.workspace)
 
 
 def add_notebook(run: Run) -> None:

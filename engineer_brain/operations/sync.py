@@ -1,7 +1,7 @@
 """`sync`: today's standup."""
 
 import os
-from datetime import date, timedelta
+from datetime import date
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -27,7 +27,7 @@ _LOOK_BACK = (14, 120, 1500, 30_000)  # days, widening, so that the cost follows
 def sync(run: Run, since: str | None = None, captures: "Captures | None" = None) -> Standup:
     """From `since`, else from the previous workday or, after days away, from the last active day."""
     today = run.as_of.date()
-    first = parse_moment(since, "--since").date() if since else previous_workday(today, run.settings.workday_numbers)
+    first = parse_moment(since, "--since").date() if since else run.settings.workday(today, -1)
     if first > today:
         raise InputError(f"--since {first} is later than the standup's day, {today}.", "Give an earlier date.")
     window = Window(first, run.as_of)
@@ -60,11 +60,6 @@ def sync(run: Run, since: str | None = None, captures: "Captures | None" = None)
         offline=run.offline,
         warnings=activity.warnings + warnings + (captures.warnings if captures else []),
     )
-
-
-def previous_workday(today: date, workdays: frozenset[int]) -> date:
-    earlier = (today - timedelta(days=back) for back in range(1, 8))
-    return next(day for day in earlier if day.weekday() in workdays)
 
 
 def _read_captures(run: Run, since: date) -> "Captures | None":

@@ -10,6 +10,7 @@ from engineer_brain.core.activity import SourceStatus
 from engineer_brain.core.clock import Window
 from engineer_brain.core.errors import InputError, Notice
 from engineer_brain.core.findings import Ticket, TicketState
+from engineer_brain.core.outside import finished_at
 from engineer_brain.operations.run import Run
 from engineer_brain.sources.services import gather
 from engineer_brain.sources.services.direct import PATIENT_SECONDS
@@ -46,6 +47,7 @@ class TicketList:
 def list_tickets(run: Run, view: View = "all", days: int = DONE_DAYS) -> TicketList:
     if days < 1:
         raise InputError(f"The number of days cannot be {days}.", "Give 1 or more.")
+    run.require_services()
     window = Window.of_days(days, run.as_of)
     pending = gather.start(window, run.settings, ["tickets"], offline=run.offline, seconds=PATIENT_SECONDS)
     findings, sources, warnings = pending.result()
@@ -53,7 +55,7 @@ def list_tickets(run: Run, view: View = "all", days: int = DONE_DAYS) -> TicketL
         warnings = [_NO_TRACKER]
     tickets = sorted(
         filter(_belongs(view, window), findings.tickets),
-        key=lambda ticket: (_ORDER.index(ticket.state), -(ticket.completed or ticket.updated).timestamp()),
+        key=lambda ticket: (_ORDER.index(ticket.state), -finished_at(ticket)),
     )
     return TicketList(view, window.since, dict(Counter(each.state for each in tickets)), tickets, sources, warnings)
 
@@ -62,6 +64,5 @@ def _belongs(view: View, window: Window) -> Callable[[Ticket], bool]:
     if view == "sprint":
         return lambda ticket: ticket.in_sprint
     return lambda ticket: (
-        ticket.state in _STATES[view]
-        and (ticket.state != "done" or (ticket.completed or ticket.updated).timestamp() >= window.start)
+        ticket.state in _STATES[view] and (ticket.state != "done" or finished_at(ticket) >= window.start)
     )

@@ -14,11 +14,12 @@ from pathlib import Path
 from engineer_brain.core.activity import SourceStatus
 from engineer_brain.core.background import in_background
 from engineer_brain.core.clock import Window
-from engineer_brain.core.documents import to_dict
-from engineer_brain.core.errors import BrainError, Notice, refuse_newer
-from engineer_brain.core.files import read_bytes, write_bytes
+from engineer_brain.core.documents import from_dict, to_dict
+from engineer_brain.core.errors import BrainError, Notice
+from engineer_brain.core.files import write_bytes
 from engineer_brain.core.findings import Findings, PullRequest
 from engineer_brain.core.services import CALENDARS, HOSTS, SERVICES, Subject
+from engineer_brain.core.stored import DamagedError, read_stored
 from engineer_brain.operations.collect import LONG_SECONDS, ask_services
 from engineer_brain.operations.run import Run
 from engineer_brain.sources.services import gather, narrow
@@ -57,7 +58,7 @@ class TrackRecord:
         self._kept, self._warnings = _read(self._path)
         self._complete = dict(self._kept.complete) if self._kept.owners == run.settings.owners else {}
         self._older: dict[str, Future[Findings]] = {}
-        for host in HOSTS:
+        for host in HOSTS if run.settings.services else ():
             since = self._complete.get(host, Window.all_time(run.as_of).since)
             if since < self._since:
                 query = Query(Window(since, run.as_of), Deadline.after(history_seconds), PULLS)
@@ -140,14 +141,8 @@ def _accounts(findings: Findings, host: str) -> set[tuple[str, str]]:
 
 
 def _read(path: Path) -> tuple[Kept, list[Notice]]:
-    if (data := read_bytes(path)) is None:
-        return Kept(), []
-    from pydantic import TypeAdapter
-
+    fix = "Run `engineer-brain update` while your services can be reached, which writes it anew."
     try:
-        stored = json.loads(data)
-        refuse_newer(stored["format"], FORMAT, path)
-        return TypeAdapter(Kept).validate_python(stored), []
-    except (ValueError, KeyError, TypeError, RecursionError):
-        fix = "Run `engineer-brain update` while your services can be reached, which writes it anew."
+        return read_stored(path, FORMAT, partial(from_dict, Kept), fix) or Kept(), []
+    except DamagedError:
         return Kept(), [Notice("services", f"{path} is damaged, so earlier answers were not used.", fix)]

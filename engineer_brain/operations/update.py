@@ -5,7 +5,7 @@ from typing import Literal
 
 from engineer_brain.brain import growth, layout, start
 from engineer_brain.brain.goals import goals_in, remember_goals
-from engineer_brain.brain.history import History
+from engineer_brain.brain.history import USERS_EDITS, History
 from engineer_brain.brain.outline import Outline
 from engineer_brain.brain.render import render_blocks, render_log
 from engineer_brain.core.activity import Activity, SourceStatus
@@ -21,7 +21,7 @@ from engineer_brain.insight.summary import build_profile
 from engineer_brain.notes.snapshot import snapshot
 from engineer_brain.operations.collect import collect
 from engineer_brain.operations.deliver import refresh
-from engineer_brain.operations.learnings import with_learnings
+from engineer_brain.operations.notes.learnings import with_learnings
 from engineer_brain.operations.run import Run
 from engineer_brain.operations.track_record import TrackRecord
 
@@ -158,7 +158,7 @@ def _write(run: Run, draft: _Draft, data: bytes, action: Action) -> str | None:
     path, history = run.workspace.brain, History(run.workspace)
     saved = None
     if draft.file.text:
-        note = "as it was adopted" if action == "adopted" else "your edits"
+        note = "as it was adopted" if action == "adopted" else USERS_EDITS
         saved = history.record(path, draft.data, note, by_user=True)
     if read_bytes(run.workspace.config) is None:
         write_bytes(run.workspace.config, start.first_config(run.templates, run.authors).encode())

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from datetime import date
 from pathlib import Path, PurePosixPath
 from typing import Literal
@@ -11,6 +11,7 @@ from engineer_brain.core.activity import Activity, Commit, SourceStatus
 from engineer_brain.core.clock import Window, local_day
 from engineer_brain.core.errors import InputError, Notice
 from engineer_brain.core.outside import merged_at, reference
+from engineer_brain.core.settings import Thresholds
 from engineer_brain.core.text import one_line
 from engineer_brain.core.wording import did_you_mean
 from engineer_brain.insight import topics
@@ -34,6 +35,10 @@ class Rule:
     growing_commits: int
     growing_pull_requests: int
     dormant_days: int
+
+    @classmethod
+    def of(cls, limits: Thresholds) -> "Rule":
+        return cls(*(getattr(limits, each.name) for each in fields(cls)))
 
 
 @dataclass(frozen=True)
@@ -113,14 +118,7 @@ def why(run: Run, topic: str, *, start: Path = Path()) -> Explanation:
             f"'{one_line(topic)}' is no skill, area, repository or path in {run.workspace.root}.{unread}",
             f"{hint}`engineer-brain reflect` lists your expertise.",
         )
-    limits = run.settings.thresholds
-    rule = Rule(
-        limits.strong_commits,
-        limits.strong_pull_requests,
-        limits.growing_commits,
-        limits.growing_pull_requests,
-        limits.dormant_days,
-    )
+    rule = Rule.of(run.settings.thresholds)
     return Explanation(topic, rule, answers, activity.unchecked, activity.sources, activity.warnings)
 
 

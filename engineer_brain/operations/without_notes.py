@@ -5,7 +5,7 @@ from dataclasses import replace
 from engineer_brain.notes.inbox.journal import Journal, read_journal
 from engineer_brain.operations.quarterly import quarterly
 from engineer_brain.operations.run import Run
-from engineer_brain.operations.sync import previous_workday, sync
+from engineer_brain.operations.sync import sync
 from engineer_brain.reports.review import Review
 from engineer_brain.reports.standup import Standup
 from engineer_brain.reports.standup_captures import Captures
@@ -14,7 +14,7 @@ from engineer_brain.reports.standup_captures import Captures
 def standup_without_notes(run: Run) -> Standup:
     """What the user dropped stays out."""
     today = run.as_of.date()
-    journal = read_journal(run.workspace, previous_workday(today, run.settings.workday_numbers), today)
+    journal = read_journal(run.workspace, run.settings.workday(today, -1), today)
     drops = Journal([line for line in journal.lines if line.kind == "drop"])
     return replace(sync(run, captures=Captures(drops, run.templates, run.settings, run.as_of)), warnings=[])
 

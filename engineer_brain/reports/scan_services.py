@@ -84,7 +84,7 @@ def code_host(name: str, activity: Activity, window: Window) -> CodeHost:
 
 def tracker(name: str, activity: Activity, window: Window) -> Tracker:
     own = (ticket for ticket in activity.outside.findings.tickets if ticket.source == name)
-    current = (t for t in own if t.state not in ("done", "cancelled") or finished_at(t) in window)
+    current = (t for t in own if not t.is_over or finished_at(t) in window)
     return Tracker(_answered(name, activity), sorted(current, key=lambda ticket: ticket.updated, reverse=True))
 
 

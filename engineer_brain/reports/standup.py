@@ -1,6 +1,8 @@
 """The standup: what was done, what is planned, and what is in the way."""
 
 import datetime
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from engineer_brain.core.activity import SourceStatus
@@ -56,3 +58,10 @@ def render(standup: Standup, templates: Templates, style: Style = "markdown") ->
         services={status: titles(standup.sources, status) for status in statuses},
         work_services={status: titles(standup.sources, status, among=HOSTS + TRACKERS) for status in statuses},
     )
+
+
+def links_in(text: str, links: Iterable[Link]) -> list[Link]:
+    """Those that it mentions. Two repositories may each have a #12, and then neither is linked."""
+    mentioned = [link for link in dict.fromkeys(links) if link.label in text]
+    labels = Counter(link.label for link in mentioned)
+    return [link for link in mentioned if labels[link.label] == 1]

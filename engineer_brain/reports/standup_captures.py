@@ -1,6 +1,6 @@
 """Brings captured lines into a standup: as lines of their own, as new words for its lines, or to drop one."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from datetime import date, datetime, time
 from typing import TypeVar
@@ -9,10 +9,10 @@ from engineer_brain.core.errors import Notice
 from engineer_brain.core.leaks import find_secrets
 from engineer_brain.core.settings import Settings
 from engineer_brain.core.templates import Templates
-from engineer_brain.notes.inbox.journal import Journal, is_morning, is_standing, next_workday
+from engineer_brain.notes.inbox.journal import Journal, is_morning, is_standing
 from engineer_brain.notes.inbox.lines import Line
 from engineer_brain.notes.inbox.wording import Section
-from engineer_brain.reports.standup import Item
+from engineer_brain.reports.standup import Item, links_in
 from engineer_brain.reports.standup_subjects import Subject, Thing, is_only_references, named, says
 
 T = TypeVar("T", bound=Thing)
@@ -121,7 +121,7 @@ class Captures:
         """By its words, which holds for the one standup that the drop was meant for."""
         for line in self._drops_in(section):
             said = _when(line)
-            last = said.date() if is_morning(said, self._settings) else next_workday(said.date(), self._settings)
+            last = said.date() if is_morning(said, self._settings) else self._settings.workday(said.date(), 1)
             is_bare_number = line.text.lstrip("#!").isdigit()
             applies = self._today <= last and written <= said and (unasked or line.section) and not is_bare_number
             if applies and says(text, line.text):
@@ -140,11 +140,9 @@ class Captures:
     def _item(self, section: Section, lines: list[Line]) -> Item:
         subjects = self._taken.get(lines[0], [])
         changes = list(dict.fromkeys(change for subject in subjects for change in subject.changes))
-        fresh = not lines[0].day or self._today <= next_workday(lines[0].day, self._settings)
+        fresh = not lines[0].day or self._today <= self._settings.workday(lines[0].day, 1)
         facts = (section, lines, changes, self._today, fresh, self._away)
         text = self._templates.phrase("notes/standup.j2", "captured", *facts)
-        links = [link for link in dict.fromkeys(link for each in subjects for link in each.links) if link.label in text]
-        labels = Counter(link.label for link in links)
         repos = {repo for subject in subjects for repo in subject.repos}
         tracked = [subject.ticket for subject in subjects] + [change.ticket for change in changes]
         tickets = {ticket.key for ticket in tracked if ticket}
@@ -152,7 +150,7 @@ class Captures:
             text=text,
             repo=repos.pop() if len(repos) == 1 else None,
             commits=list(dict.fromkeys(each for subject in subjects for each in subject.hashes)),
-            links=[link for link in links if labels[link.label] == 1],
+            links=links_in(text, (link for each in subjects for link in each.links)),
             ticket=tickets.pop() if len(tickets) == 1 else None,
             captured=True,
             unconfirmed=lines[0].unconfirmed,

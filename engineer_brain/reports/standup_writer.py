@@ -1,6 +1,5 @@
 """Words the lines of a standup."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
@@ -16,7 +15,7 @@ from engineer_brain.insight import agenda
 from engineer_brain.insight.bundles import bundle
 from engineer_brain.insight.change import Change
 from engineer_brain.insight.paths import is_written
-from engineer_brain.reports.standup import Item
+from engineer_brain.reports.standup import Item, links_in
 
 if TYPE_CHECKING:
     from engineer_brain.notes.inbox.wording import Section
@@ -159,9 +158,7 @@ def _item(
     repos = {change.repo for change in changes} | {pull.repository for pull in pulls}
     links = [Link(reference(pull), pull.url) for pull in pulls] or [link for each in changes for link in each.links]
     links += [Link(ticket.key, ticket.url) for ticket in tickets if ticket]
-    mentioned = [link for link in dict.fromkeys(links) if link.label in text]
-    labels = Counter(link.label for link in mentioned)  # two repositories may each have a #12
     hashes = [commit.hash for change in changes for commit in change.commits]
     repo = repos.pop() if len(repos) == 1 else None
     key = tickets[0].key if len(tickets) == 1 and tickets[0] else None
-    return Item(text, repo, hashes, [link for link in mentioned if labels[link.label] == 1], key)
+    return Item(text, repo, hashes, links_in(text, links), key)

@@ -11,6 +11,8 @@ from functools import lru_cache
 
 import Stemmer
 
+from engineer_brain.core.folding import ACCENTS, fold
+
 VERSION = f"2 {Stemmer.version()} {unicodedata.unidata_version}"
 """An index made under another version holds other terms. Raise the number when terms or passages change."""
 
@@ -18,12 +20,10 @@ _UNSPACED = (
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Burmese, Khmer
     "\u3005\u3041-\u3096\u30a1-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\U00020000-\U0003ffff"
 )
-_ACCENTS = "\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u0610-\u061a\u064b-\u065f\u0670"
-_MARKS = f"{_ACCENTS}\u0900-\u0963\u0966-\u0dff\u3099\u309a"  # parts of a word, though `\w` leaves them out
+_MARKS = f"{ACCENTS}\u0900-\u0963\u0966-\u0dff\u3099\u309a"  # parts of a word, though `\w` leaves them out
 _WORD = re.compile(rf"(?:[^\W_]+|[{_MARKS}{_UNSPACED}])+(?:(?<=\b[cC])\+\+|(?<=\b[cCfF])#)?")
 _PIECE = re.compile(rf"[{_UNSPACED}]|(?:(?![{_UNSPACED}])(?:[^\W_]|[{_MARKS}]))+")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
-_ACCENT = re.compile(f"[{_ACCENTS}]")
 _SPELLED_OUT = str.maketrans(
     {"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "ı": "i", "+": "p", "#": "sharp"}
 )
@@ -40,12 +40,6 @@ STOP_WORDS = frozenset(_STOP_WORDS.split())
 _local = threading.local()  # a stemmer serves one thread
 
 find_words = _WORD.finditer
-
-
-def fold(text: str) -> str:
-    if text.isascii():
-        return text.lower()
-    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold()))
 
 
 def written_words(text: str) -> list[str]:

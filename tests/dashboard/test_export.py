@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from benchmarks.browser import visit
 from engineer_brain.core.errors import BrainError
 from engineer_brain.dashboard.export import export
-from engineer_brain.operations.capture import capture
+from engineer_brain.operations.notes.capture import capture
 from engineer_brain.operations.run import begin
 from tests.sandbox import NOW, YESTERDAY
 from tests.services.fake_github import FakeGitHub

@@ -12,7 +12,7 @@ from engineer_brain.dashboard import charts, diffs, graph
 from engineer_brain.dashboard.prose import as_html, snippet
 from engineer_brain.insight.levels import checkpoints
 from engineer_brain.operations.claims import explain, list_claims
-from engineer_brain.operations.note_graph import Edge, Graph, Node
+from engineer_brain.operations.notes.graph import Edge, Graph, Node
 from engineer_brain.operations.reflect import reflect
 from engineer_brain.operations.run import begin
 from engineer_brain.operations.survey import overview, survey

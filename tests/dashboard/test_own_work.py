@@ -7,8 +7,8 @@ from playwright.sync_api import expect
 from benchmarks.browser import dashboard, settle, visit
 from engineer_brain.notes.entry import make_entry
 from engineer_brain.notes.proposals.record import Change
-from engineer_brain.operations.propose import propose
-from engineer_brain.operations.remember import remember
+from engineer_brain.operations.notes.propose import propose
+from engineer_brain.operations.notes.remember import remember
 from engineer_brain.operations.run import begin
 from tests.sandbox import NOW
 

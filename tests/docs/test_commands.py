@@ -8,6 +8,7 @@ import signal
 import sys
 from functools import cache
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 from typer.main import get_command
@@ -67,7 +68,10 @@ def can_run(call, known):
 
 @pytest.fixture(scope="module")
 def sample(tmp_path_factory):
-    return demo(tmp_path_factory.mktemp("docs") / "work", as_of=TODAY).workspace
+    root = demo(tmp_path_factory.mktemp("docs") / "work", as_of=TODAY).workspace
+    config = Path(root, ".engineer-brain/config.toml")  # the pages speak of a workspace of the user's own
+    config.write_text(config.read_text().replace("services = false", ""))
+    return root
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,6 @@ import pytest
 from mcp import Client
 
 from engineer_brain.brain.history import History, content_id
-from engineer_brain.core.crash import log_crash
 from engineer_brain.core.errors import RefusedError
 from engineer_brain.core.files import replace_bytes
 from engineer_brain.core.workspace import Workspace
@@ -86,7 +85,7 @@ def test_nothing_is_written_that_could_not_be_read_back(box):
 
 def test_a_call_over_the_limit_is_refused(box):
     async def call():
-        async with Client(personal_server(Scope(Workspace(box.work)), log_crash)) as client:
+        async with Client(personal_server(Scope(Workspace(box.work)))) as client:
             return await client.call_tool("remember", {"text": "x" * LARGEST_CALL})
 
     result = anyio.run(call)

@@ -1,6 +1,6 @@
 import pytest
 
-from engineer_brain.operations.capture import capture
+from engineer_brain.operations.notes.capture import capture
 from engineer_brain.operations.run import begin
 from engineer_brain.operations.sync import sync
 

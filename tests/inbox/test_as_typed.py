@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from engineer_brain.core.markdown import escaped, unescaped
 from engineer_brain.notes.inbox.lines import read_lines
-from engineer_brain.operations.inbox import file_lines, mark_lines
+from engineer_brain.operations.notes.inbox import file_lines, mark_lines
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 
 from engineer_brain.core.errors import InputError
 from engineer_brain.notes.store import Store
-from engineer_brain.operations.inbox import file_lines, mark_lines, show_inbox
+from engineer_brain.operations.notes.inbox import file_lines, mark_lines, show_inbox
 from engineer_brain.operations.quarterly import quarterly
 from engineer_brain.operations.update import update
 from engineer_brain.reports.review_formats import as_csv, as_markdown

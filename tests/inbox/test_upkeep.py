@@ -4,9 +4,9 @@ import pytest
 
 from engineer_brain.brain.history import History
 from engineer_brain.operations.doctor import doctor
-from engineer_brain.operations.note_graph import note_graph
-from engineer_brain.operations.note_index import index_notes
-from engineer_brain.operations.note_lint import lint_notes
+from engineer_brain.operations.notes.graph import note_graph
+from engineer_brain.operations.notes.index import index_notes
+from engineer_brain.operations.notes.lint import lint_notes
 from tests.sandbox import NOW, files_under
 
 

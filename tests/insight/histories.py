@@ -6,6 +6,7 @@ from itertools import count
 from engineer_brain.core.activity import Activity, Commit, Repo
 from engineer_brain.core.clock import Window, parse_moment
 from engineer_brain.core.settings import Settings
+from engineer_brain.core.templates import Templates
 from engineer_brain.insight.summary import build_profile
 from tests.sandbox import NOW
 
@@ -42,4 +43,4 @@ def profile(own, goals=(), personal=(), cloned=(), settings=None, everyones=0, *
     repos = {name: Repo(**blank | {"name": name, "personal": name in personal}) for name in sorted(names)}
     newest_first = sorted(own, key=lambda each: -each.authored)
     activity = Activity(Window.all_time(parse_moment(NOW)), repos=repos, commits=newest_first, **fields)
-    return build_profile(activity, settings or Settings(), list(goals))
+    return build_profile(activity, settings or Settings(), list(goals), Templates().phrase)

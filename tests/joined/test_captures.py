@@ -1,4 +1,4 @@
-from engineer_brain.operations.capture import capture
+from engineer_brain.operations.notes.capture import capture
 from engineer_brain.operations.run import begin
 from engineer_brain.operations.sync import sync
 from tests.sandbox import NOW

@@ -4,7 +4,6 @@ import anyio
 import pytest
 from mcp import Client
 
-from engineer_brain.core.crash import log_crash
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.mcp.scope import Scope
 from engineer_brain.mcp.table import personal_server
@@ -43,7 +42,7 @@ class Agent:
 
 @pytest.fixture
 def agent(box):
-    return Agent(personal_server(Scope(Workspace(box.work), as_of=NOW), log_crash))
+    return Agent(personal_server(Scope(Workspace(box.work), as_of=NOW)))
 
 
 @pytest.fixture

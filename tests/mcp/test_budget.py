@@ -39,7 +39,7 @@ def test_text_outlasts_the_records_and_warnings_outlast_the_text():
 
 
 def test_bytes_that_are_no_text_can_be_sent():
-    assert json.loads(encode({"file": "caf\udce9"}).encode()) == {"file": "caf?"}
+    assert json.loads(encode({"file": "caf\udce9"}).encode()) == {"file": "caf\ufffd"}
 
 
 words = st.builds(lambda text, times: text * times, st.text(max_size=8), st.integers(1, 200))

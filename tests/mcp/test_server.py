@@ -158,7 +158,7 @@ def test_updates_at_once_take_turns(agent, api):
 
 
 def test_settings_and_the_clock_are_read_on_each_call(box, agent, api):
-    agent.server = personal_server(Scope(Workspace(box.work)), str)
+    agent.server = personal_server(Scope(Workspace(box.work)))
     box.configure("not toml")
     assert "config.toml" in agent.error("scan")
     assert agent.call("doctor")["problems"]

@@ -7,8 +7,8 @@ from engineer_brain.brain.history import History
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.notes import snapshot as snapshots
 from engineer_brain.operations.history import list_versions, note_file, restore
-from engineer_brain.operations.lineage import lineage
-from engineer_brain.operations.remember import forget
+from engineer_brain.operations.notes.lineage import lineage
+from engineer_brain.operations.notes.remember import forget
 from engineer_brain.operations.run import begin
 from engineer_brain.operations.update import update
 from tests.sandbox import NOW, Repo, files_under
@@ -72,7 +72,7 @@ def test_a_secret_typed_by_hand_stays_out_of_history(workspace):
 
 
 def test_many_notes_are_one_step_and_only_the_edited_is_read_again(box, workspace, monkeypatch):
-    monkeypatch.setattr(snapshots, "_SETTLED_NS", -(10**9))
+    monkeypatch.setattr("engineer_brain.notes.folder.SETTLING_NS", 0)
     for number in range(60):
         (workspace.notes / f"{number}.md").write_text("Note\n" * (number // 2) ** 3)
     snapshots.snapshot(workspace)

@@ -7,9 +7,9 @@ from engineer_brain.core.errors import InputError, RefusedError
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.notes.entry import make_entry
 from engineer_brain.notes.naming import stem_for, title_from
-from engineer_brain.operations import remember as verbs
-from engineer_brain.operations.cards import list_notes, show_note
 from engineer_brain.operations.history import restore
+from engineer_brain.operations.notes import remember as verbs
+from engineer_brain.operations.notes.cards import list_notes, show_note
 from engineer_brain.operations.run import begin
 from tests.sandbox import NOW, files_under
 

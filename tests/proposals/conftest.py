@@ -1,8 +1,8 @@
 import pytest
 
 from engineer_brain.notes.proposals.record import Change
-from engineer_brain.operations import review
-from engineer_brain.operations.propose import propose
+from engineer_brain.operations.notes import review
+from engineer_brain.operations.notes.propose import propose
 from engineer_brain.operations.run import begin
 from tests.sandbox import NOW, files_under
 

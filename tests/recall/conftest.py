@@ -1,6 +1,6 @@
 import pytest
 
-from engineer_brain.operations.recall import Work, recall
+from engineer_brain.operations.notes.recall import Work, recall
 from engineer_brain.operations.run import begin
 
 

@@ -5,11 +5,10 @@ import pytest
 from hypothesis import given
 from mcp import Client
 
-from engineer_brain.core.crash import log_crash
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.mcp.scope import Scope
 from engineer_brain.mcp.table import personal_server
-from engineer_brain.operations.recall import as_text
+from engineer_brain.operations.notes.recall import as_text
 from engineer_brain.operations.run import begin
 from engineer_brain.search.budget import tokens
 from tests.sandbox import NOW
@@ -165,7 +164,7 @@ def test_the_budget_holds_for_what_is_printed(box, memory, form):
 
 def test_the_tool_gives_what_the_command_prints(box, notebook):
     async def ask():
-        async with Client(personal_server(Scope(Workspace(box.work)), log_crash)) as client:
+        async with Client(personal_server(Scope(Workspace(box.work)))) as client:
             return await client.call_tool("recall", {"query": "pool", "limit": 1})
 
     reply = json.loads(anyio.run(ask).content[0].text)

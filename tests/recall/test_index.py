@@ -24,7 +24,7 @@ def thirty(memory):
 
 
 def test_one_edited_note_is_read_and_indexed_alone(thirty, monkeypatch):
-    monkeypatch.setattr(files, "SETTLING_NS", 0)
+    monkeypatch.setattr("engineer_brain.notes.folder.SETTLING_NS", 0)
     thirty.recall("cache")
     assert thirty.work.indexed == 31
     read, read_note = [], files.read_note
@@ -56,7 +56,7 @@ def test_renames_and_deletions(thirty):
 
 
 def test_a_malformed_note_warns_each_time_and_hides_no_other(thirty, monkeypatch):
-    monkeypatch.setattr(files, "SETTLING_NS", 0)
+    monkeypatch.setattr("engineer_brain.notes.folder.SETTLING_NS", 0)
     broken = thirty.write("broken.md", "---\ntitle: [never closed\n---\nA stampede too.\n")
     (thirty.notes / "bytes.md").write_bytes(bytes(range(256)))
     thirty.write("spaces.md", "# A" + " " * 200_000 + "title")

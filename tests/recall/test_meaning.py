@@ -13,7 +13,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from engineer_brain.operations.recall import Work, recall
+from engineer_brain.operations.notes.recall import Work, recall
 from engineer_brain.operations.run import begin
 from engineer_brain.search import embedder
 from tests.sandbox import MACHINE_ENV, PROJECT

@@ -28,8 +28,8 @@ def surface():
     entries = {}
     for program in (app.PROGRAM, team_app.PROGRAM):
         entries |= _commands(typer.main.get_command(program.build()), program.name)
-    entries |= anyio.run(_mcp, "engineer-brain", personal_server(None, str))
-    entries |= anyio.run(_mcp, "team-brain", team_server(None, str))
+    entries |= anyio.run(_mcp, "engineer-brain", personal_server(None))
+    entries |= anyio.run(_mcp, "team-brain", team_server(None))
     return entries | _routes() | _python() | {"config.toml": _input(json_schema(Settings))}
 
 

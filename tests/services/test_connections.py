@@ -9,6 +9,7 @@ from keyring.backends import null
 
 from engineer_brain.core import secrets
 from engineer_brain.core.errors import InputError
+from engineer_brain.core.stored import DamagedError
 from engineer_brain.sources.services import store
 from engineer_brain.sources.services.connections import look_up, service_address
 from engineer_brain.sources.services.protocol import Connection, ServiceError
@@ -116,7 +117,7 @@ def test_an_edited_record_does_not_take_the_token_along():
 @pytest.mark.parametrize("text", ["", "[]", "{}", '{"address": 1}', '{"address": "a", "options": 1}'])
 def test_a_damaged_record_is_named_and_can_be_replaced(text):
     secrets.write_private(store.record_file("gitlab"), text.encode())
-    with pytest.raises(InputError, match=r"gitlab\.json is damaged"):
+    with pytest.raises(DamagedError, match=r"gitlab\.json is damaged"):
         look_up("gitlab")
     store.save("gitlab", Connection(OWN, TOKEN), "sam")
     assert pair("gitlab") == (OWN, TOKEN)

@@ -6,6 +6,7 @@ import signal
 import stat
 import subprocess
 from contextlib import contextmanager, suppress
+from functools import partial
 
 import pytest
 
@@ -85,7 +86,9 @@ def test_a_wrong_call_asks_nothing_and_repeats_no_token(box, server, words, said
 def terminal(command):
     """Yields the process, and a function that reads the screen up to some words and then types."""
     ours, theirs = pty.openpty()
-    process = subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, start_new_session=True)
+    hears_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a job in the background ignores it
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+    process = subprocess.Popen(command, **streams, start_new_session=True, preexec_fn=hears_ctrl_c)
     os.close(theirs)
     screen = bytearray()
 

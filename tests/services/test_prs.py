@@ -140,7 +140,7 @@ def test_offline_shows_the_last_answer_and_its_age(box, github):
     github.requests.clear()
     done = box.run("prs", "--as-of", NOW, "--offline")
     assert "acme/api#12" in done.stdout and "None in the last answer from GitHub." in done.stdout
-    assert "under a minute ago" in done.stderr
+    assert "less than a minute ago" in done.stderr
     assert github.requests == []
 
 

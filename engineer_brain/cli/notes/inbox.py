@@ -7,14 +7,13 @@ from typing import TYPE_CHECKING, Annotated, get_args
 import typer
 
 from engineer_brain.cli import options
-from engineer_brain.cli.output import present
 from engineer_brain.core.errors import BrainError, InputError
 from engineer_brain.core.text import one_line
 from engineer_brain.notes.note import Kind
-from engineer_brain.operations.run import Run, begin
+from engineer_brain.operations.run import Run
 
 if TYPE_CHECKING:
-    from engineer_brain.operations.inbox import Action, Inbox, Waiting
+    from engineer_brain.operations.notes.inbox import Action, Inbox, Waiting
 
 _TEMPLATE = "notes/inbox.txt.j2"
 
@@ -29,12 +28,10 @@ def inbox(
     tick: Annotated[str | None, typer.Option(metavar="LINES", help="These plans or blockers are over.")] = None,
     confirm: Annotated[str | None, typer.Option(metavar="LINES", help="Accept these lines of an assistant's.")] = None,
     discard: Annotated[str | None, typer.Option(metavar="LINES", help="Remove these. History keeps them.")] = None,
-    workspace: options.WorkspaceOption = None,
-    as_of: options.AsOf = None,
     dry_run: options.DryRun = False,
-    as_json: options.Json = False,
-    strict: options.Strict = False,
-    quiet: options.Quiet = False,
+    *,
+    run: options.Dated,
+    out: options.Out,
 ) -> None:
     """Suggest where each captured line belongs, and file it.
 
@@ -43,7 +40,7 @@ def inbox(
     $ engineer-brain notes inbox
     $ engineer-brain notes inbox --all
     """
-    from engineer_brain.operations import inbox as operation
+    from engineer_brain.operations.notes import inbox as operation
 
     marks: dict[Action, str | None] = {"ticked": tick, "confirmed": confirm, "discarded": discard}
     if sum(each is not None for each in (file, *marks.values())) + everything > 1:
@@ -51,7 +48,6 @@ def inbox(
         raise InputError("Only one of --file, --all, --tick, --confirm and --discard can be given.", fix)
     if (to or kind) and file is None and not everything:
         raise InputError("--to and --kind say where to file, but not what.", "Add --file LINES, or --all.")
-    run = begin(workspace, as_of=as_of)
     if file is not None or everything:
         chosen = None if file is None else _numbers(file)
         result = operation.file_lines(run, chosen, to=to, kind=kind, dry_run=dry_run)
@@ -59,14 +55,8 @@ def inbox(
         result = operation.mark_lines(run, marked[0][0], _numbers(marked[0][1]), dry_run=dry_run)
     else:
         result = operation.show_inbox(run)
-    asks = not (result.action or as_json or dry_run) and sys.stdin.isatty() and sys.stdout.isatty()
-    present(
-        result,
-        lambda: run.templates.render(_TEMPLATE, it=result, asks=asks),
-        as_json=as_json,
-        quiet=quiet,
-        strict=strict,
-    )
+    asks = not (result.action or out.as_json or dry_run) and sys.stdin.isatty() and sys.stdout.isatty()
+    out.render(run.templates, _TEMPLATE, result, asks=asks)
     for each in result.lines if asks else ():
         if each.state != "secret" and not _ask(run, each):
             break
@@ -99,7 +89,7 @@ def _ask(run: Run, each: "Waiting") -> bool:
 
 
 def _carry_out(run: Run, each: "Waiting", answer: str) -> "Inbox":
-    from engineer_brain.operations.inbox import file_lines, mark_lines
+    from engineer_brain.operations.notes.inbox import file_lines, mark_lines
 
     marks: dict[str, Action] = {"t": "ticked", "c": "confirmed", "d": "discarded"}
     word = answer.casefold()

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from engineer_brain.cli.options import Json, Quiet, Strict, WorkspaceOption
+from engineer_brain.cli.options import Out, WorkspaceOption
 from engineer_brain.cli.output import Document
 from engineer_brain.cli.team.options import AllowHttp, Key, admitting, in_team, show
 from engineer_brain.operations.team import admission
@@ -54,11 +54,9 @@ def whoami(session: Session) -> Document:
     return admission.whoami(session)
 
 
-def teams(
-    workspace: WorkspaceOption = None, as_json: Json = False, strict: Strict = False, quiet: Quiet = False
-) -> None:
+def teams(workspace: WorkspaceOption = None, *, out: Out) -> None:
     """List the teams that you are in."""
-    show(workspace, admission.teams(workspace), "teams", as_json, strict, quiet)
+    show(workspace, admission.teams(workspace), "teams", out)
 
 
 def use(
@@ -68,13 +66,12 @@ def use(
     ] = None,
     allow_http: AllowHttp = False,
     workspace: WorkspaceOption = None,
-    as_json: Json = False,
-    strict: Strict = False,
-    quiet: Quiet = False,
+    *,
+    out: Out,
 ) -> None:
     """Make one of your teams this workspace's."""
     with Choice(workspace, team).open() as session:
-        show(workspace, admission.use(session, moved_to, allow_http=allow_http), "teams", as_json, strict, quiet)
+        show(workspace, admission.use(session, moved_to, allow_http=allow_http), "teams", out)
 
 
 @in_team("leave")

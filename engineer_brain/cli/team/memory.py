@@ -1,17 +1,16 @@
 """`recall`, `remember`, `correct`, `history`, `restore` and `forget`."""
 
-import sys
 from typing import Annotated
 
 import typer
 
 from engineer_brain.cli.output import Document
+from engineer_brain.cli.piped import given_text
 from engineer_brain.cli.team.options import Key, in_team
-from engineer_brain.core.files import readable
 from engineer_brain.operations.team import memories
 from engineer_brain.operations.team import recall as recalling
 from engineer_brain.operations.team.session import Session
-from engineer_brain.team.wire import MAX_BODY, MAX_RESULTS, MAX_TEXT, Kind, TooLargeError
+from engineer_brain.team.wire import MAX_BODY, MAX_RESULTS, Kind
 
 
 def _number(typed: str) -> int:
@@ -52,14 +51,20 @@ def remember(
     text: Annotated[str, typer.Argument(metavar="TEXT", help="What holds and why, or - to read it from stdin.")],
     kind: Annotated[Kind | None, typer.Option(help="What it is. By default, a finding.")] = None,
     source_ref: Annotated[
-        str, typer.Option(metavar="REF", help="A file, link or commit. The same one again updates its memory.")
+        str,
+        typer.Option(
+            "--source-ref",
+            "--source",
+            metavar="REF",
+            help="A file, link or commit. The same one again updates its memory.",
+        ),
     ] = "",
 ) -> Document:
     """Share a finding, decision or question with the team.
 
     $ team-brain remember PAY-7 "Refunds settle in two days."
     """
-    said = _given(text)
+    said = given_text(text, MAX_BODY)
     return memories.remember(session, key, said, kind=kind, source_ref=source_ref)
 
 
@@ -77,7 +82,7 @@ def correct(
 
     $ team-brain correct 1 "Refunds settle in three days."
     """
-    said = None if text is None else _given(text)
+    said = None if text is None else given_text(text, MAX_BODY)
     return memories.correct(session, id, said, kind=kind, if_revision=if_revision)
 
 
@@ -107,12 +112,3 @@ def forget(
 ) -> Document:
     """Take a memory out of recall. Its history stays."""
     return memories.forget(session, id, erase=erase)
-
-
-def _given(text: str) -> str:
-    if text != "-":
-        return text
-    data = sys.stdin.buffer.read(MAX_BODY + 1) if sys.stdin else b""
-    if len(data) > MAX_BODY:
-        raise TooLargeError(f"The memory is too long: the limit is {MAX_TEXT:,} characters.", "Shorten it.")
-    return readable(data)

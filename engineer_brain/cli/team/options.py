@@ -1,17 +1,18 @@
 """The arguments and options that several team verbs share, and the way that they print a result."""
 
 from collections.abc import Callable
-from inspect import Parameter, Signature, signature
+from inspect import Parameter, signature
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from engineer_brain.cli.options import Json, Quiet, Strict, WorkspaceOption, shared
-from engineer_brain.cli.output import Document, present
+from engineer_brain.cli.groups import Command, Group, signed
+from engineer_brain.cli.options import Out, WorkspaceOption, shared
+from engineer_brain.cli.output import Document, Output
 from engineer_brain.core.templates import Templates
 from engineer_brain.operations.team.session import Choice
-from engineer_brain.team.client.address import SERVER_VARIABLE, new_address
+from engineer_brain.team.client.address import SERVER_VARIABLE, Address, new_address
 from engineer_brain.team.client.folder import Folder
 
 Key = Annotated[str, typer.Argument(metavar="KEY", help="The initiative, such as PAY-7.")]
@@ -25,35 +26,29 @@ _NewServer = Annotated[
 ]
 
 Verb = Callable[..., Document]
-Command = Callable[..., None]
 
-_EVERYWHERE = {
-    "workspace": (WorkspaceOption, None),
-    "as_json": (Json, False),
-    "strict": (Strict, False),
-    "quiet": (Quiet, False),
-}
+
+def _choice(workspace: WorkspaceOption = None, team: Team = None, server: Server = None) -> Choice:
+    return Choice(workspace, team, server)
+
+
+def _address(server: _NewServer = None, allow_http: AllowHttp = False) -> Address:
+    return new_address(server, allow_http=allow_http)
+
+
+Chosen = Annotated[Choice, Group(_choice)]
+_NewAddress = Annotated[Address, Group(_address)]
 
 
 def in_team(template: str, *, works_offline: bool = False) -> Callable[[Verb], Command]:
     """Makes a command of a function whose first parameter is the `Session`, and prints what it returns."""
 
     def decorate(verb: Verb) -> Command:
-        def command(
-            workspace: Path | None,
-            team: str | None,
-            server: str | None,
-            as_json: bool,
-            strict: bool,
-            quiet: bool,
-            offline: bool = False,
-            **own: Any,
-        ) -> None:
-            with Choice(workspace, team, server).open(offline=offline) as session:
-                show(workspace, verb(session, **own), template, as_json, strict, quiet)
+        def command(*, offline: _Offline = False, choice: Chosen, out: Out, **own: Any) -> None:
+            with choice.open(offline=offline) as session:
+                out.render(session.templates, f"team/{template}.txt.j2", verb(session, **own))
 
-        added: dict[str, tuple[Any, Any]] = {"offline": (_Offline, False)} if works_offline else {}
-        return _signed(command, verb, 1, added | {"team": (Team, None), "server": (Server, None)})
+        return signed(command, verb, [*_parameters(verb)[1:], *_parameters(command)[0 if works_offline else 1 : -1]])
 
     return decorate
 
@@ -62,38 +57,17 @@ def admitting(template: str) -> Callable[[Verb], Command]:
     """Likewise for a verb that gets a key. Its first parameters are the workspace and the server's `Address`."""
 
     def decorate(verb: Verb) -> Command:
-        def command(
-            workspace: Path | None,
-            server: str | None,
-            allow_http: bool,
-            as_json: bool,
-            strict: bool,
-            quiet: bool,
-            **own: Any,
-        ) -> None:
-            result = verb(workspace, new_address(server, allow_http=allow_http), **own)
-            show(workspace, result, template, as_json, strict, quiet)
+        def command(*, address: _NewAddress, workspace: WorkspaceOption = None, out: Out, **own: Any) -> None:
+            show(workspace, verb(workspace, address, **own), template, out)
 
-        return _signed(command, verb, 2, {"server": (_NewServer, None), "allow_http": (AllowHttp, False)})
+        return signed(command, verb, [*_parameters(verb)[2:], *_parameters(command)[:-1]])
 
     return decorate
 
 
-def show(workspace: Path | None, result: Document, template: str, as_json: bool, strict: bool, quiet: bool) -> None:
-    def text() -> str:
-        return Templates(Folder.find(workspace).workspace).render(f"team/{template}.txt.j2", it=result)
-
-    present(result, text, as_json=as_json, quiet=quiet, strict=strict)
+def show(workspace: Path | None, result: Document, template: str, out: Output) -> None:
+    out.render(Templates(Folder.find(workspace).workspace), f"team/{template}.txt.j2", result)
 
 
-def _signed(command: Command, verb: Verb, supplied: int, added: dict[str, tuple[Any, Any]]) -> Command:
-    """`command`, as typer is to see it: with the verb's name, help and later parameters, and the shared options."""
-    parameters = list(signature(verb).parameters.values())[supplied:]
-    parameters += [
-        Parameter(name, Parameter.KEYWORD_ONLY, annotation=kind, default=default)
-        for name, (kind, default) in (added | _EVERYWHERE).items()
-    ]
-    command.__name__, command.__doc__ = verb.__name__, verb.__doc__
-    command.__annotations__ = {each.name: each.annotation for each in parameters}
-    vars(command)["__signature__"] = Signature(parameters)
-    return command
+def _parameters(function: Callable[..., object]) -> list[Parameter]:
+    return list(signature(function).parameters.values())

@@ -8,8 +8,7 @@ import typer
 
 from engineer_brain.cli.options import Json, WorkspaceOption
 from engineer_brain.cli.team.options import Server, Team
-from engineer_brain.core.crash import log_crash
-from engineer_brain.core.templates import data_folder, sandbox
+from engineer_brain.core.templates import Templates
 from engineer_brain.operations.team.session import Choice
 from engineer_brain.team.client.folder import Folder
 from engineer_brain.team.wire import DEFAULT_PORT
@@ -43,7 +42,7 @@ def serve(
 
     def ready(url: str, database: str) -> None:
         document = {"url": url, "database": database, "warnings": []}
-        text = sandbox(data_folder("templates")).get_template("team/serve.txt.j2").render(it=document)
+        text = Templates().render("team/serve.txt.j2", it=document)
         print(json.dumps(document) if as_json else text.rstrip("\n"), flush=True)
 
     server.serve(
@@ -69,4 +68,4 @@ def mcp(workspace: WorkspaceOption = None, team: Team = None, server: Server = N
 
     if sys.stdin.isatty():
         print(f"Serving {root} on stdio. An assistant starts this command itself; Ctrl-D ends it.", file=sys.stderr)
-    serve_stdio(team_server(Choice(root, team, server), log_crash))
+    serve_stdio(team_server(Choice(root, team, server)))

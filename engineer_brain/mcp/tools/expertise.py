@@ -6,8 +6,7 @@ from pydantic import Field
 
 from engineer_brain.mcp.budget import Spare
 from engineer_brain.mcp.offer import Reply
-from engineer_brain.mcp.scope import AsOf, Authors, Scope
-from engineer_brain.mcp.tools.work import Offline
+from engineer_brain.mcp.scope import AsOf, Authors, Offline, Scope
 from engineer_brain.operations.reflect import reflect as look_back
 from engineer_brain.operations.why import why as explain
 

@@ -6,12 +6,12 @@ from pydantic import Field
 
 from engineer_brain.mcp.budget import Spare
 from engineer_brain.mcp.offer import Reply
-from engineer_brain.mcp.scope import AsOf, Scope
+from engineer_brain.mcp.scope import AsOf, DryRun, Scope
 from engineer_brain.notes.inbox.wording import CaptureKind
-from engineer_brain.operations import capture as operation
-from engineer_brain.operations.inbox import show_inbox
-from engineer_brain.operations.note_graph import note_graph
-from engineer_brain.operations.note_lint import lint_notes
+from engineer_brain.operations.notes import capture as operation
+from engineer_brain.operations.notes.graph import note_graph
+from engineer_brain.operations.notes.inbox import show_inbox
+from engineer_brain.operations.notes.lint import lint_notes
 
 GRAPH_SPARE = (Spare("orphans", 10), Spare("edges", 20), Spare("nodes", 20))
 
@@ -21,7 +21,7 @@ def capture(
     text: Annotated[str, Field(description="One line, in the user's voice. No secrets.")],
     kind: Annotated[CaptureKind | None, Field(description="By default, what the wording suggests.")] = None,
     date: Annotated[str | None, Field(description="2026-03-11, yesterday or a weekday. By default, today.")] = None,
-    dry_run: Annotated[bool, Field(description="Say what would be captured, and write nothing.")] = False,
+    dry_run: DryRun = False,
 ) -> Reply:
     """Add a line that git does not record to the user's inbox: work done, a plan or a blocker for the next standup, a
     win for the review, or a learning. It shows as unconfirmed until the user confirms it."""

@@ -6,11 +6,11 @@ from pydantic import Field
 
 from engineer_brain.mcp.budget import Spare
 from engineer_brain.mcp.offer import Reply
-from engineer_brain.mcp.scope import Scope
+from engineer_brain.mcp.scope import DryRun, Scope
 from engineer_brain.notes.entry import make_entry
 from engineer_brain.notes.note import Kind
-from engineer_brain.operations.cards import list_notes, show_note
-from engineer_brain.operations.drafts import forget_as_assistant, remember_as_assistant
+from engineer_brain.operations.notes.cards import list_notes, show_note
+from engineer_brain.operations.notes.drafts import forget_as_assistant, remember_as_assistant
 
 REMEMBER_SPARE = (Spare("diff"),)
 FORGET_SPARE = (Spare("backlinks", 3),)
@@ -18,7 +18,6 @@ SHOW_SPARE = (Spare("note.links", 3), Spare("note.backlinks", 3), Spare("near", 
 LIST_SPARE = (Spare("notes", 5),)
 
 _Name = Annotated[str, Field(description="A note's title, alias, id or path.")]
-_DryRun = Annotated[bool, Field(description="Show what would happen, and write nothing.")]
 
 
 def remember(
@@ -31,7 +30,7 @@ def remember(
     alias: Annotated[list[str] | None, Field(description="Other names for a new note.")] = None,
     tag: Annotated[list[str] | None, Field(description="Tags for a new note.")] = None,
     fact: Annotated[list[str] | None, Field(description="Values that may change, each as NAME=VALUE.")] = None,
-    dry_run: _DryRun = False,
+    dry_run: DryRun = False,
 ) -> Reply:
     """Keep a lesson, decision or win, or something about a project or person, for later sessions. A new note is
     `inserted` as a draft, and a change to an existing one is `proposed`; both wait for the user's approval. What is
@@ -46,7 +45,7 @@ def forget(
     scope: Scope,
     name: _Name,
     reason: Annotated[str | None, Field(description="Why it no longer holds. The user reads this.")] = None,
-    dry_run: _DryRun = False,
+    dry_run: DryRun = False,
 ) -> Reply:
     """Propose that a note be retired. It stays as it is until the user approves."""
     return Reply(forget_as_assistant(scope.begin(), name, reason=reason, dry_run=dry_run))

@@ -7,11 +7,11 @@ from pydantic import Field
 
 from engineer_brain.mcp.budget import Spare
 from engineer_brain.mcp.offer import Reply
-from engineer_brain.mcp.scope import Scope
+from engineer_brain.mcp.scope import DryRun, Scope
 from engineer_brain.notes.note import Kind
 from engineer_brain.notes.proposals.record import Change, ChangeKind, Proposal
-from engineer_brain.operations.propose import propose as make_proposal
-from engineer_brain.operations.review import list_proposals
+from engineer_brain.operations.notes.propose import propose as make_proposal
+from engineer_brain.operations.notes.review import list_proposals
 
 PROPOSE_SPARE = tuple(Spare(f"proposal.{part}") for part in ("before", "after", "text", "old", "diff"))
 REVIEW_SPARE = tuple(Spare(f"proposals.{part}") for part in ("diff", "text", "old", "before", "after"))
@@ -38,7 +38,7 @@ def propose(
     provisional: Annotated[bool, Field(description="For fact: the value is not yet sure.")] = False,
     note_kind: Annotated[Kind, Field(description="For new: what the note is.")] = "learning",
     source: Annotated[str | None, Field(description="The evidence: a link, commit, file or conversation.")] = None,
-    dry_run: Annotated[bool, Field(description="Show the diff, and store nothing.")] = False,
+    dry_run: DryRun = False,
 ) -> Reply:
     """Ask the user for a change to an existing note or to their own lines of BRAIN.md. Nothing changes until they
     approve it in `engineer-brain review`, which you must leave to them. Give only the arguments that the kind names."""

@@ -1,12 +1,8 @@
 """What is open on GitHub and GitLab: `prs`."""
 
-from typing import Annotated
-
-from pydantic import Field
-
 from engineer_brain.mcp.budget import Spare
 from engineer_brain.mcp.offer import Reply
-from engineer_brain.mcp.scope import AsOf, Scope
+from engineer_brain.mcp.scope import AsOf, Offline, Scope
 from engineer_brain.operations.prs import as_text
 from engineer_brain.operations.prs import prs as list_pull_requests
 
@@ -15,7 +11,7 @@ PRS_SPARE = (Spare("stale"), Spare("mine"), Spare("to_review"))
 
 def prs(
     scope: Scope,
-    offline: Annotated[bool, Field(description="Ask no service, and use each one's last good answer.")] = False,
+    offline: Offline = False,
     as_of: AsOf = None,
 ) -> Reply:
     """List the open pull requests on GitHub and GitLab that need the user's review, their own, and their stale ones.

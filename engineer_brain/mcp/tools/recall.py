@@ -7,8 +7,8 @@ from pydantic import Field
 from engineer_brain.mcp.budget import Spare
 from engineer_brain.mcp.offer import Reply
 from engineer_brain.mcp.scope import AsOf, Authors, Scope
-from engineer_brain.operations.recall import LARGEST_LIMIT, LIMIT
-from engineer_brain.operations.recall import recall as search
+from engineer_brain.operations.notes.recall import LARGEST_LIMIT, LIMIT
+from engineer_brain.operations.notes.recall import recall as search
 
 RECALL_SPARE = (Spare("results"),)
 

@@ -1,13 +1,8 @@
 """Keeping the profile in order: `update` and `doctor`."""
 
-from typing import Annotated
-
-from pydantic import Field
-
 from engineer_brain.mcp.budget import Spare
 from engineer_brain.mcp.offer import Reply
-from engineer_brain.mcp.scope import AsOf, Authors, Scope
-from engineer_brain.mcp.tools.work import Offline
+from engineer_brain.mcp.scope import AsOf, Authors, DryRun, Offline, Scope
 from engineer_brain.operations.doctor import doctor as examine
 from engineer_brain.operations.update import update as rewrite
 
@@ -17,7 +12,7 @@ DOCTOR_SPARE = (Spare("parts.findings", 1),)
 
 def update(
     scope: Scope,
-    dry_run: Annotated[bool, Field(description="Show what would change, and write nothing.")] = False,
+    dry_run: DryRun = False,
     author: Authors = None,
     as_of: AsOf = None,
     offline: Offline = False,

@@ -8,14 +8,12 @@ from engineer_brain.core.clock import parse_moment
 from engineer_brain.core.text import Style
 from engineer_brain.mcp.budget import Spare
 from engineer_brain.mcp.offer import Reply
-from engineer_brain.mcp.scope import AsOf, Authors, Scope
+from engineer_brain.mcp.scope import AsOf, Authors, Offline, Scope
 from engineer_brain.operations.quarterly import quarterly as write_review
 from engineer_brain.operations.scan import scan as scan_period
 from engineer_brain.operations.sync import sync as write_standup
 from engineer_brain.reports.review_formats import as_csv, as_markdown
 from engineer_brain.reports.standup import render
-
-Offline = Annotated[bool, Field(description="Ask no service, and use each one's last good answer.")]
 
 SCAN_SPARE = (
     Spare("files_touched.*", 5),
@@ -77,7 +75,9 @@ def scan(
 def sync(
     scope: Scope,
     since: Annotated[str | None, Field(description="Start at this date, not at the previous workday.")] = None,
-    format: Annotated[Style, Field(description="Where `text` will be pasted.")] = "markdown",
+    format: Annotated[
+        Literal[Style, "json"], Field(description="Where `text` will be pasted. With json there is none.")
+    ] = "markdown",
     author: Authors = None,
     as_of: AsOf = None,
     offline: Offline = False,
@@ -85,7 +85,7 @@ def sync(
     """Get today's standup: done, planned and blockers. `text` is ready to paste. Despite its name, it only reads."""
     run = scope.begin(author, as_of, offline=offline)
     standup = write_standup(run, since)
-    return Reply(standup, render(standup, run.templates, format))
+    return Reply(standup, None if format == "json" else render(standup, run.templates, format))
 
 
 def quarterly(

@@ -12,9 +12,9 @@ from engineer_brain.core.files import read_bytes, readable
 from engineer_brain.core.settings import Settings
 from engineer_brain.core.state import read_section, save_state
 from engineer_brain.core.workspace import Workspace
+from engineer_brain.notes.inbox import INBOX
 from engineer_brain.notes.inbox.lines import Line, filed_lines, read_lines
 
-INBOX = "inbox.md"
 REACH_DAYS = 45
 """How long before a standup a filed line is still looked for: it may be the last active day."""
 
@@ -55,17 +55,9 @@ def remember_filed(workspace: Workspace, path: str, lines: Iterable[Line]) -> No
         save_state(workspace, _STATE_KEY, filed | {path: [min(days), max(days)]})
 
 
-def next_workday(day: date, settings: Settings, count: int = 1) -> date:
-    workdays = settings.workday_numbers
-    while count:
-        day += timedelta(days=1)
-        count -= day.weekday() in workdays
-    return day
-
-
 def last_day_planned(line: Line, settings: Settings) -> date:
     """A plan with no date stays until it is ticked."""
-    return next_workday(line.day, settings, settings.thresholds.plan_workdays) if line.day else date.max
+    return settings.workday(line.day, settings.thresholds.plan_workdays) if line.day else date.max
 
 
 def is_standing(line: Line, now: datetime, settings: Settings) -> bool:

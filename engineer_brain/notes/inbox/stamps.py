@@ -5,6 +5,7 @@ from datetime import date, datetime, time
 from typing import NamedTuple
 
 from engineer_brain.brain.dates import split_day
+from engineer_brain.core.clock import is_plausible
 
 ISO = r"(\d{4}-\d\d-\d\d)(?:[ T](\d\d?:\d\d)(?::\d\d)?)?(?![\w-])"
 _ISO_DAY = re.compile(r"(\d{4}-\d\d-\d\d)(?:T(?=\d\d?:\d\d)|(?![\w-]))")
@@ -37,7 +38,7 @@ def split_stamp(text: str) -> Stamp | None:
         day, written = split_day(text) if re.search(r"\d", text[:25]) else (None, "")
         rest = text[len(written) :]
     closing = _CLOSING.match(rest)
-    if not written or not (closing or iso) or (day and not 1971 <= day.year < 3000):
+    if not written or not (closing or iso) or (day and not is_plausible(day)):
         return None
     at, rest = split_time(rest[closing.end() if closing else 0 :])
     return Stamp(day, at, written, rest)
@@ -65,4 +66,4 @@ def iso_moment(day: str, at: str | None) -> datetime | None:
         moment = datetime.fromisoformat(f"{day}T{(at or '0:00').zfill(5)}")
     except ValueError:
         return None
-    return moment if 1971 <= moment.year < 3000 else None
+    return moment if is_plausible(moment) else None

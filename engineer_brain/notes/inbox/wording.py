@@ -91,7 +91,9 @@ def ends_mid_phrase(text: str) -> bool:
 
 def key_words(text: str) -> set[str]:
     """The words that tell one line from another, without their endings."""
+    from engineer_brain.search.analysis import stem
+
     words = re.findall(r"[^\W\d_][^\W_]*-\d+|#\d+|[^\W_]+", re.sub(r"['’]s\b", "", text.casefold()))
     irregular = {"wrote": "write", "written": "write", "ran": "run", "met": "meet", "built": "build", "sent": "send"}
     told = (irregular.get(word, word) for word in words if word not in _LITTLE_WORDS)
-    return {re.sub(r"(.)\1$", r"\1", re.sub(r"(?<=\w{3})(?:ie[sd]|ing|ed|es|s|e|y)$", "", word)) for word in told}
+    return set(map(stem, told))

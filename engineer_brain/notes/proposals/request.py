@@ -9,7 +9,7 @@ from engineer_brain.core.wording import listing, no_such
 from engineer_brain.notes.naming import FOLDERS
 from engineer_brain.notes.note import parse_note
 from engineer_brain.notes.proposals.record import BRAIN, Change
-from engineer_brain.notes.proposals.targets import Targets, is_live, leads_outside
+from engineer_brain.notes.proposals.targets import Targets, leads_outside
 
 LONGEST_TEXT = 100_000
 LONGEST_LINE = 2_000
@@ -68,7 +68,7 @@ def checked(asked: Change, targets: Targets) -> Change:
 
 def require_live(change: Change, targets: Targets) -> None:
     for file in filter(None, (change.target, change.other)):
-        if file != BRAIN and (text := targets.read(file)) and not is_live(note := parse_note(file, text)):
+        if file != BRAIN and (text := targets.read(file)) and not (note := parse_note(file, text)).is_live:
             heir = f"Propose it for {note.superseded_by}, which took its place." if note.superseded_by else ""
             raise InputError(f"{file} is {note.status}.", heir or "Propose a new note instead.")
 

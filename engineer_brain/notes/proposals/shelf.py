@@ -3,17 +3,15 @@
 import json
 from dataclasses import asdict
 from datetime import datetime
-from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
+from engineer_brain.core.documents import from_dict
 from engineer_brain.core.errors import Notice, RefusedError
-from engineer_brain.core.files import read_text, write_bytes
+from engineer_brain.core.files import write_bytes
+from engineer_brain.core.stored import read_stored
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.notes.proposals.record import Proposal
-
-if TYPE_CHECKING:
-    from pydantic import TypeAdapter
 
 FORMAT = 1
 
@@ -38,7 +36,7 @@ class Shelf:
             try:
                 found.append(_load(file))
             except RefusedError as error:
-                warnings.append(Notice.of("proposals", error))
+                warnings.append(Notice("proposals", f"{error.message} It was skipped.", error.fix))
         return sorted(found, key=lambda proposal: proposal.created.timestamp())
 
     def holds(self, proposal_id: str) -> bool:
@@ -50,22 +48,14 @@ class Shelf:
         write_bytes(self._folder / f"{proposal.id}.json", f"{text}\n".encode(), mode=0o600)
 
 
-@cache
-def _adapter() -> "TypeAdapter[Proposal]":
-    from pydantic import TypeAdapter
-
-    return TypeAdapter(Proposal)
-
-
 def _load(file: Path) -> Proposal:
-    text = read_text(file) or ""
-    try:
-        if json.loads(text)["format"] > FORMAT:
-            raise RefusedError(f"A newer engineer-brain wrote {file}, so it was skipped.", "Upgrade engineer-brain.")
-        proposal = _adapter().validate_json(text)
-        proposal.created.timestamp()
-    except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
-        raise RefusedError(f"{file} is damaged, and was skipped.", "Mend it or delete it.") from error
-    if proposal.id != file.stem or not (proposal.id.isascii() and proposal.id.isalnum()):
-        raise RefusedError(f"{file} is not named after the id that it holds, and was skipped.", "Rename or delete it.")
+    proposal = read_stored(file, FORMAT, _proposal, "Mend it or delete it.")
+    if not proposal or proposal.id != file.stem or not (proposal.id.isascii() and proposal.id.isalnum()):
+        raise RefusedError(f"{file} is not named after the id that it holds.", "Rename or delete it.")
+    return proposal
+
+
+def _proposal(fields: dict[str, Any]) -> Proposal:
+    proposal = from_dict(Proposal, fields)
+    proposal.created.timestamp()  # raises for a date that cannot be sorted
     return proposal

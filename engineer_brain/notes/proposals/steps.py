@@ -19,7 +19,7 @@ from engineer_brain.notes.note import Note, parse_note
 from engineer_brain.notes.proposals import fact_rows
 from engineer_brain.notes.proposals.passages import Passages
 from engineer_brain.notes.proposals.record import BRAIN, NOTES, Proposal, fingerprint
-from engineer_brain.notes.proposals.targets import Rewrite, Targets, is_live
+from engineer_brain.notes.proposals.targets import Rewrite, Targets
 
 _TITLE = re.compile(r"\A\s*#[ \t]+.*\n?")
 _CODE_OR_RELATIVE_LINK = re.compile(r"(`+).*?\1|\]\((?P<file>[^\s():<#/][^\s():]*)(?=[\s)])")
@@ -37,7 +37,7 @@ class Step:
     def sees(self, text: str | None) -> str:
         if text is None:
             return "absent"
-        if self.file != BRAIN and not is_live(_note(self.file, text)):
+        if self.file != BRAIN and not _note(self.file, text).is_live:
             return "retired"
         return fingerprint(self.basis(text))
 

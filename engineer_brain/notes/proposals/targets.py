@@ -7,22 +7,18 @@ from functools import cached_property
 
 from engineer_brain.brain.history import History
 from engineer_brain.core.errors import InputError, RefusedError
-from engineer_brain.core.files import TextFile, read_bytes, readable, replace_bytes, split_lines
+from engineer_brain.core.files import TextFile, read_bytes, readable, replace_bytes
 from engineer_brain.core.leaks import refuse_secrets
 from engineer_brain.core.text import one_line, well_formed, with_lf
 from engineer_brain.core.wording import excerpt, listing
 from engineer_brain.core.workspace import FOLDER, Workspace
-from engineer_brain.notes.folder import GENERATED, INBOX, Notebook
+from engineer_brain.notes.folder import GENERATED, Notebook
+from engineer_brain.notes.inbox import INBOX
 from engineer_brain.notes.naming import free_path, near_matches, the_one
-from engineer_brain.notes.note import Note
 from engineer_brain.notes.proposals.record import BRAIN, NOTES
-from engineer_brain.notes.store import USERS_EDITS, Store, Written
+from engineer_brain.notes.store import Store, Written
 
 Rewrite = Callable[[str], str]
-
-
-def is_live(note: Note) -> bool:
-    return note.status in ("active", "draft")
 
 
 def leads_outside(name: str) -> bool:
@@ -49,14 +45,14 @@ class Targets:
             return NOTES + the_one(found, inside.removeprefix(NOTES)).path
         if leads_outside(inside):
             raise _outside(name)
-        close = near_matches([note for note in self.notebook.notes if is_live(note)], inside, 3)
+        close = near_matches([note for note in self.notebook.notes if note.is_live], inside, 3)
         guess = f"Did you mean {listing(NOTES + note.path for note in close).replace(' and ', ' or ')}? " * bool(close)
         fix = f"{guess}Give a path that `recall` returned, or BRAIN.md. To start a note, propose the kind `new`."
         raise InputError(f"There is no note '{excerpt(name, 120)}'.", one_line(fix))
 
     def for_new_note(self, kind: str, title: str) -> str:
         """A free path, or that of the note which already has this name."""
-        taken = next(filter(is_live, self.notebook.named(title)), None)
+        taken = next((note for note in self.notebook.named(title) if note.is_live), None)
         return NOTES + (taken.path if taken else free_path(self._workspace, self.notebook, kind, title))
 
     def read(self, file: str) -> str | None:
@@ -95,28 +91,13 @@ class Targets:
         old = with_lf(file.text)
         new = rewrite(old)
         refuse_secrets(new, f"The change to {BRAIN}", known=old)
-        after = file.encode(_spliced(file, split_lines(old), split_lines(new)))
+        after = file.rewritten(new)
         if dry_run or after == before:
             return Written(BRAIN, readable(after), after != before)
-        undo = history.record(path, before, USERS_EDITS, by_user=True)
+        undo = history.keep_edits(path, before)
         replace_bytes(path, before, after)
         # As the user's, so that `update` still notices what they had edited inside our blocks.
         return Written(BRAIN, readable(after), True, history.record(path, after, one_line(why), by_user=True), undo)
-
-
-def _spliced(file: TextFile, old: list[str], new: list[str]) -> str:
-    """`new`, where the lines before and after the one changed passage keep their own ends."""
-    kept = split_lines(file.text)
-    head = _alike(old, new)
-    tail = _alike(old[head:][::-1], new[head:][::-1])
-    middle = "".join(new[head : len(new) - tail]).replace("\n", file.newline)
-    return "".join(kept[:head]) + middle + "".join(kept[len(kept) - tail :])
-
-
-def _alike(one: list[str], other: list[str]) -> int:
-    """How many lines they start with in common."""
-    pairs = enumerate(zip(one, other, strict=False))
-    return next((index for index, (left, right) in pairs if left != right), min(len(one), len(other)))
 
 
 def _note_path(file: str) -> str:

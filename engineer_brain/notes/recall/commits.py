@@ -16,6 +16,7 @@ from engineer_brain.notes.recall.documents import COMMITS, commit_document
 from engineer_brain.notes.recall.repositories import describe, digest_of, shared_stamp, stamp_of
 from engineer_brain.search.document import Document
 from engineer_brain.search.index import Index
+from engineer_brain.sources.git.config import MEND_CONFIG, NAME_YOURSELF
 from engineer_brain.sources.git.discovery import Location, find_repositories
 from engineer_brain.sources.git.identity import Identity
 from engineer_brain.sources.git.repository import Request
@@ -29,7 +30,7 @@ _ALL_TIME = Window.all_time(datetime(2200, 1, 1, tzinfo=UTC))  # `--as-of` appli
 _NOBODY = Notice(
     "git",
     "git has no user.email, so your commits were not searched.",
-    "Give --author ADDRESS, or run: git config --global user.email ADDRESS",
+    NAME_YOURSELF,
 )
 
 
@@ -56,8 +57,7 @@ def follow_commits(
     except InputError as error:
         return [*warnings, Notice("git", f"New commits were not searched. {error.message}", error.fix)]
     except GitError as error:
-        fix = "Mend it; `git config --global --list` shows the same error."
-        return [*warnings, Notice("git", f"New commits were not searched: {error}.", fix)]
+        return [*warnings, Notice("git", f"New commits were not searched: {error}.", MEND_CONFIG)]
 
 
 def _follow(

@@ -2,7 +2,6 @@
 
 import hashlib
 import time
-from collections.abc import Iterable
 from dataclasses import astuple
 from urllib.parse import quote
 
@@ -10,19 +9,13 @@ from engineer_brain.core.errors import Notice, RefusedError
 from engineer_brain.core.files import read_bytes, readable
 from engineer_brain.core.progress import Progress
 from engineer_brain.core.workspace import Workspace
-from engineer_brain.notes.folder import INBOX, NoteFile, Stamp, read_note
+from engineer_brain.notes.folder import NoteFile, Stamp, read_note
+from engineer_brain.notes.inbox import INBOX
 from engineer_brain.notes.recall.documents import WRITINGS, brain_documents, inbox_documents, note_documents
 from engineer_brain.notes.recall.listing import list_notes
 from engineer_brain.search.index import Index
 
-SETTLING_NS = 3 * 10**9
-"""A file saved twice within one tick of a coarse clock keeps its times. Until they are this old, it is read again."""
 _BRAIN = "/BRAIN.md"
-
-
-def is_settled(began_ns: int, times: Iterable[int]) -> bool:
-    """A time far in the future was set by hand, and any edit will change it."""
-    return not any(-SETTLING_NS < moment - began_ns < 20 * SETTLING_NS for moment in times)
 
 
 def follow_notes(index: Index, workspace: Workspace, progress: Progress) -> list[Notice]:
@@ -50,7 +43,7 @@ def _read_changed(index: Index, workspace: Workspace, stamps: list[Stamp], began
         note = read_note(workspace, file, problems)
         read = inbox_documents if file.path == INBOX else note_documents
         index.replace(WRITINGS, key, read(note) if note else ())
-        settled = note is not None and is_settled(began, (file.modified_ns, file.changed_ns))
+        settled = note is not None and file.is_settled(began)
         index.keep("notes", key, file[1:] if settled else ())
         index.keep("note warnings", key, [astuple(problem) for problem in problems] or None)
         all_settled &= settled

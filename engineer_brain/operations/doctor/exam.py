@@ -22,7 +22,7 @@ from engineer_brain.delivery.ledger import Install, read_ledger
 from engineer_brain.operations.collect import ask_services, collect
 from engineer_brain.operations.run import Run
 from engineer_brain.reports.health import Finding
-from engineer_brain.sources.git.config import read_global_config
+from engineer_brain.sources.git.config import MEND_CONFIG, read_global_config
 from engineer_brain.sources.git.runner import Git, GitError
 
 OLDEST_GIT = (2, 39)
@@ -80,8 +80,7 @@ class Exam:
                 raise InputError(f"git {found[0]} is too old.", install)
             read_global_config(git)
         except GitError as error:
-            fix = "Mend that; `git config --global --list` shows the same error."
-            raise InputError(f"git does not work: {error}.", fix) from error
+            raise InputError(f"git does not work: {error}.", MEND_CONFIG) from error
         return found[0]
 
     @cached_property

@@ -24,6 +24,8 @@ def services(exam: Exam) -> list[Service]:
     _, statuses, warnings = exam.services()
     fixes = {notice.source: notice.fix for notice in warnings}
     to_connect = {name: f"Run `engineer-brain login {name}`." for name, status in statuses.items() if status == "off"}
+    if not exam.run.settings.services:
+        to_connect = dict.fromkeys(statuses, f"Take `services = false` out of {exam.workspace.config}.")
     return [
         Service(name, SERVICES[name].title, status, (to_connect | fixes).get(name)) for name, status in statuses.items()
     ]

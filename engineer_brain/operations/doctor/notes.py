@@ -5,7 +5,7 @@ from collections import defaultdict
 from engineer_brain.core.wording import plural
 from engineer_brain.notes.lint import Flaw
 from engineer_brain.operations.doctor.exam import Exam, Result
-from engineer_brain.operations.note_lint import lint_notes
+from engineer_brain.operations.notes.lint import lint_notes
 from engineer_brain.reports.health import Finding, Level
 
 _PROBLEMS = ("secret", "unreadable", "front_matter")

@@ -2,6 +2,7 @@
 
 from engineer_brain.brain.history import History
 from engineer_brain.core.errors import RefusedError
+from engineer_brain.core.stored import DamagedError
 from engineer_brain.core.wording import plural
 from engineer_brain.operations.doctor.exam import Exam, Result, set_aside
 from engineer_brain.reports.health import Finding
@@ -20,7 +21,7 @@ def records(exam: Exam) -> Result:
     except RefusedError as error:
         fix = "Set it aside, then install your assistants again. BRAIN.md and its history are unaffected."
         # A file that a newer release wrote, or that only lacks permissions, is worth keeping.
-        damaged = error.__cause__ is not None and not isinstance(error.__cause__, OSError)
+        damaged = isinstance(error, DamagedError)
         findings.append(
             Finding("problem", error.message, fix, set_aside(workspace.state)) if damaged else Finding.of(error)
         )

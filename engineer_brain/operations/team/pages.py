@@ -120,7 +120,7 @@ def _save_edits(session: Session, path: Path, data: bytes) -> None:
 
     workspace = session.folder.workspace
     with workspace.lock():
-        version = History(workspace).record(path, data, "your edits", by_user=True)
+        version = History(workspace).keep_edits(path, data)
     message = f"You edited between the markers of {workspace.name_of(path)}. Your version is saved as {version}."
     session.warn(
         "team", message, f"Get it back with `engineer-brain restore {version}`, and move the text outside them."

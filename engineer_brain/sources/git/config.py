@@ -10,6 +10,8 @@ from engineer_brain.sources.git.discovery import Location
 from engineer_brain.sources.git.runner import Git
 
 Config = dict[str, str]
+MEND_CONFIG = "Mend it; `git config --global --list` shows the same error."
+NAME_YOURSELF = "Give --author ADDRESS, or run: git config --global user.email ADDRESS"
 _SCP_ADDRESS = re.compile(r"(?:[^@/]+@)?([\w.-]{2,}):(?!//)(.+)")
 _BATCH = 100  # paths on one command line, which Windows keeps short
 

@@ -15,7 +15,14 @@ from engineer_brain.core.progress import Progress
 from engineer_brain.core.text import one_line, shell_word
 from engineer_brain.core.wording import plural
 from engineer_brain.sources.git import runner
-from engineer_brain.sources.git.config import Config, read_config, read_global_config, read_plain_configs
+from engineer_brain.sources.git.config import (
+    MEND_CONFIG,
+    NAME_YOURSELF,
+    Config,
+    read_config,
+    read_global_config,
+    read_plain_configs,
+)
 from engineer_brain.sources.git.diffs import add_lines
 from engineer_brain.sources.git.discovery import Location, find_repositories
 from engineer_brain.sources.git.identity import Identity, Person, configured_people, display_name, suggest_aliases
@@ -95,8 +102,7 @@ class _Scan:
         except StartError as error:
             raise InputError(f"{error}.", _START_FIX) from error
         except GitError as error:
-            fix = "Mend it; `git config --global --list` shows the same error."
-            raise InputError(f"git cannot read your configuration: {error}.", fix) from error
+            raise InputError(f"git cannot read your configuration: {error}.", MEND_CONFIG) from error
         for repository in self._repositories:
             repository.config = plain.get(repository.location.name)
 
@@ -225,7 +231,7 @@ class _Scan:
         return InputError(
             "git has no user.email, so engineer-brain cannot tell which commits are yours."
             + (f" The top authors of late are:{listing}" if top else ""),
-            "Give --author ADDRESS, or run: git config --global user.email ADDRESS",
+            NAME_YOURSELF,
         )
 
 

@@ -1,7 +1,7 @@
 """What the GitHub and GitLab sources share."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from datetime import UTC, datetime
+from datetime import datetime
 from queue import Empty, SimpleQueue
 from typing import Literal
 
@@ -17,19 +17,6 @@ _AT_ONCE = 8
 
 def is_team(reviewer: str) -> bool:
     return "/" in reviewer or reviewer == UNNAMED_TEAM
-
-
-def moment(text: str) -> datetime:
-    return datetime.fromisoformat(text).astimezone()
-
-
-def start_of(window: Window) -> datetime:
-    return datetime.fromtimestamp(window.start, UTC)
-
-
-def stamp(when: datetime) -> str:
-    """In UTC, since the `+` of an offset is easily lost on the way."""
-    return f"{when.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
 
 
 def add_gap(found: Findings, sentence: str) -> None:

@@ -6,19 +6,18 @@ from typing import TypeVar
 from engineer_brain.core.background import in_background
 from engineer_brain.core.services import SERVICES
 from engineer_brain.sources.services.failures import explained
-from engineer_brain.sources.services.protocol import Connection, Deadline
+from engineer_brain.sources.services.protocol import GRACE, Connection, Deadline
 
 T = TypeVar("T")
 
 PATIENT_SECONDS = 30.0
 """For a verb that is about one service, and has nothing to show without it."""
-_GRACE = 0.25  # for the service's own account of why it stopped
 
 
 def answered(name: str, connection: Connection, deadline: Deadline, question: Callable[[], T]) -> T:
     title, answer = SERVICES[name].title, in_background(question)
     try:
-        return answer.result(deadline.left + _GRACE)
+        return answer.result(deadline.left + GRACE)
     except Exception as raised:
         error = explained(title, raised, connection)
     raise error  # outside the handler, so that no log holds the library's own words

@@ -69,3 +69,7 @@ def expecting(title: str) -> Iterator[None]:
     except (LookupError, TypeError, ValueError, AttributeError) as error:
         message = f"{title} sent an answer of an unexpected shape ({type(error).__name__})."
         raise ServiceError(message, f"Check that the address is that of a current {title} server.") from error
+
+
+def same_page_twice(title: str) -> ServiceError:
+    return ServiceError(f"{title} sent the same page twice.", "Try again later.")

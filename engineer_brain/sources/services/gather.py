@@ -16,10 +16,9 @@ from engineer_brain.core.wording import duration
 from engineer_brain.sources.services import narrow
 from engineer_brain.sources.services.connections import Lookup, look_up
 from engineer_brain.sources.services.failures import StatusError, explained, secrets_of, too_slow
-from engineer_brain.sources.services.protocol import EVERYTHING, Connection, Deadline, Query, ServiceError, load
+from engineer_brain.sources.services.protocol import EVERYTHING, GRACE, Connection, Deadline, Query, ServiceError, load
 
 SECONDS = 8.0
-_GRACE = 0.25  # for a service that stopped at the deadline to say why
 _CLOCK_SKEW = 120  # a window that ended within so many seconds ends "now", whatever a server's clock says
 
 
@@ -95,7 +94,7 @@ class _Errand:
     def outcome(self, owners: tuple[str, ...]) -> _Outcome:
         name, title = self.entry.name, self.entry.title
         try:
-            raised = self._future.exception(max(0, self._query.deadline.at + _GRACE - time.monotonic()))
+            raised = self._future.exception(max(0, self._query.deadline.at + GRACE - time.monotonic()))
         except TimeoutError:
             locked = ServiceError(
                 f"The token for {title} was not found in time.", "Unlock your keyring, and try again."
@@ -127,10 +126,11 @@ class _Errand:
 class Pending:
     _errands: list[_Errand]
     _owners: tuple[str, ...]
+    _unasked: list[str]
 
     def result(self) -> Gathered:
         """Waits until the deadline at most. A service that has none of the subjects is not among the sources."""
-        gathered = Gathered(Findings(), {}, [])
+        gathered = Gathered(Findings(), dict.fromkeys(self._unasked, "off"), [])
         for errand in self._errands:
             outcome = errand.outcome(self._owners)
             gathered.sources[errand.entry.name] = outcome.status
@@ -152,7 +152,9 @@ def start(
     """Returns at once. `remember` keeps each good answer for `offline`."""
     query = Query(window, Deadline.after(seconds), frozenset(subjects))
     asked = [entry for entry in SERVICES.values() if entry.subjects & query.subjects]
-    return Pending([_Errand(entry, query, offline=offline, remember=remember) for entry in asked], settings.owners)
+    if not settings.services:
+        return Pending([], settings.owners, [entry.name for entry in asked])
+    return Pending([_Errand(entry, query, offline=offline, remember=remember) for entry in asked], settings.owners, [])
 
 
 def ask(

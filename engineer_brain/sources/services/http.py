@@ -10,10 +10,10 @@ import httpx
 from engineer_brain.core.background import in_background
 from engineer_brain.core.version import __version__
 from engineer_brain.core.wording import waiting_time
-from engineer_brain.sources.services.addresses import is_loopback
-from engineer_brain.sources.services.failures import StatusError, quoted, too_slow
+from engineer_brain.sources.services.failures import StatusError, quoted, same_page_twice, too_slow
 from engineer_brain.sources.services.limits import is_limited, seconds_to_wait
 from engineer_brain.sources.services.protocol import Deadline, ServiceError
+from engineer_brain.sources.services.transport import NETWORK_ERRORS, open_client, unreached
 
 MAX_BYTES = 32_000_000
 _MAX_REDIRECTS = 5
@@ -36,16 +36,8 @@ class Api:
         if not all(value.isascii() and value.isprintable() for value in headers.values()):
             raise ServiceError(f"The token for {title} holds characters that no token has.", f"{self._login}.")
         self._base = self._parse(base_url.rstrip("/"))
-        try:
-            self._client = httpx.Client(
-                headers={"user-agent": f"engineer-brain/{__version__}"},
-                trust_env=not is_loopback(self._base.host),
-                verify=self._base.scheme == "https",  # loading the certificates is most of a client's cost
-            )
-        except (OSError, ValueError, ImportError, httpx.InvalidURL):
-            message = f"The proxy or certificate settings cannot be used to reach {title}."
-            raise ServiceError(message, "Check HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE.") from None
-        self._client.headers.update(headers)
+        agent = {"user-agent": f"engineer-brain/{__version__}"}
+        self._client = open_client(str(self._base), agent | headers, title, ServiceError)
 
     def __enter__(self) -> Self:
         return self
@@ -69,7 +61,7 @@ class Api:
         yield response
         while url := self._next_page(response):
             if url in seen:
-                raise ServiceError(f"{self._title} sent the same page twice.", "Try again later.")
+                raise same_page_twice(self._title)
             seen.add(url)
             response = self._request("GET", url, None, accept)
             yield response
@@ -145,11 +137,9 @@ class Api:
             return in_background(lambda: self._read(method, url, body)).result(self._deadline.left)
         except (TimeoutError, httpx.TimeoutException):
             raise too_slow(self._title) from None
-        except (httpx.HTTPError, httpx.InvalidURL, OSError, UnicodeError) as error:
-            cause = self._quote(str(error)) or type(error).__name__
-            fix = "Check the address and your network or VPN, or use --offline."
-            if "CERTIFICATE" in cause:
-                fix = "If your company signs its own certificates, name its bundle in SSL_CERT_FILE."
+        except NETWORK_ERRORS as error:
+            usual = "Check the address and your network or VPN, or use --offline."
+            cause, fix = unreached(self._quote(str(error)) or type(error).__name__, usual)
             raise ServiceError(f"{self._title} at {self._base.host} could not be reached: {cause}.", fix) from None
 
     def _read(self, method: str, url: httpx.URL, body: Any) -> httpx.Response:

@@ -9,6 +9,7 @@ from datetime import date, datetime
 from pathlib import Path
 
 from engineer_brain.core.clock import DAY, Window
+from engineer_brain.core.documents import from_dict
 from engineer_brain.core.errors import BrainError
 from engineer_brain.core.files import remove_file, write_private
 from engineer_brain.core.findings import Findings
@@ -47,12 +48,10 @@ def keep(name: str, connection: Connection, query: Query, found: Findings) -> No
 
 def best(name: str, connection: Connection, query: Query) -> Answer | None:
     """Of those that hold the most of what is asked, one without gaps, and the newest."""
-    from pydantic import TypeAdapter
-
     answers = []
     for file in _folder().glob(f"{_account(name, connection)}-*.json"):
         with suppress(ValueError, OSError, RecursionError):
-            answers.append(TypeAdapter(Answer).validate_python(json.loads(file.read_bytes())))
+            answers.append(from_dict(Answer, json.loads(file.read_bytes())))
 
     def worth(answer: Answer) -> tuple[int, int, bool, float]:
         days = (min(answer.until.date(), query.window.until.date()) - max(answer.since, query.window.since)).days

@@ -47,7 +47,7 @@ def since_start(found: Findings, window: Window) -> Findings:
         pull_requests=[pull for pull in found.pull_requests if pull.state == "open" or recent(pull.updated)],
         reviews=[review for review in found.reviews if recent(review.submitted)],
         releases=[release for release in found.releases if recent(release.published)],
-        tickets=[t for t in found.tickets if t.state not in ("done", "cancelled") or t.in_sprint or recent(t.updated)],
+        tickets=[t for t in found.tickets if not t.is_over or t.in_sprint or recent(t.updated)],
         events=[event for event in found.events if event.last_day >= window.since],
     )
 

@@ -11,6 +11,8 @@ from engineer_brain.core.findings import Findings
 from engineer_brain.core.services import Entry, Subject
 
 EVERYTHING: frozenset[Subject] = frozenset(get_args(Subject))
+GRACE = 0.25
+"""Seconds past the deadline, for a service that stopped at it to say why."""
 
 
 class ServiceError(RefusedError):

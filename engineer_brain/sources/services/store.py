@@ -3,10 +3,11 @@
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from engineer_brain.core import secrets
-from engineer_brain.core.errors import InputError, refuse_newer
-from engineer_brain.core.files import read_bytes, remove_file, write_private
+from engineer_brain.core.files import remove_file, write_private
+from engineer_brain.core.stored import DamagedError, read_stored
 from engineer_brain.core.workspace import user_config_folder
 from engineer_brain.sources.services.protocol import Connection, ServiceError
 
@@ -26,14 +27,11 @@ def record_file(name: str) -> Path:
 
 def read(name: str) -> Stored | None:
     """Without touching the keyring."""
-    if (data := read_bytes(record_file(name))) is None:
-        return None
-    try:
-        record = json.loads(data)
-        refuse_newer(record.get("format", FORMAT), FORMAT, record_file(name))
+
+    def build(record: dict[str, Any]) -> Stored:
         return Stored(record["address"].strip(), str(record.get("account", "")), dict(record.get("options", {})))
-    except (ValueError, LookupError, TypeError, AttributeError):
-        raise InputError(f"{record_file(name)} is damaged.", f"Run `engineer-brain login {name}`.") from None
+
+    return read_stored(record_file(name), FORMAT, build, f"Run `engineer-brain login {name}`.")
 
 
 def unlock(name: str, stored: Stored) -> Connection:
@@ -68,7 +66,7 @@ def readable(name: str) -> Stored | None:
     """None also for a damaged record, which is about to be replaced."""
     try:
         return read(name)
-    except InputError:
+    except DamagedError:
         return None
 
 

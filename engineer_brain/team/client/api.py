@@ -1,5 +1,6 @@
 """Requests to one team server. The key goes to its address and to no other, and into no message."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -7,12 +8,12 @@ from typing import Any, TypeVar
 import httpx
 
 from engineer_brain.core.background import in_background
-from engineer_brain.core.documents import to_dict
+from engineer_brain.core.documents import from_dict, to_dict
 from engineer_brain.core.errors import RefusedError
 from engineer_brain.core.version import __version__
 from engineer_brain.core.wording import excerpt
+from engineer_brain.sources.services.transport import NETWORK_ERRORS, open_client, unreached
 from engineer_brain.team import wire
-from engineer_brain.team.client import stored
 from engineer_brain.team.client.address import Address
 
 Answer = TypeVar("Answer")
@@ -46,17 +47,8 @@ class Api:
             raise RefusedError(f"Your key for {address.url} is damaged.", "Ask an admin to revoke it, and join again.")
         self._url, self._key = address.url, key
         headers = {"user-agent": f"team-brain/{__version__}"} | ({"authorization": f"Bearer {key}"} if key else {})
-        try:
-            self._client = httpx.Client(
-                headers=headers,
-                follow_redirects=False,
-                trust_env=not address.is_local,
-                verify=address.url.startswith("https"),  # loading the certificates is most of a client's cost
-                timeout=httpx.Timeout(ANSWER_SECONDS, connect=CONNECT_SECONDS),
-            )
-        except (OSError, ValueError, ImportError, httpx.InvalidURL):
-            message = f"The proxy or certificate settings cannot be used to reach {address.url}."
-            raise UnreachableError(message, "Check HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE.") from None
+        self._client = open_client(address.url, headers, address.url, UnreachableError)
+        self._client.timeout = httpx.Timeout(ANSWER_SECONDS, connect=CONNECT_SECONDS)
 
     def close(self) -> None:
         self._client.close()
@@ -94,8 +86,8 @@ class Api:
 
     def parse(self, kind: type[Answer], data: bytes) -> Answer:
         try:
-            return stored.parse(kind, data)
-        except ValueError:
+            return from_dict(kind, json.loads(data))
+        except (ValueError, RecursionError):
             fix = "Check the address, and whether a sign-in page or VPN is in the way. If it is right, upgrade."
             raise UnreachableError(f"{self._url} did not answer as a team-brain server does.", fix) from None
 
@@ -120,8 +112,8 @@ class Api:
             fix = "Give the server's own address. For a team that you are in: `team-brain use TEAM --moved-to URL`."
             raise UnreachableError(message, fix)
         try:
-            problem = stored.parse(wire.Problem, response.content)
-        except ValueError:  # a proxy's own answer says nothing about the key or the request
+            problem = from_dict(wire.Problem, response.json())
+        except (ValueError, RecursionError):  # a proxy's own answer says nothing about the key or the request
             message = f"No team-brain server answered at {self._url} (HTTP {response.status_code})."
             raise UnreachableError(message, "Check the address, and that the server is running.") from None
         raise self.failure(problem)
@@ -133,11 +125,8 @@ class Api:
             yield
         except (TimeoutError, httpx.TimeoutException):
             raise UnreachableError(f"{self._url} did not answer in time.", fix) from None
-        except (httpx.HTTPError, httpx.InvalidURL, OSError, UnicodeError) as error:
-            cause = self._quote(str(error)).rstrip(".") or type(error).__name__
-            if "CERTIFICATE" in cause:
-                fix = "If your company signs its own certificates, name its bundle in SSL_CERT_FILE."
-            cause = cause.partition("] ")[2] if cause.startswith("[Errno") else cause
+        except NETWORK_ERRORS as error:
+            cause, fix = unreached(self._quote(str(error)).rstrip(".") or type(error).__name__, fix)
             raise UnreachableError(f"{self._url} could not be reached: {cause}.", fix) from None
 
     def _quote(self, text: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from typing import Literal
 
+from engineer_brain.core.markdown import BLOCK_MARKS
 from engineer_brain.core.text import one_line
 from engineer_brain.team.wire import Memory
 
@@ -54,7 +55,6 @@ _PROBLEM = re.compile(
     re.I,
 )
 _SENTENCE_END = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<=[.!?])\s+|(?<=[。？])")
-_BULLET = re.compile(r"^\s*(?:[-*+]|\d+[.)]|#+)\s+(?:\[[ x]\]\s+)?")
 _FENCE = re.compile(r"^[ \t]*```.*?(?:^[ \t]*```|\Z)", re.S | re.M)
 
 
@@ -62,9 +62,9 @@ def sentences(text: str) -> list[str]:
     """Without blocks of code. A list item starts a new one; a wrapped line does not."""
     parts: list[str] = [""]
     for line in (_FENCE.sub("\n", text).strip() or text).split("\n"):
-        if _BULLET.match(line) or not line.strip():
+        if BLOCK_MARKS.match(line) or not line.strip():
             parts.append("")
-        parts[-1] += " " + _BULLET.sub("", line)
+        parts[-1] += " " + BLOCK_MARKS.sub("", line)
     return [each for part in parts for each in _SENTENCE_END.split(one_line(part)) if each] or [one_line(text)]
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from engineer_brain.core.errors import RefusedError
 from engineer_brain.core.files import write_bytes
+from engineer_brain.core.stored import DamagedError
 from engineer_brain.core.workspace import FOLDER, TEAM_FOLDER, Workspace, find_workspace
 from engineer_brain.sources.git.runner import Git, GitError
 from engineer_brain.team.client import stored
@@ -50,7 +51,7 @@ class Folder:
         file = self.path / "state.json"
         try:
             state = stored.load(State, file)
-        except stored.DamagedError:
+        except DamagedError:
             state = None
         return state if state and not self.is_tracked(file) else State()
 

@@ -10,8 +10,8 @@ from uuid import uuid4
 from sqlalchemy import delete, select
 
 from engineer_brain.core.errors import InputError
+from engineer_brain.core.folding import fold
 from engineer_brain.core.wording import waiting_time
-from engineer_brain.search.analysis import fold
 from engineer_brain.team import wire
 from engineer_brain.team.server import members
 from engineer_brain.team.server.database import Database

@@ -7,7 +7,6 @@ import pytest
 from typer.main import get_command
 
 from engineer_brain.cli.team.app import COMMANDS, build_app
-from engineer_brain.core.crash import log_crash
 from engineer_brain.mcp.team import NOT_OFFERED, TEAM_URI, TOOLS, team_server
 from engineer_brain.operations.team.session import Choice
 from tests.mcp.conftest import Agent
@@ -20,7 +19,7 @@ CLI_ONLY = {"forget": {"erase"}, "attach": {"page"}}
 @pytest.fixture
 def agent(ben, monkeypatch):
     monkeypatch.setenv("HOME", str(ben.home))
-    return Agent(team_server(Choice(ben.work), log_crash))
+    return Agent(team_server(Choice(ben.work)))
 
 
 def test_every_verb_is_a_tool_or_has_a_reason_not_to_be():

@@ -10,7 +10,7 @@ import httpx
 from googleapiclient.discovery import build
 
 from engineer_brain.core.findings import CalendarEvent
-from engineer_brain.sources.services.failures import StatusError, expecting
+from engineer_brain.sources.services.failures import StatusError, expecting, same_page_twice
 from engineer_brain.sources.services.gcal.events import FIELDS, Raw, to_event, touches
 from engineer_brain.sources.services.gcal.tokens import LOGIN, TITLE, access_token
 from engineer_brain.sources.services.http import Api
@@ -86,7 +86,7 @@ def _items(collection: Any, **parameters: object) -> Iterator[Raw]:
         page = request.execute()
         yield from page.get("items", ())
         if (token := page.get("nextPageToken")) in tokens:
-            raise ServiceError(f"{TITLE} sent the same page twice.", "Try again later.")
+            raise same_page_twice(TITLE)
         tokens.add(token)
         request = collection.list_next(request, page)
 

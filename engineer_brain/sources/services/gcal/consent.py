@@ -5,7 +5,6 @@ The library's own listener prints to stdout, fails without a browser, and gives 
 
 import json
 import os
-import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -18,6 +17,7 @@ from google_auth_oauthlib.flow import Flow
 from oauthlib.oauth2 import OAuth2Error
 
 from engineer_brain.core.background import in_background
+from engineer_brain.core.browser import open_in_browser
 from engineer_brain.core.errors import InputError
 from engineer_brain.core.files import read_text
 from engineer_brain.core.services import SERVICES
@@ -41,13 +41,13 @@ def sign_in(client_secrets: Path, say: Callable[[str], None]) -> Connection:
     answer = _ask_the_user(flow, say)
     again = f"{LOGIN} again, and allow reading calendars."
     if "code" not in answer:
-        raise ServiceError(f"Google did not grant access ({_quoted(answer['error'])}).", again)
+        raise ServiceError(f"Google did not grant access ({excerpt(answer['error'])}).", again)
     with flow.oauth2session as session, confined(session, client["token_uri"]):
         try:
             token = flow.fetch_token(code=answer["code"], timeout=_EXCHANGE_SECONDS, verify=session.verify)
         except OAuth2Error as error:
             fix = "Download the OAuth client's JSON file anew, and try again."
-            raise ServiceError(f"Google refused the sign-in ({_quoted(error.error)}).", fix) from None
+            raise ServiceError(f"Google refused the sign-in ({excerpt(str(error.error))}).", fix) from None
         except Warning:  # how oauthlib says that the scopes differ
             raise ServiceError("Google granted other access than reading calendars.", again) from None
     if not token.get("refresh_token"):
@@ -101,22 +101,11 @@ def _ask_the_user(flow: Flow, say: Callable[[str], None]) -> dict[str, str]:
         in_background(lambda: server.serve_forever(0.05))
         try:
             say(f"Allow read-only access to your calendar, in a browser on this machine:\n{url}")
-            _open_browser(url)
+            if sys.stderr.isatty() or os.environ.get("BROWSER"):
+                open_in_browser(url)
             return answers.get(timeout=WAIT_SECONDS)
         except Empty:
             fix = f"{LOGIN} again. Over SSH, first forward the port that the link names."
             raise ServiceError("The browser did not come back from Google in time.", fix) from None
         finally:
             server.shutdown()
-
-
-def _open_browser(url: str) -> None:
-    """In a process of its own, since browsers print to stdout. Without TERM, no text browser takes the terminal."""
-    if sys.stderr.isatty() or os.environ.get("BROWSER"):
-        environment = {name: value for name, value in os.environ.items() if name != "TERM"}
-        command, nowhere = [sys.executable, "-I", "-m", "webbrowser", url], subprocess.DEVNULL
-        in_background(lambda: subprocess.run(command, env=environment, stdin=nowhere, stdout=nowhere, stderr=nowhere))
-
-
-def _quoted(text: object) -> str:
-    return excerpt(str(text), 60)

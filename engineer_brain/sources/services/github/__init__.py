@@ -7,11 +7,12 @@ from functools import partial
 from engineer_brain.core.clock import Window
 from engineer_brain.core.findings import Findings
 from engineer_brain.core.services import Subject
-from engineer_brain.sources.services.code_hosts import moment, one_a_day, stamp, start_of, together
+from engineer_brain.sources.services.code_hosts import one_a_day, together
 from engineer_brain.sources.services.failures import expecting
 from engineer_brain.sources.services.github import queries, records
 from engineer_brain.sources.services.github.client import TITLE, Client, Node, connect, nodes
 from engineer_brain.sources.services.github.search import search
+from engineer_brain.sources.services.moments import moment, stamp, start_of
 from engineer_brain.sources.services.protocol import Connection, Deadline, Query
 
 _TAG_AGE = timedelta(days=30)  # a release may be published this long after its repository's last push

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from engineer_brain.core.findings import Findings
 from engineer_brain.core.text import one_line
 from engineer_brain.sources.services.code_hosts import add_gap
-from engineer_brain.sources.services.failures import StatusError, quoted
+from engineer_brain.sources.services.failures import StatusError, quoted, same_page_twice
 from engineer_brain.sources.services.github import queries
 from engineer_brain.sources.services.http import Api
 from engineer_brain.sources.services.protocol import Connection, Deadline, ServiceError
@@ -68,7 +68,7 @@ class Client:
             if not page["pageInfo"]["hasNextPage"]:
                 return
             if (after := page["pageInfo"]["endCursor"]) in cursors:
-                raise ServiceError("GitHub sent the same page twice.", "Try again later.")
+                raise same_page_twice(TITLE)
             cursors.add(after)
 
     def _ask(self, query: str, path: tuple[str, ...], variables: dict[str, Any]) -> Node:

@@ -5,8 +5,9 @@ from datetime import datetime
 from typing import Literal
 
 from engineer_brain.core.findings import PullRequest, Release, Review
-from engineer_brain.sources.services.code_hosts import UNNAMED_TEAM, is_team, moment, review_state
+from engineer_brain.sources.services.code_hosts import UNNAMED_TEAM, is_team, review_state
 from engineer_brain.sources.services.github.client import Node, nodes
+from engineer_brain.sources.services.moments import moment
 
 _STATES: dict[str, Literal["open", "merged", "closed"]] = {"OPEN": "open", "MERGED": "merged", "CLOSED": "closed"}
 _CHECKS: dict[str, Literal["passing", "failing", "pending"]] = {

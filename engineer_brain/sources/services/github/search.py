@@ -5,8 +5,8 @@ from datetime import datetime
 from typing import Any
 
 from engineer_brain.core.wording import plural
-from engineer_brain.sources.services.code_hosts import stamp
 from engineer_brain.sources.services.github.client import Client, Node, nodes
+from engineer_brain.sources.services.moments import stamp
 
 
 def search(client: Client, query: str, terms: str, until: datetime, **variables: Any) -> Iterator[Node]:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from engineer_brain.sources.services.code_hosts import moment
 from engineer_brain.sources.services.http import Api
+from engineer_brain.sources.services.moments import moment
 from engineer_brain.sources.services.protocol import Connection, Deadline
 
 Item = dict[str, Any]

@@ -9,10 +9,11 @@ from typing import Literal
 
 from engineer_brain.core.clock import Window
 from engineer_brain.core.findings import Findings, Release, Review
-from engineer_brain.sources.services.code_hosts import add_gap, moment, one_a_day, start_of, together
+from engineer_brain.sources.services.code_hosts import add_gap, one_a_day, together
 from engineer_brain.sources.services.failures import StatusError
 from engineer_brain.sources.services.gitlab.client import HIDDEN, Client, Item
 from engineer_brain.sources.services.gitlab.merge_requests import pull_request
+from engineer_brain.sources.services.moments import moment, start_of
 
 _Acts = dict[int, list[tuple[datetime, Literal["approved", "commented"]]]]
 

@@ -11,9 +11,10 @@ from typing import Literal
 
 from engineer_brain.core.clock import Window
 from engineer_brain.core.findings import Findings, PullRequest
-from engineer_brain.sources.services.code_hosts import add_gap, moment, review_state, stamp, start_of, together
+from engineer_brain.sources.services.code_hosts import add_gap, review_state, together
 from engineer_brain.sources.services.failures import StatusError
 from engineer_brain.sources.services.gitlab.client import HIDDEN, Client, Item
+from engineer_brain.sources.services.moments import moment, stamp, start_of
 
 _MERGED_IN_FULL = 50  # each costs a request; older ones are known by their last commit and the one that merged them
 _STATES: dict[str, Literal["open", "merged", "closed"]] = {"merged": "merged", "closed": "closed"}

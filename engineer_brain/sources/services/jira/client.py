@@ -17,8 +17,7 @@ from requests.adapters import BaseAdapter
 
 from engineer_brain.core.background import in_background
 from engineer_brain.core.text import one_line
-from engineer_brain.core.wording import excerpt
-from engineer_brain.sources.services.failures import StatusError, expecting, redact, secrets_of
+from engineer_brain.sources.services.failures import StatusError, expecting, quoted, same_page_twice, secrets_of
 from engineer_brain.sources.services.http import Api
 from engineer_brain.sources.services.jira.issues import Raw, Site
 from engineer_brain.sources.services.protocol import Connection, Deadline, ServiceError
@@ -49,8 +48,8 @@ class _Wire(BaseAdapter):
             raise StatusError("Jira denied access (HTTP 403).", fix, 403)
         body = self._api.json(answer)
         if answer.status_code == 400:
-            said = redact(" ".join(body.get("errorMessages") or ["no reason given"]), secrets_of(self._connection))
-            message = f"Jira refused a request (HTTP 400: {excerpt(said, 200).rstrip('.')})."
+            said = quoted(" ".join(body.get("errorMessages") or ["no reason given"]), secrets_of(self._connection))
+            message = f"Jira refused a request (HTTP 400: {said})."
             raise StatusError(message, "Check that your account may browse issues.", 400)
         response = Response()
         response.status_code, response._content, response.encoding = 200, answer.content, "utf-8"
@@ -93,7 +92,7 @@ class Client(JIRA):
             if not (token := page.get("nextPageToken")):
                 return
             if token in tokens:
-                raise ServiceError("Jira sent the same page twice.", "Try again later.")
+                raise same_page_twice(TITLE)
             tokens.append(token)
 
     def _by_offset(self, jql: str, fields: list[str]) -> Iterator[Raw]:

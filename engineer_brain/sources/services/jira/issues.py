@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from engineer_brain.core.findings import Ticket, TicketState
-from engineer_brain.sources.services.code_hosts import moment
+from engineer_brain.sources.services.moments import moment
 from engineer_brain.sources.services.ticket_states import state_of
 
 Raw = dict[str, Any]

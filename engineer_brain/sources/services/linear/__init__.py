@@ -1,10 +1,10 @@
 """Linear. Its active cycle is the sprint, and a label such as Blocked is the flag."""
 
 from engineer_brain.core.findings import Findings, Ticket, TicketState
-from engineer_brain.sources.services.code_hosts import moment, start_of
 from engineer_brain.sources.services.failures import StatusError
 from engineer_brain.sources.services.linear import queries
 from engineer_brain.sources.services.linear.client import Client, Raw, connect, nodes
+from engineer_brain.sources.services.moments import moment, start_of
 from engineer_brain.sources.services.protocol import Connection, Deadline, Query
 from engineer_brain.sources.services.ticket_states import names_a_block, state_of
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from engineer_brain.sources.services.failures import StatusError, expecting, quoted
+from engineer_brain.sources.services.failures import StatusError, expecting, quoted, same_page_twice
 from engineer_brain.sources.services.http import Api
 from engineer_brain.sources.services.protocol import Connection, Deadline, ServiceError
 
@@ -41,7 +41,7 @@ def nodes(page: Raw, page_after: Callable[[str], Raw]) -> Iterator[Raw]:
     yield from page["nodes"]
     while page["pageInfo"]["hasNextPage"]:
         if (cursor := page["pageInfo"]["endCursor"]) in cursors:
-            raise ServiceError("Linear sent the same page twice.", "Try again later.")
+            raise same_page_twice(TITLE)
         cursors.add(cursor)
         page = page_after(cursor)
         yield from page["nodes"]

@@ -3,7 +3,7 @@
 Only surfaces that the user works may call `approve` and `reject`: never MCP.
 """
 
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -17,7 +17,7 @@ from engineer_brain.notes.proposals.desk import Applied, Desk
 from engineer_brain.notes.proposals.drafts import drafts
 from engineer_brain.notes.proposals.record import BRAIN, NOTES, Proposal
 from engineer_brain.notes.proposals.steps import words_of
-from engineer_brain.operations.propose import summarised
+from engineer_brain.operations.notes.propose import summarised
 from engineer_brain.operations.run import Run
 
 SHORTEST_ID = 4
@@ -99,7 +99,7 @@ def reject(run: Run, name: str, *, reason: str | None = None, dry_run: bool = Fa
 
 def _lock(run: Run, dry_run: bool) -> AbstractContextManager[None]:
     """Without our folder there is nothing to decide, and none is made."""
-    return run.workspace.lock(dry_run=dry_run) if run.workspace.folder.is_dir() else nullcontext()
+    return run.workspace.lock(dry_run=dry_run or not run.workspace.folder.is_dir())
 
 
 class _Review:

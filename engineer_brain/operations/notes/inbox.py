@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from textwrap import dedent
 from typing import Literal
@@ -14,7 +14,8 @@ from engineer_brain.core.text import one_line
 from engineer_brain.core.wording import plural
 from engineer_brain.notes.editing import set_field
 from engineer_brain.notes.entry import Entry, new_note
-from engineer_brain.notes.folder import INBOX, Notebook
+from engineer_brain.notes.folder import Notebook
+from engineer_brain.notes.inbox import INBOX
 from engineer_brain.notes.inbox.edits import with_changes, with_line
 from engineer_brain.notes.inbox.homes import Home, Homes
 from engineer_brain.notes.inbox.journal import is_standing, read_inbox, remember_filed, undated_notice
@@ -121,7 +122,7 @@ def mark_lines(run: Run, action: Action, chosen: Sequence[int | Line], *, dry_ru
 
 @contextmanager
 def _holding(run: Run, dry_run: bool) -> Iterator[list[Line]]:
-    with run.workspace.lock(dry_run=dry_run) if run.workspace.notes.is_dir() else nullcontext():
+    with run.workspace.lock(dry_run=dry_run or not run.workspace.notes.is_dir()):
         yield read_inbox(run.workspace)
 
 

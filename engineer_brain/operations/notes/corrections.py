@@ -14,7 +14,7 @@ from engineer_brain.notes.inbox.journal import (
 from engineer_brain.notes.inbox.lines import Line
 from engineer_brain.notes.inbox.wording import Section
 from engineer_brain.operations.run import Run
-from engineer_brain.operations.sync import previous_workday, sync
+from engineer_brain.operations.sync import sync
 from engineer_brain.reports.standup import Item, Standup
 from engineer_brain.reports.standup_captures import Captures
 from engineer_brain.reports.standup_subjects import is_only_references, named, references
@@ -60,7 +60,7 @@ def check_drop(run: Run, line: Line) -> list[str]:
 def _standup(run: Run, *extra: Line) -> tuple[Standup, Captures]:
     """Today's, from the services' last answers, so that capturing waits for none."""
     today = run.as_of.date()
-    journal = read_journal(run.workspace, previous_workday(today, run.settings.workday_numbers), today)
+    journal = read_journal(run.workspace, run.settings.workday(today, -1), today)
     journal.lines += [line for line in extra if line.key not in {each.key for each in journal.lines}]
     captures = Captures(journal, run.templates, run.settings, run.as_of)
     return sync(replace(run, offline=True), captures=captures), captures

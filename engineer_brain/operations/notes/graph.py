@@ -49,15 +49,13 @@ class Graph:
 def note_graph(workspace: Workspace, name: str | None = None, *, with_retired: bool = True) -> Graph:
     """Without retired notes. With `name`, only that note, which `with_retired` lets be one, and its neighbours."""
     book = Notebook.read(workspace)
-    named = (
-        book if with_retired or name is None else Notebook([each for each in book.notes if each.status != "retired"])
-    )
+    named = book if with_retired or name is None else book.without_retired()
     center = find_note(named, name) if name is not None else None
     notes = {note.path: note for note in book.notes if note.status != "retired" or note is center}
     web, broken = Web(book), Counter[str]()
     pairs = Counter[tuple[str, str]]()
     for note in notes.values():
-        successor = [web.meant(note.superseded_by.strip("[]"))] if note.superseded_by else []
+        successor = [web.meant(note.successor)] if note.successor else []
         for meant in [*(meant for _, meant in web.links(note)), *successor]:
             broken[note.path] += not meant
             if meant and meant[0] is not note and meant[0].path in notes:

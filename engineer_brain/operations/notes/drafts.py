@@ -7,8 +7,8 @@ from engineer_brain.notes.entry import Entry, holds, signed
 from engineer_brain.notes.note import parse_note
 from engineer_brain.notes.proposals.record import NOTES, Change
 from engineer_brain.notes.store import Store
-from engineer_brain.operations.propose import Proposed, propose
-from engineer_brain.operations.remember import Forgotten, Remembered, forget, remember
+from engineer_brain.operations.notes.propose import Proposed, propose
+from engineer_brain.operations.notes.remember import Forgotten, Remembered, forget, remember
 from engineer_brain.operations.run import Run
 
 

@@ -4,7 +4,6 @@ import hashlib
 import os
 import re
 from collections import defaultdict
-from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -17,12 +16,12 @@ from engineer_brain.core.leaks import find_secrets
 from engineer_brain.core.text import well_formed
 from engineer_brain.core.wording import shorten
 from engineer_brain.notes.editing import append_text
-from engineer_brain.notes.folder import GENERATED, GENERATED_MARK, INBOX, is_generated
+from engineer_brain.notes.folder import GENERATED, GENERATED_MARK, is_generated
+from engineer_brain.notes.inbox import INBOX
 from engineer_brain.notes.inbox.homes import LOG
 from engineer_brain.notes.naming import FOLDERS
 from engineer_brain.notes.note import Note
 from engineer_brain.notes.sources import read_sources
-from engineer_brain.notes.store import USERS_EDITS
 from engineer_brain.notes.summary import opening
 from engineer_brain.operations.run import Run
 
@@ -61,7 +60,7 @@ def index_notes(run: Run, *, check: bool = False) -> Index:
     folder, warnings = run.workspace.notes, list[Notice]()
     if not folder.is_dir():
         return Index(str(folder), 0, [], False, warnings)
-    with nullcontext() if check else run.workspace.lock():
+    with run.workspace.lock(dry_run=check):
         groups, files = _by_kind(run, warnings), []
         for name in GENERATED:
             text = _stamped(run.templates.render(f"notes/{name}.j2", groups=groups))
@@ -118,7 +117,7 @@ def _bring_up_to_date(run: Run, path: Path, text: str, check: bool, warnings: li
     if check:
         return "missing" if before is None else "outdated"
     if before and _stamped(_STAMP.sub("", old, count=1)) != old:
-        saved = History(run.workspace).record(path, before, USERS_EDITS, by_user=True)
+        saved = History(run.workspace).keep_edits(path, before)
         message = f"Your edits to notes/{path.name} were replaced. They are saved as version {saved}."
         warnings.append(Notice("notes", message, f"See them with `engineer-brain history {saved}`."))
     replace_bytes(path, before, text.encode())

@@ -4,24 +4,20 @@ import datetime
 import re
 from dataclasses import dataclass, field, replace
 
+from engineer_brain.core.clock import is_plausible
 from engineer_brain.core.errors import InputError, Notice, RefusedError
 from engineer_brain.core.leaks import refuse_secrets
 from engineer_brain.core.settings import WEEKDAYS
 from engineer_brain.core.text import one_line
 from engineer_brain.core.wording import excerpt
+from engineer_brain.notes.inbox import INBOX
 from engineer_brain.notes.inbox.closing import closed_by, lifts_a_blocker
 from engineer_brain.notes.inbox.edits import with_changes, with_line
-from engineer_brain.notes.inbox.journal import (
-    INBOX,
-    is_morning,
-    last_day_planned,
-    next_workday,
-    read_inbox,
-)
+from engineer_brain.notes.inbox.journal import is_morning, last_day_planned, read_inbox
 from engineer_brain.notes.inbox.lines import Line
 from engineer_brain.notes.inbox.wording import CaptureKind, LineKind, infer_kind, split_label
 from engineer_brain.notes.store import Store
-from engineer_brain.operations.corrections import SECTIONS, as_correction, check_drop
+from engineer_brain.operations.notes.corrections import SECTIONS, as_correction, check_drop
 from engineer_brain.operations.run import Run
 from engineer_brain.reports.standup_subjects import references
 
@@ -114,7 +110,7 @@ def _read_day(word: str, today: datetime.date, *, ahead: bool) -> datetime.date:
         day = datetime.date.fromisoformat(said) if steps is None else today + datetime.timedelta(days=steps)
     except ValueError:
         day = datetime.date.min
-    if not 1971 <= day.year < 3000:
+    if not is_plausible(day):
         raise InputError(f"--date cannot be '{excerpt(word, 40)}'.", "Give 2026-03-11, yesterday or monday.")
     if day > today and not ahead:
         raise InputError(f"--date {day} is yet to come.", "Only a plan can be dated ahead: add --kind plan.")
@@ -172,7 +168,7 @@ def _standups(run: Run, line: Line) -> list[datetime.date]:
         return [today]
     if line.kind not in ("done", "plan"):
         return []
-    last = last_day_planned(line, settings) if line.kind == "plan" else next_workday(day, settings)
+    last = last_day_planned(line, settings) if line.kind == "plan" else settings.workday(day, 1)
     is_workday = day.weekday() in settings.workday_numbers
     if line.kind == "done" and is_workday and line.at and settings.standup_at and line.at < settings.standup_at:
         last = day

@@ -12,6 +12,7 @@ from engineer_brain.notes.links import name_key
 from engineer_brain.notes.naming import FOLDERS, meant_by, near_matches
 from engineer_brain.notes.note import PLAIN, Note, Status
 from engineer_brain.notes.timeline import Timeline, timelines
+from engineer_brain.notes.web import Web
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ class Listing:
 def show_note(workspace: Workspace, name: str, *, with_retired: bool = True) -> Shown:
     book = _read(workspace, with_retired)
     if not (found := meant_by(book, name)):
-        standing = [note for note in book.notes if note.status != "retired"]
+        standing = book.without_retired().notes
         return Shown(one_line(name), None, list(map(Listed.of, near_matches(standing, name))), book.warnings)
     return Shown(one_line(name), _card(book, found[0]), list(map(Listed.of, found[1:])), book.warnings)
 
@@ -100,25 +101,14 @@ def list_notes(
     return Listing(str(workspace.notes), listed[:limit], len(listed), len(matching) - len(listed), book.warnings)
 
 
-def backlinks(book: Notebook, note: Note) -> list[Note]:
-    """The notes, other than retired ones, with a link that leads to this one."""
-    names = note.names
-    return [
-        other
-        for other in book.notes
-        if other is not note
-        and other.status != "retired"
-        and any(name_key(link.target) in names and book.named(link.target)[0] is note for link in other.links)
-    ]
-
-
 def _read(workspace: Workspace, with_retired: bool) -> Notebook:
     book = Notebook.read(workspace)
-    return book if with_retired else Notebook([note for note in book.notes if note.status != "retired"], book.warnings)
+    return book if with_retired else book.without_retired()
 
 
 def _card(book: Notebook, note: Note) -> Card:
-    linked = {each.path: each for link in note.links for each in book.named(link.target)[:1] if each is not note}
+    web = Web(book)
+    linked = {each.path: each for _, meant in web.links(note) for each in meant[:1] if each is not note}
     return Card(
         **vars(Listed.of(note)),
         aliases=list(note.aliases),
@@ -129,7 +119,7 @@ def _card(book: Notebook, note: Note) -> Card:
         prose=_prose(note),
         facts=timelines(note.facts),
         links=list(map(Listed.of, linked.values())),
-        backlinks=list(map(Listed.of, backlinks(book, note))),
+        backlinks=list(map(Listed.of, web.backlinks(note))),
     )
 
 

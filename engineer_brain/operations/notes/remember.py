@@ -1,7 +1,7 @@
-"""`remember` and `forget`, as the user runs them. An assistant's calls go through `operations.drafts`."""
+"""`remember` and `forget`, as the user runs them. An assistant's calls go through `operations.notes.drafts`."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -17,7 +17,8 @@ from engineer_brain.notes.naming import find_note, free_path, meant_by, the_one
 from engineer_brain.notes.note import Note, Status, parse_note
 from engineer_brain.notes.store import Store, Written
 from engineer_brain.notes.timeline import timeline_of
-from engineer_brain.operations.cards import Listed, backlinks
+from engineer_brain.notes.web import Web
+from engineer_brain.operations.notes.cards import Listed
 from engineer_brain.operations.run import Run
 
 _SUBJECTS = ("person", "project")
@@ -109,13 +110,13 @@ def forget(run: Run, name: str, *, reason: str | None = None, dry_run: bool = Fa
             store = Store(run.workspace, dry_run=dry_run)
             written = store.edit(note.path, lambda text: set_fields(text, fields, f"notes/{note.path}"), "forgotten")
     action: Literal["retired", "unchanged"] = "retired" if written.changed else "unchanged"
-    linking = list(map(Listed.of, backlinks(book, note)))
+    linking = list(map(Listed.of, Web(book).backlinks(note)))
     return Forgotten(action, Listed.of(note).path, note.title, linking, written.undo, [], dry_run, book.warnings)
 
 
 @contextmanager
 def _notebook(run: Run, only_reading: bool) -> Iterator[Notebook]:
-    with nullcontext() if only_reading else run.workspace.lock():
+    with run.workspace.lock(dry_run=only_reading):
         yield Notebook.read(run.workspace)
 
 
@@ -127,7 +128,7 @@ def _home(book: Notebook, entry: Entry) -> Note | None:
             return the_one(alike if alike and not entry.id else named, name)
         if entry.id or entry.facts or entry.kind in _SUBJECTS:  # the same words may be true of two people
             return None
-    saying = [note for note in book.notes if note.status in ("active", "draft") and holds(note.body, entry.text)]
+    saying = [note for note in book.notes if note.is_live and holds(note.body, entry.text)]
     return min(saying, key=lambda note: (note.status == "draft", len(note.body)), default=None)
 
 
@@ -137,8 +138,8 @@ def _standing(book: Notebook, notes: list[Note]) -> Iterator[Note]:
     for note in notes:
         while note.status == "superseded" and note.path not in seen:
             seen.add(note.path)
-            note = next(iter(meant_by(book, (note.superseded_by or "").strip("[]"))), note)
-        if note.status in ("active", "draft") and note.path not in seen:
+            note = next(iter(meant_by(book, note.successor)), note)
+        if note.is_live and note.path not in seen:
             seen.add(note.path)
             yield note
 

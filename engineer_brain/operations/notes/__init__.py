@@ -1,0 +1,1 @@
+"""The verbs of notes, the inbox and proposals."""
