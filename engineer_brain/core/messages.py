@@ -11,6 +11,17 @@ _BITBUCKET_MERGE = re.compile(r"Merged in (\S+) \(pull request #(\d{1,9})\)")
 _AZURE_MERGE = re.compile(r"Merged PR (\d{1,9}): (.+)")
 _GITLAB_FOOTER = re.compile(r"^See merge request \S*!(\d{1,9})$", re.MULTILINE)
 _GIT_MERGE = re.compile(r"Merge (?:(remote-tracking )?(?:branch(?:es)?|tag|commit) '([^']+)'|(\S+) into |(\S+)$)", re.I)
+_PULL = r"(?:merge[sd]? )?(?:PR(?:-URL)?|MR|(?:pull|merge)[ -]request):? "
+_PULL_NUMBER = r"(?:[#!]|https?://\S+/(?:pull|pulls|pull-requests|merge_requests)/)(\d{1,9})\b"
+_PULL_IN_FRONT = re.compile(rf"{_PULL}{_PULL_NUMBER}(?: from \S+)?(?:$|\s*[:,-]\s+)", re.IGNORECASE)
+_PULL_BEHIND = re.compile(rf"(?: [(\[]|, | - ){_PULL}{_PULL_NUMBER}(?: from [^\s)]+)?[)\]]?$", re.IGNORECASE)
+_PULL_LINE = re.compile(rf"^{_PULL}{_PULL_NUMBER}(?:[ :-]+https?://\S+)?[/. ]*$", re.IGNORECASE | re.MULTILINE)
+_NO_TITLE = re.compile(
+    r"merg(?:e|ed|ing)\b|(?:fix|resolv)\w* (?:merge )?conflicts?\b|update[ds]? branch\b"
+    r"|(?:(?:re)?sync|pull|update|catch(?:ing)? up|caught up)\w*(?: (?:up|in|with|from|to|the|latest|changes))*"
+    r"(?: (?:origin|upstream|main|master|trunk|develop)\b\S*(?: branch| changes| into \S+)?)?\.?$",
+    re.IGNORECASE,
+)
 _VERSION_TAG = re.compile(
     r"(?:(.+?)[@/_-])??v?(\d+(?:\.\d+)+(?:[-.+]?(?:a|b|rc|alpha|beta|pre|dev|post|next)(?![a-z])[\w.]*)?)"
 )
@@ -32,7 +43,7 @@ def split_number(subject: str) -> tuple[str, int | None]:
 
 
 def read_merge(hash: str, subject: str, body: str) -> Merge:
-    """A merge's title is what a person wrote; "Merge branch 'x'" alone has none."""
+    """A merge's title is what a person wrote; "Merge branch 'x'" alone has none, nor has "Sync with main"."""
     first_line = body.strip().partition("\n")[0].strip() or None
     if found := _HOST_MERGE.match(subject):
         return Merge(hash, first_line, int(found[1]), found[2])
@@ -46,8 +57,19 @@ def read_merge(hash: str, subject: str, body: str) -> Merge:
         if footer := _GITLAB_FOOTER.search(body):
             return Merge(hash, None if body.startswith(footer[0]) else first_line, int(footer[1]), branch)
         return Merge(hash, title if number else None, number, branch)
-    is_plain = number is None and re.match(r"merg(e|ed|ing)\b", title, re.IGNORECASE)
-    return Merge(hash, None if is_plain else title, number, None)
+    if number is None:
+        title, number = _cited_pull(title, body)
+    return Merge(hash, None if number is None and _NO_TITLE.match(title) else title or None, number, None)
+
+
+def _cited_pull(subject: str, body: str) -> tuple[str, int | None]:
+    """Whoever rewrites a merge's message tends to keep its number: beside the title, or on a line of its own."""
+    if found := _PULL_IN_FRONT.match(subject):
+        return subject[found.end() :] or body.strip().partition("\n")[0].strip(), int(found[1])
+    if found := _PULL_BEHIND.search(subject, max(0, len(subject) - 200)):
+        return subject[: found.start()], int(found[1])
+    found = _PULL_LINE.search(body)
+    return subject, int(found[1]) if found else None
 
 
 def read_version(tag: str) -> Version | None:

@@ -86,3 +86,23 @@ def test_release_subjects(subject, said):
 )
 def test_merges_as_hosts_write_them(subject, body, read):
     assert read_merge("0", subject, body)[1:] == read
+
+
+@pytest.mark.parametrize(
+    ("subject", "body", "title", "number"),
+    [
+        ("Close the leak", "Merge PR #3", "Close the leak", 3),
+        ("Close the leak", "It was slow.\n\nPR: https://example.com/a/b/pull/3", "Close the leak", 3),
+        ("Close the leak (PR #3)", "", "Close the leak", 3),
+        ("Close the leak (merge pull request #3 from robin)", "", "Close the leak", 3),
+        ("Merge PR #3: Close the leak", "", "Close the leak", 3),
+        ("Merge MR !3", "Close the leak", "Close the leak", 3),
+        ("Close the leak from PR #3", "PR #3 opened it.\nCloses #4", "Close the leak from PR #3", None),
+        ("Sync calendars with the server", "", "Sync calendars with the server", None),
+        ("Sync with upstream/main", "", None, None),
+        ("Pull in latest changes", "", None, None),
+        ("Resolve merge conflicts", "", None, None),
+    ],
+)
+def test_merges_as_people_write_them(subject, body, title, number):
+    assert read_merge("0", subject, body)[1:3] == (title, number)

@@ -132,6 +132,54 @@ def test_co_authoring_merging_and_backports_are_credited(box, api):
     ]
 
 
+@pytest.mark.parametrize(
+    ("message", "said"),
+    [
+        ("Export invoices\n\nPR #9", "Export invoices (#9, shipped in v1.0)"),
+        ("Export invoices", "Export invoices (shipped in v1.0)"),
+        ("Merge branch 'helper/export'", "Write the exporter (shipped in v1.0)"),
+        ("Merge pull request #9 from sample/helper/export", "Write the exporter (#9, shipped in v1.0)"),
+    ],
+)
+def test_a_merge_of_an_assistants_commits_is_a_line_and_no_commit(box, api, message, said):
+    api.branch("helper/export")
+    for subject in ("Write the exporter", "Tidy it"):
+        api.commit(subject, by="Assistant <assistant@example.com>", at=MONDAY)
+    merge = api.merge("helper/export", message)
+    api.git("tag", "v1.0")
+    (item,) = standup(box).done
+    assert (item.text, item.commits) == (f"Merged a contribution: {said}", [merge])
+    assert box.json("scan")["commits"] == []
+    review = box.json("quarterly", "this")
+    assert [group["commits"] for group in review["collaboration"]] == [[merge]] and review["themes"] == []
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Merge branch 'main' of example.com:a/b",
+        "Merge branch 'x' of example.com:a/b into x",
+        "Merge tag 'v2'",
+        "Sync with main",
+    ],
+)
+def test_catching_up_is_no_contribution(box, api, message):
+    api.branch("theirs")
+    api.commit("Close the leak", by=OTHER)
+    api.git("commit", "--amend", "--no-edit", GIT_COMMITTER_NAME="Robin", GIT_COMMITTER_EMAIL="robin@example.com")
+    api.merge("theirs", message)
+    assert done(box) == []
+
+
+def test_a_contribution_that_shares_a_line_does_not_speak_for_the_rest(box, api):
+    for n in range(7):
+        api.commit(f"feat: add part {n}", *(f"part{n}/{file}.py" for file in "abc"))
+    api.branch("theirs")
+    api.commit("Close the leak", by=OTHER)
+    api.merge("theirs", "Close the leak (#9)")
+    assert done(box)[-1].endswith("; Close the leak (#9, merged contribution)")
+
+
 def test_only_a_short_title_ends_in_its_one_scope(box, api):
     long = "add a way to export every invoice of a year in one archive"
     for subject in ("feat(css): add layers", "feat(css,html): add maps", f"feat(billing): {long}"):

@@ -14,7 +14,7 @@ _GIVE_UP_AFTER = 25  # commits with missing objects; a partial clone lacks them 
 
 
 def add_paths(git: Git, commits: list[Commit], *, blobs: bool, step: Callable[[float], None]) -> None:
-    """A commit whose trees are missing keeps `paths` None."""
+    """A commit whose trees are missing keeps `paths` None. A merge has those that it brought to its first parent."""
     for commit, fields in _diffs(git, commits, ("--raw", "--no-renames"), 2000, step):
         commit.paths = tuple(sys.intern(path.decode(errors="replace")) for path in fields[1::2])
         if blobs:
@@ -59,8 +59,9 @@ def _read_batch(git: Git, options: tuple[str, ...], commits: list[Commit]) -> li
     failures = 0
     while commits and failures < _GIVE_UP_AFTER:
         hashes = [commit.hash.encode() for commit in commits]
+        lines = (f"{c.hash} {c.parents[0]}\n" if len(c.parents) > 1 else f"{c.hash}\n" for c in commits)
         try:
-            parts = _split(git.run(*_DIFF_TREE, *options, stdin=b"\n".join(hashes) + b"\n"), hashes)
+            parts = _split(git.run(*_DIFF_TREE, *options, stdin="".join(lines).encode()), hashes)
         except GitError as error:
             if error.timed_out:
                 raise

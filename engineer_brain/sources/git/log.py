@@ -122,6 +122,12 @@ class Log:
             committed_by_user,
         )
 
+    def subjects(self, hashes: list[bytes]) -> dict[bytes, str]:
+        """Read again, since other people's messages are not kept."""
+        stdin = b"\n".join(hashes) + b"\n"
+        output = self._git.run(*self._rev_list, "--no-walk", "--stdin", stdin=stdin) if hashes else b""
+        return {commit.hash.encode(): commit.subject for commit in map(self.parse, output.split(_END)[:-1])}
+
     def people(self, *, user: bool) -> Counter[Person]:
         """The authors who are the user, or those who are not, with their numbers of commits."""
         found: Counter[Person] = Counter()

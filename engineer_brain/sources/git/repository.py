@@ -12,6 +12,7 @@ from engineer_brain.core.messages import read_merge, read_version
 from engineer_brain.core.settings import Settings, matches
 from engineer_brain.sources.git.branches import Unmerged
 from engineer_brain.sources.git.config import Config, remote_addresses, web_url
+from engineer_brain.sources.git.contributions import add_titles, brought_by_others, is_contribution
 from engineer_brain.sources.git.diffs import add_paths
 from engineer_brain.sources.git.discovery import Location
 from engineer_brain.sources.git.graph import Place, Placement, first_holders
@@ -92,9 +93,9 @@ class Reader:
             if commit.authored <= self._end and hash in self._placement.places
         ]
         hosted = first_holders(log.nodes, [ref for ref in self._refs.all if ref.kind == "remote"]) if pages else {}
-        for commit in reading.commits:
-            commit.pushed = commit.hash.encode() in hosted
         reading.merged = self._merged_for_others(reading.commits)
+        for commit in reading.commits + reading.merged:
+            commit.pushed = commit.hash.encode() in hosted
         reading.unlanded = {
             hash.decode(): tuple(parent.decode() for parent in log.nodes[hash].parents)
             for hash, place in self._placement.places.items()
@@ -113,7 +114,7 @@ class Reader:
             for ref in releases
             if ref.time >= self._start
         ]
-        mark_first_releases(reading.commits, releases, log)
+        mark_first_releases(reading.commits + reading.merged, releases, log)
         unmerged = Unmerged(self._git, name, self._refs, log, self._placement, self._end, self._recent)
         reading.branches = dict(filter(None, map(unmerged.branch, filter(self._is_live, self._refs.branches))))
         return reading
@@ -170,15 +171,20 @@ class Reader:
         return commit
 
     def _merged_for_others(self, commits: list[Commit]) -> list[Commit]:
-        """The user's merges of pull requests that hold no commit of theirs."""
-        own = {commit.merge.hash for commit in commits if commit.merge and commit.role != "committer"}
-        bringing = {place.merge for place in self._placement.places.values() if place.merge and place.merge.number}
+        """The user's merges, within the window, of work that holds no commit of theirs."""
+        brought = brought_by_others(self._log, self._placement, commits)
         found = []
-        for merge in sorted(bringing):
+        for merge in sorted(brought, key=lambda merge: merge.hash):
             commit = self._placed(self._log.parse(self._log.merges[merge.hash.encode()]))
-            if commit.role == "author" and commit.landed and merge.hash not in own:
+            is_current = commit.landed_at is not None and max(commit.authored, commit.landed_at) >= self._start
+            if (
+                commit.role == "author"
+                and is_current
+                and is_contribution(merge, commit.subject, self._refs.is_long_lived)
+            ):
                 commit.merge = merge
                 found.append(commit)
+        add_titles(self._log, found, brought)
         return found
 
     def _add_diffs(self, reading: Reading, oldest: int) -> None:
@@ -195,5 +201,10 @@ class Reader:
             if commit.role != "committer" and commit.hash not in boundary  # there, every file looks added
             if not commit.landed or max(commit.authored, commit.landed_at or 0) >= floor
         ]
-        add_paths(self._git, wanted, blobs=bool(reading.unlanded), step=lambda done: self._step(0.6 + 0.4 * done))
+        add_paths(
+            self._git,
+            wanted + reading.merged,
+            blobs=bool(reading.unlanded),
+            step=lambda done: self._step(0.6 + 0.4 * done),
+        )
         reading.unknown_paths = sum(commit.paths is None for commit in wanted)
