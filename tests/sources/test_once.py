@@ -62,6 +62,58 @@ def test_work_after_a_squash_is_still_in_flight(box, topic):
     assert work(box) == [("Follow up", False), ("Refunds (#7)", True)]
 
 
+def log_line(repo, old, new, message, **when):
+    repo.write("CHANGES.md", (repo.path / "CHANGES.md").read_text().replace(old, new))
+    repo.git("commit", "-am", message, **when)
+
+
+@pytest.fixture
+def busy(api):
+    """A branch that has merged main, and a main that has since changed the log which the branch also changes."""
+    api.write("CHANGES.md", "top\n" + "-\n" * 9 + "end\n")
+    api.commit("Begin the log", at=LONG_AGO, by=OTHER)
+    api.branch("topic")
+    api.commit("Start refunds", "refunds.py", at=MONDAY)
+    api.git("switch", "main")
+    api.commit("Move on", at=MONDAY, by=OTHER)
+    api.merge("main", "Merge branch 'main' into topic", into="topic", at=MONDAY)
+    api.commit("Round refunds", "refunds.py", at="2026-06-15T10:00")
+    log_line(api, "top", "Refunds", "Log refunds", at="2026-06-15T11:00")
+    api.git("switch", "main")
+    log_line(api, "end", "Exports\nend", "Log exports")
+    return api
+
+
+@pytest.mark.parametrize("subject", ["Start refunds (#7)", "Reworded (#7)"])
+def test_a_squash_takes_its_whole_branch_though_main_changed_the_same_file(box, busy, subject):
+    busy.squash("topic", subject, at=LATER)
+    assert work(box) == [("Log exports", True), (subject, True)]
+    assert scan(box.work, as_of=NOW).branches == [] and box.json("sync")["planned"] == []
+
+
+@pytest.mark.parametrize("at", ["2026-06-16T14:00", "2026-06-17T08:00"], ids=["never pushed", "after the squash"])
+def test_what_a_squash_lacks_stays_in_flight_though_it_touches_the_same_file(box, busy, at):
+    busy.squash("topic", "Start refunds (#7)", at=LATER)
+    busy.git("switch", "topic")
+    log_line(busy, "Refunds", "Partial refunds", "Reword the log", at=at)
+    assert work(box) == [("Log exports", True), ("Reword the log", False), ("Start refunds (#7)", True)]
+
+
+def test_a_squash_takes_a_branch_that_ended_by_resolving_a_conflict(box, busy):
+    busy.git("switch", "topic")
+    busy.git("merge", "--no-commit", "main")
+    log_line(busy, "Refunds", "Refunds, at last", "Merge branch 'main' into topic")
+    busy.git("switch", "main")
+    log_line(busy, "end", "Imports\nend", "Log imports", at="2026-06-16T12:00")
+    busy.squash("topic", "Start refunds (#7)", at=LATER)
+    assert work(box) == [("Log exports", True), ("Log imports", True), ("Start refunds (#7)", True)]
+
+
+def test_a_pick_of_the_first_commit_leaves_the_rest_in_flight(box, busy):
+    busy.git("cherry-pick", busy.git("rev-parse", "topic~3"), at=LATER)
+    assert [subject for subject, landed in work(box) if not landed] == ["Log refunds", "Round refunds"]
+
+
 def test_a_branch_squashed_long_before_the_window_is_not_unmerged(box, api):
     api.branch("old")
     api.commit("Old work", at="2025-02-01T10:00")

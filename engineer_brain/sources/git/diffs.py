@@ -35,6 +35,13 @@ def add_lines(git: Git, commits: list[Commit], step: Callable[[float], None]) ->
         commit.lines = tuple(counts.get(path, (0, 0)) for path in commit.paths or ())
 
 
+def compare(git: Git, pairs: list[tuple[str, str]], *options: str) -> list[list[bytes]]:
+    """The fields of output for each commit against the one that it is paired with."""
+    stdin = "".join(f"{commit} {other}\n" for commit, other in pairs).encode()
+    output = git.run(*_DIFF_TREE, "--no-renames", *options, stdin=stdin)
+    return _split(output, [commit.encode() for commit, _ in pairs])
+
+
 def _diffs(
     git: Git, commits: list[Commit], options: tuple[str, ...], size: int, step: Callable[[float], None]
 ) -> Iterator[tuple[Commit, list[bytes]]]:

@@ -7,6 +7,10 @@ from dataclasses import dataclass, field
 from engineer_brain.core.activity import Commit
 from engineer_brain.core.messages import split_number
 from engineer_brain.sources.git.repository import Reading
+from engineer_brain.sources.git.runner import Git
+from engineer_brain.sources.git.squashes import squashed_tip
+
+_MOST_TIPS = 20  # of one branch, compared with one squash
 
 
 @dataclass
@@ -40,7 +44,7 @@ def _precedence(reading: Reading) -> tuple[bool, int, int, str]:
     return reading.repo.personal, name.count("/"), len(name), name
 
 
-def count_once(clones: list[Reading], *, one_person: bool) -> Work:
+def count_once(clones: list[Reading], git: Git, *, one_person: bool) -> Work:
     work = Work()
     copies: dict[Hashable, list[Commit]] = defaultdict(list)
     for reading in clones:
@@ -52,7 +56,7 @@ def count_once(clones: list[Reading], *, one_person: bool) -> Work:
             same.sort(key=lambda c: (not c.on_default, not c.landed, c.landed_at or -c.committed, rank[c.repo]))
             _set_aside(same[0], same[1:], work)
         work.commits.append(same[0])
-    absorbed = _absorbed(clones, one_person)
+    absorbed = _absorbed(clones, git, one_person)
     work.settled |= absorbed
     work.absorbed = [commit for commit in work.commits if commit.hash in absorbed and not commit.landed]
     work.commits = [commit for commit in work.commits if commit.hash not in absorbed or commit.landed]
@@ -86,7 +90,7 @@ def _set_aside(kept: Commit, copies: list[Commit], work: Work) -> None:
     work.backports += [copy for copy in carried.values() if kept.on_default and copy.landed and not copy.on_default]
 
 
-def _absorbed(clones: list[Reading], one_person: bool) -> set[str]:
+def _absorbed(clones: list[Reading], git: Git, one_person: bool) -> set[str]:
     """The commits on branches that a later squash merge, crediting the same person, has replaced."""
     parents = {hash: found for reading in clones for hash, found in reading.unlanded.items()}
     if not parents:
@@ -120,7 +124,42 @@ def _absorbed(clones: list[Reading], one_person: bool) -> set[str]:
             )
             if squash := next((s for s in later if _credits(s, commit, one_person)), None):
                 absorb(commit.hash, squash, whole_branch=False)
+    for reading in clones:
+        for squash, tips in _in_doubt(reading, squashes, absorbed):
+            if tip := squashed_tip(git.at(reading.repo.path), squash, tips, reading.unlanded):
+                absorb(tip, squash, whole_branch=True)
     return absorbed
+
+
+def _in_doubt(reading: Reading, squashes: "_Squashes", absorbed: set[str]) -> Iterator[tuple[Commit, list[str]]]:
+    """Each squash that took some of a branch and may have taken the rest, with where the branch may then have ended.
+
+    Only these are worth a call to git. The latest ending comes first.
+    """
+    branches: dict[str | None, list[Commit]] = defaultdict(list)
+    for commit in reading.commits:
+        if commit.hash in reading.unlanded and commit.role != "committer":
+            branches[commit.branch].append(commit)
+    merges = {parents[0]: hash for hash, parents in reading.unlanded.items() if len(parents) > 1}
+    here = {commit.hash for commit in reading.commits}
+    for commits in branches.values():
+        if all(commit.hash in absorbed for commit in commits):
+            continue
+        for squash in dict.fromkeys(squash for commit in commits for squash in squashes.akin(commit)):
+            touched = set(squash.paths or ()) if squash.hash in here else set()
+            earlier = [commit for commit in commits if commit.authored <= squash.committed]
+            left = [c for c in earlier if c.hash not in absorbed and not touched.isdisjoint(c.paths or ())]
+            if left:
+                tips = (tip for commit in earlier[:_MOST_TIPS] for tip in _with_merges(commit.hash, merges))
+                yield squash, list(tips)
+
+
+def _with_merges(hash: str, merges: dict[str, str]) -> list[str]:
+    """A commit and the merges that follow it, the latest first."""
+    line = [hash]
+    while line[-1] in merges:
+        line.append(merges[line[-1]])
+    return line[::-1]
 
 
 def _credits(squash: Commit, commit: Commit, one_person: bool) -> bool:
@@ -147,3 +186,9 @@ class _Squashes:
         for squash in self._by_blob.get(commit.blobs[0], ()) if commit.blobs else ():
             if set(squash.blobs).issuperset(commit.blobs):
                 yield squash
+
+    def akin(self, commit: Commit) -> Iterator[Commit]:
+        """The later ones that name it, or that leave the same content at any of its paths."""
+        named = self._by_subject.get(split_number(commit.subject)[0], ())
+        alike = (squash for blob in commit.blobs for squash in self._by_blob.get(blob, ()))
+        return (squash for squash in (*named, *alike) if squash.committed >= commit.authored)

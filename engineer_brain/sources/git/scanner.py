@@ -162,7 +162,7 @@ class _Scan:
 
     def _add_project(self, clones: list[Reading], *, one_person: bool) -> None:
         activity, window = self._activity, self._request.window
-        start, work = window.start, count_once(clones, one_person=one_person)
+        start, work = window.start, count_once(clones, self._git, one_person=one_person)
 
         def current(commits: Iterable[Commit]) -> list[Commit]:
             return [c for c in commits if c.landed_at is None or max(c.authored, c.landed_at) >= start]
