@@ -5,6 +5,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from engineer_brain.insight.backports import with_backports_folded
 from engineer_brain.insight.change import Change
 
 _HOUSEKEEPING = ("dependencies", "typos", "generated")
@@ -49,7 +50,7 @@ def topic_of(change: Change) -> str | None:
 
 def bundle(changes: list[Change], limit: int) -> list[Bundle]:
     """At most `limit` lines, weightiest first. The lightest give up their own line first, and only when they must."""
-    lines = sorted(_grouped(changes), key=lambda line: -line.weight)
+    lines = sorted(_grouped(with_backports_folded(changes)), key=lambda line: -line.weight)
     headlines = [line for line in lines if line.kind in ("work", *_TICKETS)][: limit // 2]
     by_repo: dict[str | None, list[Bundle]] = defaultdict(list)
     for line in lines:

@@ -1,7 +1,7 @@
 """A change: the piece of work that people talk about, made of one or more commits."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from engineer_brain.core.activity import Commit
 from engineer_brain.core.findings import PullRequest, Ticket
@@ -9,6 +9,12 @@ from engineer_brain.core.outside import reference, seconds
 from engineer_brain.core.text import Link
 
 ChangeKind = Literal["work", "release", "dependencies", "typos", "generated", "co_authored", "backport", "merged"]
+
+
+class Backport(NamedTuple):
+    to: str
+    """The version that shipped it or, until one has, the release line."""
+    whole: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +53,8 @@ class Change:
     """What a tracker knows of the first of `tickets` that has a key."""
     opened: bool = False
     """Its pull request was opened in the period of the report."""
+    backports: tuple[Backport, ...] = ()
+    """Set only where they share its line. Their commits then follow its own."""
 
     @property
     def reference(self) -> str | None:

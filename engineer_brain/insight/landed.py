@@ -1,19 +1,18 @@
 """Gives each piece of work to the one period in which it landed."""
 
-import re
 from dataclasses import replace
 from typing import NamedTuple
 
 from engineer_brain.core.activity import Activity, Commit, Tag
 from engineer_brain.core.clock import DAY, Window
 from engineer_brain.core.messages import split_number
+from engineer_brain.insight.backports import backported_title
 from engineer_brain.insight.change import Change
 from engineer_brain.insight.changes import group_changes
 from engineer_brain.insight.paths import is_written, kind_of
 from engineer_brain.insight.periods import by_quarter
 from engineer_brain.insight.releases import released_version
 
-_BACKPORT = re.compile(r"\W*back-?port(?:ed)?\b(?: of)?(?: #\d+)?[\s,:\])]*", re.IGNORECASE)
 _FIRST_TAG_WITHIN = 30 * DAY
 
 
@@ -74,9 +73,9 @@ def _as_backport(change: Change, originals: set[tuple[str, str]]) -> Change:
     """A fix redone by hand on a release line is a new commit to git, and no second accomplishment."""
     if change.kind not in ("work", "backport") or any(commit.on_default for commit in change.commits):
         return change
-    said = _BACKPORT.match(change.title)
+    said = backported_title(change.title)
     if said or (change.commits and all(_subject(commit) in originals for commit in change.commits)):
-        return replace(change, kind="backport", title=change.title[said.end() if said else 0 :] or change.title)
+        return replace(change, kind="backport", title=said or change.title)
     return change
 
 

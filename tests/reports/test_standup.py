@@ -1,3 +1,4 @@
+import json
 import shutil
 import subprocess
 
@@ -56,6 +57,7 @@ def test_the_command_prints_each_format_and_keeps_text_as_text(box, api):
     assert "• Stop &lt;!channel&gt; and [links](x) (<https://github.com/sample/api/pull/3|#3>" in printed["slack"]
     assert "- Stop <!channel> and [links](x) (#3, merged)" in printed["plain"]
     assert "- Stop \\<!channel> and \\[links\\](x)" in printed["markdown"]
+    assert json.loads(box.run("sync", "-f", "json", "--as-of", NOW).stdout) == box.json("sync")
 
 
 def test_monday_covers_friday_unless_the_workdays_differ(box, api):
@@ -126,10 +128,43 @@ def test_co_authoring_merging_and_backports_are_credited(box, api):
     api.git("switch", "1.x")
     api.git("cherry-pick", fix, at=AFTERNOON)
     assert sorted(done(box)) == [
-        "Backported: Close the leak (landed on 1.x)",
         "Co-authored: Add search (landed)",
-        "Merged a contribution: Close the leak (#9, merged)",
+        "Merged a contribution: Close the leak (#9, merged, backported to 1.x)",
     ]
+
+
+def test_a_backport_shares_the_line_of_its_original(box, api):
+    api.git("branch", "1.x")
+    api.git("branch", "2.x")
+    hashes = [api.commit("Close the leak, closes #9", "leak.py"), api.commit("Notes, refs #9", "CHANGES.md")]
+    api.git("switch", "1.x")
+    api.git("cherry-pick", hashes[0], at=AFTERNOON)
+    api.git("tag", "v1.0.1", at=AFTERNOON)
+    hashes.append(api.git("rev-parse", "HEAD"))
+    api.git("switch", "2.x")
+    hashes.append(api.commit("Backport: close the leak", "leak.py", at=AFTERNOON))
+    (item,) = standup(box).done
+    assert item.text == "Close the leak (#9, landed, backported to v1.0.1 and 2.x)"
+    assert sorted(item.commits) == sorted(hashes)
+
+
+def test_a_backport_of_one_commit_of_several_says_so(box, api):
+    api.git("branch", "1.x")
+    api.branch("topic")
+    fix = api.commit("Close the leak")
+    api.commit("Pool connections")
+    api.merge("topic", "Rework connections (#9)")
+    api.git("switch", "1.x")
+    api.git("cherry-pick", fix, at=AFTERNOON)
+    assert done(box) == ["Rework connections (#9, merged, partly backported to 1.x)"]
+
+
+def test_a_backport_of_earlier_work_has_its_own_line(box, api):
+    api.git("branch", "1.x")
+    fix = api.commit("Close the leak", at=MONDAY)
+    api.git("switch", "1.x")
+    api.git("cherry-pick", fix, at=AFTERNOON)
+    assert done(box) == ["Backported: Close the leak (landed on 1.x)"]
 
 
 @pytest.mark.parametrize(
