@@ -21,6 +21,9 @@ _EMPTY_WORDS = """
     return review run script set shared should show skip source spec src state static support test that the to two
     type up update use util value via warning wave when wip with without work write
 """
+_LAYER_WORDS = (
+    "assets components controllers handlers layouts models pages public routes screens services templates views"
+)
 
 
 def singular(word: str) -> str:
@@ -30,6 +33,8 @@ def singular(word: str) -> str:
 
 
 _EMPTY = frozenset(map(singular, _EMPTY_WORDS.split()))
+LAYERS = frozenset(map(singular, _LAYER_WORDS.split()))
+"""Folders that sort code by its role. Work on any subject passes through them."""
 
 
 def terms_of(text: str, *, whole: bool = False) -> set[str]:
@@ -77,8 +82,11 @@ def spelling(term: str, changes: list[Change]) -> str:
     forms = Counter(word for word in words if singular(word) == term)
     titles = " ".join(change.title for change in changes)
 
+    # A word that takes a plain plural is a noun, whatever CREATE VIEW does to it.
+    noun = term if {f"{term}s", f"{term}s".title()} & forms.keys() and not _INITIALS.fullmatch(term) else None
+
     def rank(form: str) -> tuple[bool, bool, bool, int, str]:
-        is_initials = len(form) <= 4 and titles.count(form) >= titles.count(form.lower())
+        is_initials = len(form) <= 4 and form.lower() != noun and titles.count(form) >= titles.count(form.lower())
         has_capitals = form[1:] != form[1:].lower() and (is_initials or not form.isupper())
         is_scope = any(form == change.scope for change in changes)
         return has_capitals and form in titles, is_scope, form.islower() and form.endswith("s"), forms[form], form

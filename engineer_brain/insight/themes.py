@@ -10,7 +10,7 @@ from typing import Literal
 from engineer_brain.insight.change import Change
 from engineer_brain.insight.evidence import routine_of, subsystem
 from engineer_brain.insight.paths import kind_of
-from engineer_brain.insight.terms import kindred, names_in, singular, spelling, terms_of, title_terms
+from engineer_brain.insight.terms import LAYERS, kindred, names_in, singular, spelling, terms_of, title_terms
 from engineer_brain.insight.wording import read_wording
 
 ThemeKind = Literal["ticket", "security", "performance", "topic", "project", "repo", "rest", "docs", "upkeep"]
@@ -98,7 +98,9 @@ def _topics_in(repo: str, changes: list[Change], everything: list[Change]) -> It
     scopes = {change: terms_of(change.scope or "", whole=True) for change in changes}
     usual = kindred(Counter(term for terms in scopes.values() for term in terms))
     scopes = {change: {usual[term] for term in terms} for change, terms in scopes.items()}
-    vocabulary = {name for name in names_in(everything) if not singular(repo).endswith(name)}.union(*scopes.values())
+    own_name = terms_of(repo.rpartition("/")[2])
+    names = {name for name in names_in(everything) - own_name if not singular(repo).endswith(name)}
+    vocabulary = names.union(*scopes.values())
     said = {
         change: (title_terms(change.title) | scopes[change] | _area_term(change)) & vocabulary for change in changes
     }
@@ -124,11 +126,11 @@ def _topics_in(repo: str, changes: list[Change], everything: list[Change]) -> It
 
 
 def _area_term(change: Change) -> set[str]:
-    """The folder that holds most of its source. Examples and tests that came along don't vote."""
+    """The folder that holds most of its source, unless that is a mere layer. Examples and tests don't vote."""
     paths = {path for path in change.paths if kind_of(path) == "source"}
     areas = Counter(filter(None, map(subsystem, paths)))
     main = (area for area, count in areas.items() if 2 * count > areas.total())
-    return terms_of(next(main, "").rpartition("/")[2], whole=True)
+    return terms_of(next(main, "").rpartition("/")[2], whole=True) - LAYERS
 
 
 def _without(changes: list[Change], taken: list[Change]) -> list[Change]:

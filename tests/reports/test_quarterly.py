@@ -45,6 +45,39 @@ def test_the_review_as_it_reads(box, api):
     assert written.endswith("## Next goals\n\n- Learn Rust\n")
 
 
+@pytest.mark.parametrize(
+    ("path", "subjects", "title"),
+    [
+        ("app/views/page.py", ["Add bulk inserts", "Add BLOB editing", "Support CREATE VIEW"], "ledger-tools"),
+        ("app/views/page.py", ["Support CREATE VIEW", "Support DROP VIEW", "List views by name"], "Views"),
+        ("app/cors.py", ["Add CORS headers", "Send CORS errors", "Allow CORS for fonts"], "CORS"),
+        ("app/billing/run.py", ["Add refunds", "Add credit notes", "Add reminders"], "Billing"),
+        ("ledger_tools/cli.py", [f"Add ledger-tools {verb}" for verb in ("sum", "sort", "undo")], "ledger-tools"),
+    ],
+    ids=["a layer", "a keyword", "initials", "a subject's folder", "part of the repository's name"],
+)
+def test_what_names_a_theme(box, path, subjects, title):
+    repo = box.repo("ledger-tools")
+    for subject in subjects:
+        repo.commit(subject, path, at=MAY)
+    assert [(theme.title, len(theme.commits)) for theme in review(box).themes] == [(title, 3)]
+
+
+@pytest.mark.parametrize(
+    ("subjects", "question"),
+    [
+        (["Add refunds", "Fix rounding"], "who uses this"),
+        (["Fix rounding", "Gallery web component"], "what went wrong"),
+        (["Gallery web component"], "what does this make possible"),
+    ],
+)
+def test_only_fixes_are_asked_what_went_wrong(box, api, subjects, question):
+    for subject in subjects:
+        api.commit(subject, at=MAY)
+    (theme,) = review(box).themes
+    assert question in theme.impact_prompt
+
+
 def test_adjacent_quarters_add_up(box, api):
     api.branch("slow")
     slow = api.commit("Add exports", at=FEBRUARY)
