@@ -36,6 +36,10 @@ class TextFile:
     @classmethod
     def decode(cls, data: bytes, name: object = "The file") -> "TextFile":
         mark, encoding = next((pair for pair in _MARKS if data.startswith(pair[0])), (b"", ""))
+        if encoding in ("", "utf-8") and (start := _appended_utf16(data)):
+            line = data.count(b"\n", 0, start) + 1
+            message = f"{name} turns into UTF-16 at line {line}, as it does after `>>` in Windows PowerShell."
+            raise RefusedError(message, "Type those lines again in an editor, and append with Add-Content.")
         encoding = encoding or _guess_encoding(data)
         if mark and data.startswith(mark * 2):  # from a program that took the first for text
             mark *= 2
@@ -83,6 +87,12 @@ def _error_handler(encoding: str) -> str:
     return "surrogateescape" if encoding in ("utf-8", "cp1252") else "surrogatepass"
 
 
+def _appended_utf16(data: bytes) -> int:
+    """Where lines of UTF-16 follow lines of plain text, or 0."""
+    start = data.rfind(b"\n", 0, max(data.find(0), 0)) + 1
+    return start if start and data[start] and data.endswith(b"\r\0\n\0") and (len(data) - start) % 2 == 0 else 0
+
+
 def _guess_encoding(data: bytes) -> str:
     if len(data) % 2 == 0 and data.count(0) * 4 > len(data):
         return "utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be"
@@ -122,7 +132,10 @@ def readable(data: bytes) -> str:
     try:
         text = TextFile.decode(data).text
     except RefusedError:
-        text = data.decode(errors="replace")
+        start = _appended_utf16(data) or len(data)
+        text = data[:start].decode("utf-8-sig", "replace") + data[start:].decode("utf-16-le", "replace").lstrip(
+            "\ufeff"
+        )
     return well_formed(with_lf(text))
 
 

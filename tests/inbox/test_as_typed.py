@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from engineer_brain.core.errors import RefusedError
 from engineer_brain.core.markdown import escaped, unescaped
 from engineer_brain.notes.inbox.lines import read_lines
 from engineer_brain.operations.notes.inbox import file_lines, mark_lines
@@ -68,3 +69,12 @@ def test_a_wrapped_line_is_read_whole_and_its_details_stay_out(week):
 @given(st.text("\\[]_*<`a "))
 def test_a_captured_backslash_is_read_back(text):
     assert unescaped(escaped(text)) == text
+
+
+def test_lines_that_windows_powershell_appended_are_read_and_the_file_is_left_alone(week):
+    data = b"- 2026-06-16 done: Paired on refunds\n" + "- 2026-06-16 done: Met Zoë\r\n".encode("utf-16-le")
+    week.write("inbox.md", data)
+    assert week.lines("done") == ["Paired on refunds", "Met Zoë"]
+    with pytest.raises(RefusedError, match="turns into UTF-16 at line 2"):
+        week.capture("17T09:00", "Wrote the RFC")
+    assert week.inbox.read_bytes() == data
