@@ -34,7 +34,8 @@ def remember(
     text: Annotated[str, Field(description="One point that stands alone: what holds, why, and how you know.")],
     kind: Annotated[Kind | None, Field(description="A new memory is a finding unless you say.")] = None,
     source_ref: Annotated[
-        str, Field(description="The file, link or commit that it is about. The same one again replaces that memory.")
+        str,
+        Field(description="The FILE:LINE, link or commit that it is about. The same one again replaces that memory."),
     ] = "",
 ) -> Reply:
     """Share a finding, decision or question with the whole team. Leave out secrets and the user's personal profile.

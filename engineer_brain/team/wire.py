@@ -356,7 +356,8 @@ ROUTES = {
     "rotate": Route("POST", "/v1/invites", "admin", Rotate, Invite),
     "initiatives": Route("GET", "/v1/initiatives", "viewer", None, Initiatives),
     "attach": Route("PUT", "/v1/initiatives/{key}", "member", Attach, Initiative),
-    # It attaches an unknown key. The routes that only read answer `not_found`, but for `events` and `watch`.
+    # It attaches an unknown key, unless that is a known one with other punctuation. The routes that only read
+    # answer `not_found`, but for `events` and `watch`.
     "remember": Route("POST", "/v1/initiatives/{key}/memories", "member", Remember, Written),
     # For copies and breakdowns: unlike `recall`, it is not counted in the metrics.
     "memories": Route("GET", "/v1/initiatives/{key}/memories", "viewer", None, MemoryPage, ("before", "limit")),

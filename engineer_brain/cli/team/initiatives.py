@@ -27,7 +27,7 @@ def attach(
     return operations.attach(session, key, title=title, status=status, page=page)
 
 
-@in_team("initiatives")
+@in_team("detach")
 def detach(session: Session, key: Key) -> Document:
     """Stop following an initiative. The team keeps its memories."""
     return operations.detach(session, key)

@@ -56,7 +56,7 @@ def remember(
             "--source-ref",
             "--source",
             metavar="REF",
-            help="A file, link or commit. The same one again updates its memory.",
+            help="A file and line, link or commit. The same one again updates its memory.",
         ),
     ] = "",
 ) -> Document:

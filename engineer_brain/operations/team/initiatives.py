@@ -19,6 +19,7 @@ class Attached:
     tracker: str | None
     """The service that gave its title and status."""
     page: str | None
+    may_write: bool
     warnings: list[Notice]
 
 
@@ -59,6 +60,7 @@ def attach(
     catch_up(session)
     tracker, known = _from_tracker(session, key)
     body = wire.Attach(known.title if title is None else title, known.status if status is None else status, known.url)
+    may_write = True
     try:
         initiative = session.call("attach", wire.Initiative, body, key=key)
     except DeniedError as error:
@@ -67,7 +69,7 @@ def attach(
         listed = session.call("initiatives", wire.Initiatives).initiatives  # a viewer may follow what exists
         if not (existing := [each for each in listed if each.key == key]):
             raise
-        tracker, initiative = None, existing[0]
+        tracker, initiative, may_write = None, existing[0], False
     keep_up(session, key)
     path = session.folder.page(key)
     if page:
@@ -75,7 +77,7 @@ def attach(
         with session.folder.lock():
             pages.write_initiative(session, copy)
     name = session.folder.workspace.name_of(path) if session.is_home and path.exists() else None
-    return Attached(session.team, initiative, tracker, name, session.warnings)
+    return Attached(session.team, initiative, tracker, name, may_write, session.warnings)
 
 
 def detach(session: Session, key: str) -> Listing:

@@ -30,6 +30,7 @@ def history(scope: Scope, id: int) -> wire.History:
 def remember(scope: Scope, key: str, asked: wire.Remember) -> Change:
     text = wire.checked_text(asked.text)
     source_ref = wire.checked_line(asked.source_ref, "The source ref") or None
+    initiatives.refuse_slip(scope, key)
     initiative = initiatives.attach(scope, key, wire.Attach())
     here = select(Memory).where(Memory.initiative == key)
     if source_ref and (memory := scope.scalar(here.where(Memory.source_ref == source_ref))):

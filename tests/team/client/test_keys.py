@@ -131,6 +131,7 @@ def test_roles_and_invites(ada, ben, eve, server):
     invite = ben.json("rotate-invite", "--role", "viewer")["invite"]
     joined = eve.json("onboard", invite, "Eve", "PAY-7", "--server", server.url)
     assert (joined["role"], joined["recall"]["results"], joined["warnings"]) == ("viewer", [], [])
+    assert "team-brain remember" not in eve("attach", "PAY-7").out
     eve("attach", "PAY-8", code=3)
     eve("remember", "PAY-7", "Not mine to write.", code=3)
     assert eve.json("queue")["items"] == []

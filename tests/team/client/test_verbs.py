@@ -115,3 +115,27 @@ def test_a_wrong_call_exits_2_and_writes_nothing(box, words):
     eve = Person(box.root, "eve")
     eve(*words.split(), code=2)
     assert not list(eve.work.iterdir())
+
+
+def test_replacing_a_teammates_memory_says_what_it_held(ada, ben):
+    ada("remember", "PAY-7", "Refunds round half up.", "--source-ref", "refunds.py")
+    assert ada.json("remember", "PAY-7", "Refunds round to even.", "--source", "refunds.py")["warnings"] == []
+    said = warned(ben.json("remember", "PAY-7", "Refunds retry twice.", "--source", "refunds.py"))
+    assert "what Ada wrote" in said and "Refunds round to even." in said and "team-brain restore 1" in said
+    ben("restore", 1)
+    assert ada.texts("PAY-7") == ["Refunds round to even."]
+
+
+def test_a_key_with_a_slip_starts_no_initiative_unless_it_is_attached(ada, ben):
+    assert "Did you mean 'PAY-7'" in ben("remember", "PAY7", "A slip.", code=3).err
+    assert [each["key"] for each in ben.json("initiatives")["initiatives"]] == ["PAY-7"]
+    assert ben.json("queue")["items"] == []
+    ben("attach", "PAY7")
+    ben("remember", "PAY7", "On purpose.")
+    assert ada.texts("PAY7") == ["On purpose."]
+
+
+def test_detach_says_what_is_still_followed(ben):
+    assert 'team-brain remember PAY-8 "TEXT"' in ben("attach", "PAY-8").out
+    assert ben("detach", "PAY-8").out.endswith("follows PAY-7.\n")
+    assert ben("detach", "PAY-7").out.endswith("follows no initiative.\n")
