@@ -89,6 +89,9 @@ def test_capturing_approving_and_rejecting(box, serve, open_page):
     fact.get_by_role("button", name="Approve").click()
     expect(toast).to_contain_text("to undo: engineer-brain restore")
     expect(fact).to_have_count(0)
+    page.evaluate("scrollTo(0, document.body.scrollHeight)")
+    reject, cover = wording.get_by_role("button", name="Reject").bounding_box(), toast.bounding_box()
+    assert reject["y"] + reject["height"] < cover["y"]
     wording.get_by_role("button", name="Approve").dispatch_event("click", {"detail": 2})
     wording.get_by_label("Reason for rejecting").fill("Still Mondays")
     page.keyboard.press("Enter")
