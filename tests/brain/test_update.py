@@ -248,3 +248,10 @@ def test_the_commands_say_what_they_did(box, api):
     api.commit("fix: round refunds")
     preview = box.run("update", "--dry-run", "--as-of", NOW).stdout
     assert "\n+| api |" in preview and "Would update" in preview and "Python: Exposure -> Growing" in preview
+
+
+def test_the_verbs_of_a_workspace_take_it_as_an_argument(box, api):
+    box.json("update", box.work, cwd=box.home)
+    assert (box.work / ".engineer-brain/BRAIN.md").exists() and not (box.home / ".engineer-brain").exists()
+    assert box.json("doctor", box.work, cwd=box.home)["workspace"] == str(box.work)
+    assert box.json("scan", box.work, "--days", 30, cwd=box.home) == box.json("scan", box.work, 30)

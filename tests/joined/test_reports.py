@@ -104,3 +104,14 @@ def test_doctor_gives_each_service_its_fix_and_writes_nothing(box, api, github, 
     assert services["jira"].fix is None and "login linear" in services["linear"].fix
     (sources,) = (part for part in health.parts if part.name == "sources")
     assert [finding.level for finding in sources.findings] == ["problem", "advice"]
+
+
+def test_a_workspace_without_services_asks_none_and_says_why(box, api, github, jira):
+    api.commit("feat: add refunds")
+    box.configure("services = false")
+    for verb in ("sync", "scan", "update", "quarterly", "reflect"):
+        box.json(verb)
+    for verb in ("prs", "jira", "gcal"):
+        assert "Take `services = false` out of" in box.run(verb, code=2).stderr
+    assert all("services = false" in service.fix for service in doctor(as_of=NOW).services)
+    assert github.requests == jira.requests == []

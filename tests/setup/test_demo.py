@@ -15,6 +15,7 @@ def test_the_demo_asks_no_connected_service(box):
     with FakeGitHub() as github:
         github.pull("acme/api", 12, "My own work")
         shown = demo(box.root / "demo", as_of=NOW)
+        box.json("sync", cwd=box.root / "demo")
     assert not github.requests and "My own work" not in shown.standup
 
 
