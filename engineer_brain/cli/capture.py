@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from engineer_brain.cli import options
-from engineer_brain.notes.inbox.wording import CaptureKind
+from engineer_brain.notes.inbox.kinds import CaptureKind
 
 
 def capture(
@@ -22,7 +22,7 @@ def capture(
 ) -> None:
     """Jot down work, a plan, a blocker, a win or a lesson.
 
-    It reaches your standup or review. Name a ticket to reword its line in the standup.
+    It reaches your standup or review. Start it with a ticket or number to reword that line of the standup.
 
     $ engineer-brain capture "Paired with Robin on the refund bug"
     $ engineer-brain capture "blocked: no sandbox account"

@@ -8,7 +8,7 @@ from fastapi.responses import HTMLResponse
 
 from engineer_brain.dashboard.answers import answer
 from engineer_brain.dashboard.live import Live
-from engineer_brain.notes.inbox.wording import CaptureKind
+from engineer_brain.notes.inbox.kinds import CaptureKind
 
 Field = Annotated[str, Body(embed=True)]
 

@@ -14,7 +14,7 @@ from engineer_brain.dashboard.prose import Resolve, as_html
 from engineer_brain.dashboard.views import Views
 from engineer_brain.notes.folder import Notebook
 from engineer_brain.notes.inbox import INBOX
-from engineer_brain.notes.inbox.wording import CaptureKind
+from engineer_brain.notes.inbox.kinds import CaptureKind
 from engineer_brain.notes.links import read_links
 from engineer_brain.notes.web import Web
 from engineer_brain.operations.notes import capture, review

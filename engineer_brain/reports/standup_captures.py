@@ -10,8 +10,8 @@ from engineer_brain.core.leaks import find_secrets
 from engineer_brain.core.settings import Settings
 from engineer_brain.core.templates import Templates
 from engineer_brain.notes.inbox.journal import Journal, is_morning, is_standing
+from engineer_brain.notes.inbox.kinds import Section
 from engineer_brain.notes.inbox.lines import Line
-from engineer_brain.notes.inbox.wording import Section
 from engineer_brain.reports.standup import Item, links_in
 from engineer_brain.reports.standup_subjects import Subject, Thing, is_only_references, named, says
 
@@ -66,7 +66,7 @@ class Captures:
         self.subjects[section] += subjects
         claims: dict[int, list[Line]] = defaultdict(list)
         for line in sorted([*self._shown[section], *self._drops_in(section)], key=_when):
-            for subject in () if line.unconfirmed else self._meant(line, subjects):
+            for subject in () if line.unconfirmed else self._meant(section, line, subjects):
                 claims[id(subject)].append(line)
         for subject in subjects:
             lines = claims.get(id(subject), [])
@@ -106,10 +106,10 @@ class Captures:
     def _drops_in(self, section: Section) -> list[Line]:
         return [line for line in self._drops if line.section in (None, section)]
 
-    def _meant(self, line: Line, subjects: list[Subject]) -> list[Subject]:
+    def _meant(self, section: Section, line: Line, subjects: list[Subject]) -> list[Subject]:
         """Dropped work comes back when it moves again on a later day."""
-        if line.kind != "drop":
-            return named(line.text, subjects, self.repos)
+        if line.kind != "drop":  # "Talked about #12" must not take the place of the fix
+            return named(line.text, subjects, self.repos, leading=section == "done")
         if is_only_references(line.text, self.repos):
             meant = named(line.text, subjects, self.repos)
         else:

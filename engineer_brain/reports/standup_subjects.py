@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from engineer_brain.core.findings import PullRequest, Review, Ticket
 from engineer_brain.core.outside import reference, seconds
@@ -76,9 +77,12 @@ class Subject:
 
 
 def tokens(text: str) -> set[str]:
-    """Its words, with "PR 12", `!12` and a pull request's address all as `#12`."""
-    plain = _OTHER_ADDRESS.sub(r"\1", _PULL_ADDRESS.sub(r"\1 #\2", text.casefold()))
-    return {token.replace("!", "#") for token in _TOKEN.findall(_SPELLED_NUMBER.sub(r"#\1", plain))}
+    return {token.replace("!", "#") for token in _TOKEN.findall(_in_short(text))}
+
+
+def _in_short(text: str) -> str:
+    """With "PR 12" and a pull request's address as `#12`, and other addresses as their key or hash."""
+    return _SPELLED_NUMBER.sub(r"#\1", _OTHER_ADDRESS.sub(r"\1", _PULL_ADDRESS.sub(r"\1 #\2", text.casefold())))
 
 
 def references(text: str) -> set[str]:
@@ -87,11 +91,15 @@ def references(text: str) -> set[str]:
     return {token for token in tokens(text) if re.fullmatch(shapes, token)}
 
 
-def named(text: str, subjects: Sequence[Subject], repos: Collection[str]) -> list[Subject]:
-    """A bare `#12` names nothing where two repositories have one, or where the text speaks of another."""
+def named(text: str, subjects: Sequence[Subject], repos: Collection[str], *, leading: bool = False) -> list[Subject]:
+    """With `leading`, only what the text starts with: the rest it merely mentions.
+
+    A bare `#12` names nothing where two repositories have one, or where the text speaks of another.
+    """
     said = _short(repos) & tokens(text)
+    opening = takewhile(lambda word: is_only_references(word, repos), _in_short(text).split())
     found: list[Subject] = []
-    for token in sorted(references(text)):
+    for token in sorted(references(" ".join(opening) if leading else text)):
         hits = [subject for subject in subjects if subject.is_named_by(token)]
         if token[0] == "#":
             hits = [hit for hit in hits if not said or said & _short(hit.repos)]

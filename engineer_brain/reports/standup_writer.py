@@ -18,7 +18,7 @@ from engineer_brain.insight.paths import is_written
 from engineer_brain.reports.standup import Item, links_in
 
 if TYPE_CHECKING:
-    from engineer_brain.notes.inbox.wording import Section
+    from engineer_brain.notes.inbox.kinds import Section
     from engineer_brain.reports.standup_captures import Captures
     from engineer_brain.reports.standup_subjects import Thing
 

@@ -90,10 +90,10 @@ def test_a_plan_goes_stale(week):
 
 @pytest.mark.parametrize("name", ["pay-7", "#12", "PR 12", "https://github.com/acme/api/pull/12", None])
 def test_naming_work_rewords_its_line(api, week, name):
-    result = week.capture("17T09:00", f"done: Refunds now work for {name or api.refunds[:8]}")
+    result = week.capture("17T09:00", f"done: {name or api.refunds[:8]} makes refunds work")
     first, second = week.standup().done
     assert (result.before, result.after, second.text) == ([REFUNDS], [first.text], ROUNDING)
-    assert first.text.startswith("Refunds now work") and first.text.endswith("merged)")
+    assert "makes refunds work" in first.text and first.text.endswith("merged)")
     assert (first.repo, first.commits, first.captured, first.links[0].label) == ("api", [api.refunds], True, "#12")
     api.commit("PAY-7: Refund by card (#14)", at="2026-06-17T14:00")
     assert week.lines("done", "18T10:00") == ["Refund by card (#14, PAY-7, merged)"]
@@ -176,3 +176,67 @@ def test_captures_at_once_are_all_kept(box, week):
     running = [subprocess.Popen(box.command("capture", f"Fixed {n}"), stdout=subprocess.DEVNULL) for n in range(3)]
     assert [each.wait() for each in running] == [0] * 3
     assert week.inbox.read_text().count("done: Fixed") == 3
+
+
+def test_work_that_only_mentions_a_change_leaves_its_line_alone(api, week):
+    before = week.lines("done")
+    result = week.capture("17T09:00", "Talked to Alex about #12")
+    assert (result.before, result.date.day) == ([], 17)
+    assert week.lines("done") == [*before, "Talked to Alex about #12"]
+
+
+@pytest.mark.parametrize(
+    ("planned", "done"),
+    [
+        ("Follow up with Carl on Monday", "Followed up with Carl"),
+        ("I'll add --strict to transform over the weekend", "Added --strict to transform"),
+        ("Write the 4.0 announcement blog post by Wednesday", "Published the 4.0 announcement blog post"),
+        ("blocked: the upload limit on PyPI", "PyPI raised the upload limit, no longer blocked"),
+    ],
+)
+def test_a_report_ticks_off_what_it_ends_whatever_day_that_named(week, planned, done):
+    week.capture("15T12:00", planned)
+    assert planned.endswith(week.capture("16T12:00", done).closes)
+
+
+def test_a_near_miss_is_asked_about_and_left_open(box, week):
+    week.capture("15T12:00", "Write the migration guide for refunds")
+    result = week.capture("16T12:00", "Sent the migration guide to Robin")
+    assert (result.closes, result.may_close, result.number) == (None, 1, 2)
+
+
+@pytest.mark.parametrize(
+    ("words", "last"),
+    [
+        ("", "06-17"),
+        (" by Friday", "06-19"),
+        (" next week", "06-26"),
+        (" before 2026-08-01", "08-01"),
+        (" on July 15", "07-15"),
+        (" that broke last Friday", "06-17"),
+        (" from 2026-06-01", "06-17"),
+    ],
+)
+def test_a_plan_stays_until_the_day_that_it_names(week, words, last):
+    assert str(week.capture("15T12:00", f"todo: Renew the domain{words}").standups[-1]) == f"2026-{last}"
+    assert bool(week.lines("planned", "19T09:00")) == (last > "06-17")
+
+
+def test_filing_everything_keeps_a_plan_that_was_never_ticked(box, week):
+    week.capture("01T12:00", "todo: Update the formula")
+    assert [line["state"] for line in box.json("notes", "inbox", "--all")["lines"]] == ["stale"]
+
+
+def test_a_wrong_guess_is_mended_by_its_number(box, week):
+    number = str(week.capture("16T12:00", "The vendor's sandbox again").number)
+    assert box.json("notes", "inbox", "--relabel", number, "--as", "blocker")["changed"][0]["kind"] == "blocker"
+    assert week.lines("blockers") == ["The vendor's sandbox again (since Tue 16 Jun)"]
+
+
+def test_filed_lines_are_found_one_by_one_and_by_their_kind(box, week):
+    for text in ("Paired on the refund bug", "idea: shard the refund table", "blocked: no refund sandbox"):
+        week.capture("16T12:00", text)
+    box.json("notes", "inbox", "--all")
+    [found] = box.json("recall", "refund kind:thought")["results"]
+    assert (found["snippet"], found["path"]) == ("shard the refund table", ".engineer-brain/notes/log/2026-06.md")
+    assert [each["kind"] for each in box.json("recall", "what is blocking me?")["results"]] == ["blocker"]

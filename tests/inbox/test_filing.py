@@ -20,7 +20,7 @@ INBOX = """\
 - 2026-06-16 learning: Locks outlive a *rollback*
   Only advisory ones.
 - 2026-06-16 win: <!-- No pages for a month
-- 2026-06-16 thought: Decided to keep one queue
+- 2026-06-16 decision: Decided to keep one queue
 - [ ] 2026-06-16 blocker: No account for PAY-9
 - 2026-06-16 win (unconfirmed): Halved the bill
 - done: Some day

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from engineer_brain.core.text import one_line
 from engineer_brain.notes.inbox.closing import closed_by
+from engineer_brain.notes.inbox.kinds import CaptureKind, infer_kind, split_label
 from engineer_brain.notes.inbox.lines import Line, filed_lines, read_lines
-from engineer_brain.notes.inbox.wording import CaptureKind, infer_kind, split_label
 
 BY_HAND = """\
 ---
@@ -79,7 +79,8 @@ def test_no_text_changes_how_its_line_is_read(kind, pieces, unconfirmed):
         "win": "Got promoted|Kim thanked me for the runbook|won the hackathon",
         "learning": "TIL git has rerere|Learned that locks outlive a rollback|turns out DNS is cached",
         "thought": "maybe split the worker|Why is CI slow?|Test coverage is low|Cached results are stale|Kafka"
-        "|Decided to keep Postgres|Fix for the outage is live|デプロイの件",
+        "|デプロイの件",
+        "decision": "Decided to keep Postgres|We're going with Kafka|Robin and I agreed on weekly releases",
     }.items(),
 )
 def test_the_kind_follows_the_wording(kind, texts):

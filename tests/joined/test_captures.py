@@ -7,7 +7,7 @@ from tests.sandbox import NOW
 def test_captures_reword_and_drop_what_the_services_say(day):
     run = begin(as_of=NOW)
     sync(run)  # `capture` goes by the services' last answers
-    for text in ("PAY-7 is live for all", "done: Talked #41 through with Kim", "blocked: PAY-10 needs a contract"):
+    for text in ("PAY-7 is live for all", "done: #41 talked through with Kim", "blocked: PAY-10 needs a contract"):
         assert capture(run, text).before
     capture(run, "drop: #44")
     capture(run, "drop: refunds demo")

@@ -18,7 +18,7 @@ WHOLE = 1_000_000
 NEVER_ARGUMENTS = {"workspace", "folder", "json", "strict", "quiet", "help"}
 CLI_ONLY = {
     "capture": {"as_of", "author", "drop"},
-    "notes_inbox": {"file", "all", "to", "kind", "tick", "confirm", "discard", "as_of", "dry_run"},
+    "notes_inbox": {"file", "all", "to", "kind", "tick", "confirm", "discard", "relabel", "as", "as_of", "dry_run"},
     "recall": {"budget"},  # every tool has one of its own
     "scan": {"schema"},
     "why": {"all"},

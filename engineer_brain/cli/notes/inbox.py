@@ -9,6 +9,7 @@ import typer
 from engineer_brain.cli import options
 from engineer_brain.core.errors import BrainError, InputError
 from engineer_brain.core.text import one_line
+from engineer_brain.notes.inbox.kinds import CaptureKind
 from engineer_brain.notes.note import Kind
 from engineer_brain.operations.run import Run
 
@@ -21,12 +22,14 @@ _TEMPLATE = "notes/inbox.txt.j2"
 def inbox(
     file: Annotated[str | None, typer.Option(metavar="LINES", help="File these lines, such as 1,3-5.")] = None,
     everything: Annotated[
-        bool, typer.Option("--all", help="File all but open, unconfirmed and undated lines.")
+        bool, typer.Option("--all", help="File all but unticked, unconfirmed and undated lines.")
     ] = False,
     to: Annotated[str | None, typer.Option(metavar="NOTE", help="File into this note.")] = None,
     kind: Annotated[Kind | None, typer.Option(help="File each into a new note of this kind.")] = None,
     tick: Annotated[str | None, typer.Option(metavar="LINES", help="These plans or blockers are over.")] = None,
     confirm: Annotated[str | None, typer.Option(metavar="LINES", help="Accept these lines of an assistant's.")] = None,
+    relabel: Annotated[str | None, typer.Option(metavar="LINES", help="Give these the kind that --as names.")] = None,
+    label: Annotated[CaptureKind | None, typer.Option("--as", metavar="KIND", help="For --relabel.")] = None,
     discard: Annotated[str | None, typer.Option(metavar="LINES", help="Remove these. History keeps them.")] = None,
     dry_run: options.DryRun = False,
     *,
@@ -42,17 +45,24 @@ def inbox(
     """
     from engineer_brain.operations.notes import inbox as operation
 
-    marks: dict[Action, str | None] = {"ticked": tick, "confirmed": confirm, "discarded": discard}
+    marks: dict[Action, str | None] = {
+        "ticked": tick,
+        "confirmed": confirm,
+        "relabelled": relabel,
+        "discarded": discard,
+    }
     if sum(each is not None for each in (file, *marks.values())) + everything > 1:
         fix = "Run them one after the other, since the lines' numbers may change."
-        raise InputError("Only one of --file, --all, --tick, --confirm and --discard can be given.", fix)
+        raise InputError("Only one of --file, --all, --tick, --confirm, --relabel and --discard can be given.", fix)
+    if (relabel is None) != (label is None):
+        raise InputError("--relabel and --as go together.", "Give both, as in --relabel 3 --as blocker.")
     if (to or kind) and file is None and not everything:
         raise InputError("--to and --kind say where to file, but not what.", "Add --file LINES, or --all.")
     if file is not None or everything:
         chosen = None if file is None else _numbers(file)
         result = operation.file_lines(run, chosen, to=to, kind=kind, dry_run=dry_run)
     elif marked := [(action, lines) for action, lines in marks.items() if lines is not None]:
-        result = operation.mark_lines(run, marked[0][0], _numbers(marked[0][1]), dry_run=dry_run)
+        result = operation.mark_lines(run, marked[0][0], _numbers(marked[0][1]), kind=label, dry_run=dry_run)
     else:
         result = operation.show_inbox(run)
     asks = not (result.action or out.as_json or dry_run) and sys.stdin.isatty() and sys.stdout.isatty()

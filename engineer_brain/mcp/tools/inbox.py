@@ -7,7 +7,7 @@ from pydantic import Field
 from engineer_brain.mcp.budget import Spare
 from engineer_brain.mcp.offer import Reply
 from engineer_brain.mcp.scope import AsOf, DryRun, Scope
-from engineer_brain.notes.inbox.wording import CaptureKind
+from engineer_brain.notes.inbox.kinds import CaptureKind
 from engineer_brain.operations.notes import capture as operation
 from engineer_brain.operations.notes.graph import note_graph
 from engineer_brain.operations.notes.inbox import show_inbox

@@ -2,6 +2,7 @@
 
 import re
 
+from engineer_brain.notes.inbox.kinds import LIFTED
 from engineer_brain.notes.inbox.lines import Line
 from engineer_brain.notes.inbox.wording import key_words
 
@@ -12,7 +13,12 @@ _MOST = 0.75
 
 
 def lifts_a_blocker(text: str) -> bool:
-    return bool(re.match(_LIFTED, text))
+    return bool(re.match(_LIFTED, text) or re.search(LIFTED, text.casefold()))
+
+
+def nearly_closed_by(text: str, open_lines: list[Line]) -> Line | None:
+    """A plan that shares half its words with the report, which is enough to ask about."""
+    return None if re.search(_UNFINISHED, text) else _plan_sharing(0.5, text, open_lines)
 
 
 def closed_by(text: str, open_lines: list[Line]) -> Line | None:
@@ -22,14 +28,16 @@ def closed_by(text: str, open_lines: list[Line]) -> Line | None:
         if len(blockers) == 1 and (not said or lifted["word"].casefold() != "resolved"):
             return blockers[0]
         return _best({line: len(said & key_words(line.text)) for line in blockers})
-    if re.search(_UNFINISHED, text):
-        return None
+    if lifts_a_blocker(text):  # in passing, so it takes more than one word
+        shared = {line: len(key_words(text) & key_words(line.text)) for line in open_lines if line.kind == "blocker"}
+        return _best({line: count for line, count in shared.items() if count > 1})
+    return None if re.search(_UNFINISHED, text) else _plan_sharing(_MOST, text, open_lines)
+
+
+def _plan_sharing(share: float, text: str, open_lines: list[Line]) -> Line | None:
     said, plans = key_words(text), {line: key_words(line.text) for line in open_lines if line.kind == "plan"}
-    return _best({line: len(said & words) for line, words in plans.items() if len(said & words) >= _enough(words)})
-
-
-def _enough(words: set[str]) -> float:
-    return max(2, _MOST * len(words))
+    shared = {line: len(said & words) for line, words in plans.items()}
+    return _best({line: count for line, count in shared.items() if count >= max(2, share * len(plans[line]))})
 
 
 def _best(shared: dict[Line, int]) -> Line | None:

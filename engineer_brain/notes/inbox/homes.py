@@ -17,7 +17,6 @@ from engineer_brain.notes.summary import as_read, gist
 LOG = "log"
 
 _TICKET = re.compile(r"\b([A-Z][A-Z0-9]{1,9})-\d+\b")
-_DECISION = re.compile(r"(?i)^decision\b|\b(?:decided|agreed|chose|going with|settled on)\b")
 _SUBJECTS = ("project", "person", PLAIN)
 
 
@@ -65,13 +64,12 @@ class Homes:
             return Home.of(holder, "held")
         if line.kind != "drop" and (home := self._linked(line)):
             return home
-        is_decision = line.kind == "thought" and _DECISION.search(line.text)
-        if line.kind == "win" or is_decision:
-            return Home.new(line, "decision" if is_decision else "win")
+        if line.kind in ("win", "decision"):
+            return Home.new(line, line.kind)
         if line.kind != "drop" and (home := self._related(line)):
             return home
-        if line.kind in ("learning", "thought"):
-            return Home.new(line, "learning" if line.kind == "learning" else PLAIN)
+        if line.kind == "learning":
+            return Home.new(line, line.kind)
         month = f"{line.day or self._today:%Y-%m}"
         return Home(f"Work log {month}", LOG, f"{LOG}/{month}.md", "log")
 

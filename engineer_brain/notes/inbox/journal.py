@@ -13,6 +13,8 @@ from engineer_brain.core.settings import Settings
 from engineer_brain.core.state import read_section, save_state
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.notes.inbox import INBOX
+from engineer_brain.notes.inbox.deadlines import last_day_named
+from engineer_brain.notes.inbox.kinds import UNREPORTED
 from engineer_brain.notes.inbox.lines import Line, filed_lines, read_lines
 
 REACH_DAYS = 45
@@ -56,8 +58,10 @@ def remember_filed(workspace: Workspace, path: str, lines: Iterable[Line]) -> No
 
 
 def last_day_planned(line: Line, settings: Settings) -> date:
-    """A plan with no date stays until it is ticked."""
-    return settings.workday(line.day, settings.thresholds.plan_workdays) if line.day else date.max
+    """A plan with no date stays until it is ticked, and one that names a later day until then."""
+    if not line.day:
+        return date.max
+    return max(settings.workday(line.day, settings.thresholds.plan_workdays), last_day_named(line.text, line.day))
 
 
 def is_standing(line: Line, now: datetime, settings: Settings) -> bool:
@@ -71,10 +75,10 @@ def is_morning(moment: datetime, settings: Settings) -> bool:
 
 
 def undated_notice(line: Line) -> Notice | None:
-    if line.unclear_date and line.kind != "thought":
+    if line.unclear_date and line.kind not in UNREPORTED:
         message = f"notes/{INBOX}, line {line.number}: '{line.unclear_date}' is not one clear date."
         return Notice("inbox", message, "Write it as 2026-03-11.")
-    if line.day or not line.labelled or line.kind in ("plan", "blocker", "thought"):
+    if line.day or not line.labelled or line.kind in ("plan", "blocker", *UNREPORTED):
         return None
     message = f"notes/{INBOX}, line {line.number}: this '{line.kind}' line has no date, so no report shows it."
     return Notice(

@@ -14,8 +14,9 @@ from datetime import date, datetime, time
 from engineer_brain.core.front_matter import without_front_matter
 from engineer_brain.core.markdown import escaped, mended, unescaped
 from engineer_brain.core.text import one_line
+from engineer_brain.notes.inbox.kinds import LABELS, LineKind, Section, infer_kind, split_label
 from engineer_brain.notes.inbox.stamps import ISO, Stamp, find_stamp, iso_moment, split_stamp, split_time
-from engineer_brain.notes.inbox.wording import LABELS, LineKind, Section, ends_mid_phrase, infer_kind, split_label
+from engineer_brain.notes.inbox.wording import ends_mid_phrase
 
 _BULLET = re.compile(r"(?:[-*+]|\d{1,9}[.)](?! \d\d?\. ?\d{4}))[ \t]+(?:\\?\[(.)\\?\](?:[ \t]+|$))?")
 _MARKED = re.compile(r"(\w+) \(([^()]*)\):[ \t]*")
@@ -109,7 +110,7 @@ def read_lines(text: str) -> list[Line]:
 
 def filed_lines(text: str) -> list[Line]:
     """In a note, only what has a date and a written kind counts: its other bullets are just its text."""
-    if not re.search(r"(?i)\d\s(?:done|plan|blocker|win|learning|thought|drop)(?::|\s\()", text):
+    if not re.search(r"(?i)\d\s(?:done|plan|blocker|win|learning|decision|thought|drop)(?::|\s\()", text):
         return []
     return [line for line in read_lines(text) if line.day and line.labelled]
 

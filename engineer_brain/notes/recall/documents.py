@@ -11,14 +11,15 @@ from engineer_brain.core.clock import DAY
 from engineer_brain.core.text import one_line
 from engineer_brain.core.wording import shorten
 from engineer_brain.notes.facts import Fact
+from engineer_brain.notes.inbox import INBOX
 from engineer_brain.notes.inbox.lines import read_lines
-from engineer_brain.notes.note import PLAIN, Note
+from engineer_brain.notes.note import Note
 from engineer_brain.notes.timeline import Timeline, timelines
 from engineer_brain.search.analysis import written_words
 from engineer_brain.search.document import Document
 from engineer_brain.search.index import Shelf
 
-VERSION = "3"
+VERSION = "4"
 """Raise it when the same file or commit would give another document."""
 WRITINGS, COMMITS = SHELVES = Shelf("writings"), Shelf("commits", timed=True)
 PROFILE, COMMIT = "profile", "commit"
@@ -31,6 +32,13 @@ _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _TRAILER = re.compile(r"^(?:[\w-]+-by|change-id): .*\n?", re.IGNORECASE | re.MULTILINE)
 _LONGEST_MESSAGE = 10_000
 _MOST_PATHS = 20
+_ASKED_AS = {
+    "blocker": "blocker blocked",
+    "decision": "decision decided",
+    "learning": "learning lesson",
+    "plan": "plan",
+}
+"""Words by which a question asks for a kind: "what did we decide?"."""
 
 
 def note_documents(note: Note) -> Iterator[Document]:
@@ -40,7 +48,7 @@ def note_documents(note: Note) -> Iterator[Document]:
     heading = _TITLE_LINE.match(note.body)
     repeats_title = heading and one_line(heading[2] or heading[3] or "").rstrip(" #") == note.title.rstrip(" #")
     lines = (_TITLE_LINE.sub(r"\1\4", note.body) if repeats_title else note.body).split("\n")
-    hints = [*written_words(note.path.rpartition(".")[0]), note.source or ""]
+    hints = [*written_words(note.path.rpartition(".")[0]), note.source or "", _ASKED_AS.get(note.kind, "")]
     facts = []
     for timeline in timelines(note.facts):
         for row in timeline.rows:
@@ -84,8 +92,8 @@ def _reword_row(lines: list[str], index: int, row: Fact, status: str) -> set[str
     return set(written_words(written)) - {*written_words(lines[index]), row.status}
 
 
-def inbox_documents(note: Note) -> Iterator[Document]:
-    """One for each captured line, and one for any other prose."""
+def line_documents(note: Note) -> Iterator[Document]:
+    """Of the inbox or a work log: one for each captured line, and one for any other prose."""
     rows, file = note.body.split("\n"), f"notes/{note.path}"
     for line in read_lines(note.body):
         rows[line.number - 1 : line.last_number] = [""] * (1 + line.last_number - line.number)
@@ -94,10 +102,16 @@ def inbox_documents(note: Note) -> Iterator[Document]:
             details = {"file": file, "status": status, "date": line.day and line.day.isoformat()}
             details_with_line = {**details, "line": note.body_line + line.number - 1}
             text = "\n".join([line.text, *line.more])
-            yield Document(shorten(line.text, 80), text, line.kind, moment=_moment(line.day), details=details_with_line)
+            title, hints = shorten(line.text, 80), "" if line.ticked else _ASKED_AS.get(line.kind, "")
+            yield Document(title, text, line.kind, hints=hints, moment=_moment(line.day), details=details_with_line)
     rest = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), "\n".join(rows))
     if (prose := re.sub(r"(?m)^#.*", "", rest)).strip():
-        yield Document("Inbox", prose, PLAIN, details={"file": file, "line": note.body_line})
+        yield Document(
+            "Inbox" if note.path == INBOX else note.title,
+            prose,
+            note.kind,
+            details={"file": file, "line": note.body_line},
+        )
 
 
 def brain_documents(text: str) -> Iterator[Document]:

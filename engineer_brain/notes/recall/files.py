@@ -11,7 +11,8 @@ from engineer_brain.core.progress import Progress
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.notes.folder import NoteFile, Stamp, read_note
 from engineer_brain.notes.inbox import INBOX
-from engineer_brain.notes.recall.documents import WRITINGS, brain_documents, inbox_documents, note_documents
+from engineer_brain.notes.inbox.homes import LOG
+from engineer_brain.notes.recall.documents import WRITINGS, brain_documents, line_documents, note_documents
 from engineer_brain.notes.recall.listing import list_notes
 from engineer_brain.search.index import Index
 
@@ -41,7 +42,8 @@ def _read_changed(index: Index, workspace: Workspace, stamps: list[Stamp], began
             progress("Indexing notes", done / len(changed))
         key, problems = _key(file.path), list[Notice]()
         note = read_note(workspace, file, problems)
-        read = inbox_documents if file.path == INBOX else note_documents
+        by_line = file.path == INBOX or (note and note.kind == LOG and note.status == "active")
+        read = line_documents if by_line else note_documents
         index.replace(WRITINGS, key, read(note) if note else ())
         settled = note is not None and file.is_settled(began)
         index.keep("notes", key, file[1:] if settled else ())

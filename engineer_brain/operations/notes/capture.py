@@ -11,11 +11,11 @@ from engineer_brain.core.settings import WEEKDAYS
 from engineer_brain.core.text import one_line
 from engineer_brain.core.wording import excerpt
 from engineer_brain.notes.inbox import INBOX
-from engineer_brain.notes.inbox.closing import closed_by, lifts_a_blocker
+from engineer_brain.notes.inbox.closing import closed_by, lifts_a_blocker, nearly_closed_by
 from engineer_brain.notes.inbox.edits import with_changes, with_line
 from engineer_brain.notes.inbox.journal import is_morning, last_day_planned, read_inbox
+from engineer_brain.notes.inbox.kinds import CaptureKind, LineKind, infer_kind, split_label
 from engineer_brain.notes.inbox.lines import Line
-from engineer_brain.notes.inbox.wording import CaptureKind, LineKind, infer_kind, split_label
 from engineer_brain.notes.store import Store
 from engineer_brain.operations.notes.corrections import SECTIONS, as_correction, check_drop
 from engineer_brain.operations.run import Run
@@ -42,7 +42,11 @@ class Captured:
     after: list[str] = field(default_factory=list)
     closes: str | None = None
     """The blocker or plan that it ticks off."""
-    path: str = f"notes/{INBOX}"
+    may_close: int | None = None
+    """The number of a plan that it may have finished, and did not tick off."""
+    number: int = 0
+    """Its own, in `notes inbox`."""
+    file: str = ""
     dry_run: bool = False
     warnings: list[Notice] = field(default_factory=list)
 
@@ -121,6 +125,7 @@ def _write(run: Run, line: Line, *, dry_run: bool) -> Captured:
     store, held, now = Store(run.workspace, dry_run=dry_run), read_inbox(run.workspace), run.as_of.replace(tzinfo=None)
     open_lines = [each for each in held if not each.ticked and each.is_open(now) and (each.moment or now) <= now]
     ends = closed_by(line.text, open_lines) if line.kind == "done" and not line.unconfirmed else None
+    nearly = nearly_closed_by(line.text, open_lines) if line.kind == "done" and not ends else None
     if ends and len(line.text.split()) == 1:
         line = replace(line, text=f"{line.text.rstrip(':.!')}: {ends.text}")
     twin = next((each for each in held if _repeats(line, each)), None)
@@ -149,6 +154,9 @@ def _write(run: Run, line: Line, *, dry_run: bool) -> Captured:
         duplicate=twin is not None,
         standups=_standups(run, line),
         closes=ends.text if ends else None,
+        may_close=held.index(nearly) + 1 if nearly else None,
+        number=held.index(twin) + 1 if twin else len(held) + 1,
+        file=str(run.workspace.notes / INBOX),
         dry_run=dry_run,
         warnings=warnings,
     )

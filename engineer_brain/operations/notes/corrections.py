@@ -11,8 +11,8 @@ from engineer_brain.notes.inbox.journal import (
     is_morning,
     read_journal,
 )
+from engineer_brain.notes.inbox.kinds import Section
 from engineer_brain.notes.inbox.lines import Line
-from engineer_brain.notes.inbox.wording import Section
 from engineer_brain.operations.run import Run
 from engineer_brain.operations.sync import sync
 from engineer_brain.reports.standup import Item, Standup
@@ -28,7 +28,9 @@ def as_correction(run: Run, line: Line, *, is_dated: bool) -> tuple[Line, list[s
         standup, seen = _standup(run)
     except BrainError:  # `sync` will say what is wrong, and the line is kept meanwhile
         return line, [], []
-    meant = {section: named(line.text, seen.subjects[section], seen.repos) for section in SECTIONS}
+    meant = {
+        section: named(line.text, seen.subjects[section], seen.repos, leading=section == "done") for section in SECTIONS
+    }
     if line.kind == "thought" and not line.labelled and references(line.text.split()[0]) and line.text[-1] != "?":
         line = replace(line, kind=next((section for section in SECTIONS if meant[section]), "thought"))
     if not any(subjects for section, subjects in meant.items() if section == line.kind):

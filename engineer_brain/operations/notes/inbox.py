@@ -19,15 +19,15 @@ from engineer_brain.notes.inbox import INBOX
 from engineer_brain.notes.inbox.edits import with_changes, with_line
 from engineer_brain.notes.inbox.homes import Home, Homes
 from engineer_brain.notes.inbox.journal import is_standing, read_inbox, remember_filed, undated_notice
+from engineer_brain.notes.inbox.kinds import CaptureKind, LineKind
 from engineer_brain.notes.inbox.lines import Line, filed_lines
-from engineer_brain.notes.inbox.wording import LineKind
 from engineer_brain.notes.naming import find_note, free_path
-from engineer_brain.notes.note import PLAIN, Kind, parse_note
+from engineer_brain.notes.note import Kind, parse_note
 from engineer_brain.notes.store import Store
 from engineer_brain.notes.summary import as_read, gist
 from engineer_brain.operations.run import Run
 
-Action = Literal["filed", "ticked", "confirmed", "discarded"]
+Action = Literal["filed", "ticked", "confirmed", "relabelled", "discarded"]
 State = Literal["ready", "open", "stale", "unconfirmed", "undated", "secret"]
 
 
@@ -49,7 +49,7 @@ class Waiting:
 
 @dataclass(frozen=True)
 class Inbox:
-    path: str
+    file: str
     lines: list[Waiting]
     """Those that wait."""
     action: Action | None = None
@@ -74,7 +74,7 @@ def file_lines(
     kind: Kind | None = None,
     dry_run: bool = False,
 ) -> Inbox:
-    """None chooses all that are ready or stale. Choosing an assistant's line confirms it; an undated one dates it.
+    """None chooses all that are ready. Choosing an assistant's line confirms it; an undated one dates it.
 
     Each line is in its note before it leaves the inbox, so a run that is killed loses none, and the next repeats none.
     """
@@ -85,9 +85,7 @@ def file_lines(
     with _holding(run, dry_run) as lines:
         book, store = Notebook.read(run.workspace), Store(run.workspace, dry_run=dry_run)
         waiting, filed, warnings = _waiting(run, lines, book), [], list(book.warnings)
-        picked = (
-            [each for each in waiting if each.state in ("ready", "stale")] if chosen is None else _pick(waiting, chosen)
-        )
+        picked = [each for each in waiting if each.state == "ready"] if chosen is None else _pick(waiting, chosen)
         target = _target(book, to) if to else None
         for each in picked:
             _require_fileable(run, each)
@@ -104,8 +102,10 @@ def file_lines(
     return replace(result, changed=filed, warnings=warnings)
 
 
-def mark_lines(run: Run, action: Action, chosen: Sequence[int | Line], *, dry_run: bool = False) -> Inbox:
-    """A plan that is ticked counts as work done today."""
+def mark_lines(
+    run: Run, action: Action, chosen: Sequence[int | Line], *, kind: CaptureKind | None = None, dry_run: bool = False
+) -> Inbox:
+    """A plan that is ticked counts as work done today. `kind` is what relabelled lines become."""
     now = run.as_of.replace(tzinfo=None, second=0, microsecond=0)
     with _holding(run, dry_run) as lines:
         waiting = _waiting(run, lines, Notebook.read(run.workspace))
@@ -116,6 +116,8 @@ def mark_lines(run: Run, action: Action, chosen: Sequence[int | Line], *, dry_ru
                 raise InputError(f"Line {each.number} is no open plan or blocker.", "`notes inbox` lists the numbers.")
             if action == "ticked":
                 line = replace(line, day=line.day or now.date(), ticked=True, closed=now, achieved=line.kind == "plan")
+            if kind and kind != line.kind:
+                line = replace(line, kind=kind, ticked=False, closed=None, achieved=False, section=None)
             changes[each.source] = None if action == "discarded" else line
         return _rewrite(run, waiting, action, changes, dry_run)
 
@@ -175,7 +177,7 @@ def _require_fileable(run: Run, each: Waiting) -> None:
 
 def _file(run: Run, store: Store, book: Notebook, line: Line, home: Home, dry_run: bool) -> Home:
     day, why = line.day or run.as_of.date(), "filed from the inbox"
-    path = home.path or free_path(run.workspace, book, "thoughts" if home.kind == PLAIN else home.kind, home.title)
+    path = home.path or free_path(run.workspace, book, home.kind, home.title)
     if not home.path:
         store.create(path, _new_note(path, line, home, day), why)
     elif store.read(path) is None:
@@ -217,10 +219,11 @@ def _rewrite(
                 replace(
                     each,
                     number=len(left) + 1,
+                    kind=line.kind,
                     state=_state(run, line),
                     ticked=line.ticked,
                     unconfirmed=line.unconfirmed,
                 )
             )
-    changed = [each for each in waiting if each.source in changes]
+    changed = [replace(each, kind=(changes[each.source] or each).kind) for each in waiting if each.source in changes]
     return Inbox(str(run.workspace.notes / INBOX), left, action, changed, undo, dry_run)

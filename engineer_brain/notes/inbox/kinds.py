@@ -1,0 +1,115 @@
+"""The kinds of captured line, and how a leading word or the English wording tells them apart."""
+
+import re
+from typing import Literal
+
+Section = Literal["done", "plan", "blocker"]
+CaptureKind = Literal["done", "plan", "blocker", "win", "learning", "decision", "thought"]
+LineKind = CaptureKind | Literal["drop"]
+UNREPORTED = ("decision", "thought")
+
+_SPELLINGS: dict[LineKind, str] = {
+    "done": "done did yesterday",
+    "plan": "plan planned todo next today tomorrow",
+    "blocker": "blocker blocked blocking stuck",
+    "win": "win kudos brag",
+    "learning": "learning learned learnt lesson til",
+    "decision": "decision decided",
+    "thought": "thought note idea",
+    "drop": "drop",
+}
+LABELS = {word: kind for kind, words in _SPELLINGS.items() for word in words.split()}
+_LABEL = re.compile(r"[*_]{0,2}([A-Za-z]+)[*_]{0,2}[:：][*_]{0,2}(?![:/])\s*")
+
+_TICKET = r"(?:[a-z][a-z0-9]{1,9}-\d+|[#!]\d+)"
+_WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
+_WHEN = r"yesterday|today|tomorrow|this (?:morning|afternoon|week)|last night|on \w+day"
+_LEAD_IN = rf"(?:(?:{_TICKET}|{_WHEN}|i|we|just|also|finally|have|am|are|still)(?:'ve|'m|'re)?\b[:,]?\s+)*"
+_PAST = (
+    r"(?!(?:need|embed|seed|speed|feed|shed|proceed|exceed|based|related|unused|nested|distributed)\b)"
+    r"(?:\w+-)?\w{2,}ed"
+    r"|did|wrote|rewrote|ran|reran|met|built|rebuilt|led|gave|took|spent|made|found|sent|cut|got|had|went|spoke|sat"
+    r"|taught|brought|caught|dug|drew|began|broke|held|kept|left|paid|saw|told|threw|set up|split|put up"
+    r"|read (?:the|a|up)|couldn't|1:1s? with|was on[- ]?call|on[- ]?call"
+)
+_TASKS = (
+    "add|ask|book|bump|catch up|chase|check|clean up|continue|deploy|draft|finish|fix|follow up|get|investigate"
+    "|look (?:at|into)|meet|merge|migrate|move|pair|pick up|ping|prep|prepare|refactor|release|remove|renew|reply"
+    "|review|rotate|run|schedule|send|ship|start|talk|test|update|upgrade|work on|write"
+)
+_UNDER_WAY = "continu|debugg|do|finish|fix|investigat|look|pair|pick|prepar|review|start|test|work|writ"
+_IS = r"(?:is|are|was|were|has|have|can|can't|cannot|should|must|seems?|needs?|will|won't|don't|doesn't|went|failed)\b"
+_MEETING = (
+    r"(?:1:1|1-1|meeting|sync|call|retro|planning|grooming|refinement|session|interview|demo|workshop|review|standup)"
+)
+_AHEAD = (
+    r"\b(?:tomorrow|tmrw?|tonight|this (?:afternoon|evening)|after lunch|later today|first thing"
+    r"|next (?:week|sprint|month)|at \d\d?(?::\d\d)? ?[ap]m"
+    rf"|(?:by|before) (?:eod|eow|the end|end of|{_WEEKDAY})|(?<!last )(?<!since ){_WEEKDAY}\b(?!')"
+    r"|on (?:the \d\d?(?:st|nd|rd|th)|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]* \d))"
+)
+LIFTED = r"\b(?:unblocked|no longer (?:blocked|waiting|stuck)|came through|(?:is|are|was|got) (?:now )?resolved)\b"
+
+# The first that fits decides. Measure any change with benchmarks/capture_kinds.py.
+_SIGNS: tuple[tuple[CaptureKind, str], ...] = (
+    ("thought", r"^(?:maybe|perhaps|what if|(?:i )?wonder(?:ing)?|i think|feels? like|not sure|might|could we)\b|\?$"),
+    (
+        "decision",
+        r"\b(?:decided|agreed|settled on|signed off on|voted)\b|^decision\b"
+        rf"|^{_LEAD_IN}(?:chose|picked(?! up)|opted|(?:going|went|sticking|staying) with|not going to|won't be)\b"
+        r"|\b(?:from now on|going forward|final call)\b"
+        r"|\b(?:we'll|we will|we're|we are) [^,.;]*\b(?:instead of|rather than)\b",
+    ),
+    (
+        "learning",
+        rf"^{_LEAD_IN}(?:til|learn(?:ed|t)|reali[sz]ed|discovered|found out|apparently|huh|gotcha|fun fact)\b"
+        r"|\bturn(?:s|ed) out\b|\b(?:didn't|did not|never) (?:know|knew|reali[sz]e)\b"
+        r"|\b(?:had no idea|who knew|good to know)\b",
+    ),
+    ("done", LIFTED),
+    (
+        "blocker",
+        rf"^{_LEAD_IN}(?:is |got )?(?:blocked(?: (?:on|by|until)\b|$)|stuck\b|waiting (?:on|for)\b"
+        r"|awaiting\b|can(?:'|no)t\b|unable to\b"
+        r"|need (?:help|access|approval|a review|(?!to )[\w ]{1,40} from)\b|no access\b)"
+        r"|\b(?:is|are|am|i'm|we're)(?: still)? (?:blocked|stuck|stalled|on hold|held up|blocking (?:me|us|my|our))\b"
+        r"|\b(?:is|are)(?: still)? (?:down|red|broken|failing)\b"
+        r"|\b(?:locked out|don't have access|still (?:no|waiting))\b"
+        r"|(?:\bso|\band|,) (?:i |we )?can(?:'|no)t\b|\bcan(?:'|no)t\b.*\buntil\b",
+    ),
+    (
+        "win",
+        r"\b(?:got|was|been) promoted\b|\b(?:got|received) (?:\S+ ){0,2}(?:award|praise|thank-you|thanks)\b"
+        r"|\b(?:kudos|shout-?out|shouted (?:me )?out|praised|thanked me|nominated|exceeds expectations|front page)\b"
+        r"|\b(?:talk|paper|proposal|promo\w*) (?:was |got )?(?:accepted|approved)\b"
+        rf"|\b(?:said|told me|called)\b.*\b(?:best|great|loved?|saved|excellent|clearest)\b|^{_LEAD_IN}won\b(?!')",
+    ),
+    (
+        "plan",
+        rf"^{_LEAD_IN}(?:will|(?:i|we)'ll|going to|gonna|plan(?:ning)? to|(?:need|have|want|got) to|gotta|must"
+        r"|should(?! we)|remember to|don't forget|todo|next up|up next)\b",
+    ),
+    ("done", rf"^{_LEAD_IN}(?:{_PAST})\b(?!(?: \S+){{1,2}} {_IS})"),
+    (
+        "done",
+        r"\b(?:yesterday|last night)\b|\b(?:is|are) (?:done|merged|shipped|live|out)\b",
+    ),
+    ("plan", rf"^{_LEAD_IN}(?:{_TASKS})\b(?!(?: \S+){{0,3}} {_IS})|{_AHEAD}"),
+    ("done", rf"^(?:\S+ ){{0,2}}{_MEETING} w(?:ith\b|/)|\b(?:merged|shipped|deployed|landed)\b(?:$|[,.]| to\b)"),
+    ("plan", rf"^{_LEAD_IN}(?:{_UNDER_WAY})ing\b(?!(?: \S+){{0,3}} {_IS})"),
+)
+
+
+def split_label(text: str) -> tuple[LineKind | None, str]:
+    """The kind that a leading word such as "blocked:" gives, and the text after it."""
+    found = _LABEL.match(text)
+    if not found or (word := found[1].casefold()) not in LABELS:
+        return None, text
+    rest = text[found.end() :]
+    return "done" if word == "today" and infer_kind(rest) == "done" else LABELS[word], rest
+
+
+def infer_kind(text: str) -> CaptureKind:
+    """A thought, unless the wording says more: a thought reaches no report."""
+    plain = text[:500].casefold().replace("’", "'")
+    return next((kind for kind, sign in _SIGNS if re.search(sign, plain)), "thought")
