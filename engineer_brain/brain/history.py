@@ -41,10 +41,10 @@ CROWD = 5
 class Version:
     id: str
     time: datetime
-    file: str
+    path: str
     """The path from the workspace, or the whole path of a file outside it."""
     by_user: bool
-    note: str
+    why: str
     together: int
     """How many files were recorded at once, this one included."""
     content: str = field(repr=False, metadata={"exclude": True})
@@ -69,7 +69,7 @@ class History:
         self._workspace = workspace
         self._repo: pygit2.Repository | None = None
 
-    def record(self, path: Path, data: bytes, note: str, *, by_user: bool = False, saved: float | None = None) -> str:
+    def record(self, path: Path, data: bytes, why: str, *, by_user: bool = False, saved: float | None = None) -> str:
         """Keep `data` as the newest version of `path`, unless it already is, and return that version's id."""
         with self._explained():
             if self._repo is None and (repo := self._open()) and (head := _head(repo)):
@@ -79,13 +79,13 @@ class History:
             with self._explained():
                 _store(self._open() or self._connect(), [data])  # mends it, if it was lost or damaged
             return latest[0].id
-        return self.record_all([Content(path, data, saved)], note, by_user=by_user)[0]
+        return self.record_all([Content(path, data, saved)], why, by_user=by_user)[0]
 
     def keep_edits(self, path: Path, data: bytes, saved: float | None = None) -> str:
         """`record`, for a file as the user left it, before we write to it."""
         return self.record(path, data, USERS_EDITS, by_user=True, saved=saved)
 
-    def record_all(self, files: Sequence[Content], note: str, *, by_user: bool = False) -> list[str]:
+    def record_all(self, files: Sequence[Content], why: str, *, by_user: bool = False) -> list[str]:
         """A new version of each of these distinct files, in one step. Returns their ids."""
         if not files:
             return []
@@ -99,7 +99,7 @@ class History:
             times = (int(min(file.saved, now)) if file.saved and file.saved > 10**6 else now for file in files)
             listed = "".join(f"{FILE_LINE}{entry} {moment}\n" for entry, moment in zip(entries, times, strict=True))
             who = pygit2.Signature(_USER if by_user else _US, "engineer-brain@localhost", now, 0)
-            message, parents = f"{note}\n\n{listed}", [head.id] if head else []
+            message, parents = f"{why}\n\n{listed}", [head.id] if head else []
             commit = store(repo, partial(repo.create_commit, None, who, who, message, store(repo, tree.write), parents))
             # Our own lock covers this write. git's lock file would outlive a killed run and block the next.
             write_bytes(self._workspace.history / _BRANCH, f"{commit}\n".encode())

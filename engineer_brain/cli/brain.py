@@ -102,7 +102,7 @@ def _listing(listed: "Versions", with_files: bool) -> str:
     lines = []
     for version in listed.versions:
         crowd = f" and {version.together - 1:,} more" if version.together > CROWD else ""
-        what = f"{version.file}{crowd}: {version.note}" if with_files else version.note
+        what = f"{version.path}{crowd}: {version.why}" if with_files else version.why
         lines.append(f"{version.id}  {version.time:%Y-%m-%d %H:%M}  {one_line(what)}")
     if older := listed.total - len(listed.versions):
         lines.append(f"{plural(older, 'older version')}; --limit {listed.total} lists all.")
@@ -111,7 +111,7 @@ def _listing(listed: "Versions", with_files: bool) -> str:
 
 
 def _restored(result: "Restored") -> str:
-    path, version = one_line(result.path), result.version
+    path, version = one_line(result.file), result.version
     if not result.changed:
         lines = [f"{path} is already as in version {version.id}."]
     elif result.dry_run:

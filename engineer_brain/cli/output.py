@@ -63,7 +63,10 @@ class Output:
 
 
 def print_warning(notice: Notice) -> None:
-    print(f"warning: {one_line(notice.message)}\n  fix: {one_line(notice.fix)}", file=sys.stderr)
+    if reason := notice.reassurance:
+        print(f"note: {one_line(notice.message)}\n  Nothing to do: {one_line(reason)}", file=sys.stderr)
+    else:
+        print(f"warning: {one_line(notice.message)}\n  fix: {one_line(notice.fix)}", file=sys.stderr)
 
 
 @contextmanager

@@ -119,7 +119,7 @@ def _decide(run: Run, names: list[str], decide: Callable[[str], "Decision"], out
     for name in names:
         decisions.append(decide(name))
         present_proposal(run, "decision", decisions[-1], replace(out, strict=False))
-    if any(each.outcome == "stale" for each in decisions):
+    if any(each.action == "stale" for each in decisions):
         raise typer.Exit(RefusedError.exit_code)
     if out.strict and any(each.warnings for each in decisions):
         raise typer.Exit(1)

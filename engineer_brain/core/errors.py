@@ -41,3 +41,9 @@ class Notice:
     @classmethod
     def of(cls, source: str, error: BrainError) -> "Notice":
         return cls(source, error.message, error.fix)
+
+    @property
+    def reassurance(self) -> str | None:
+        """Why there is nothing to do, where the fix says so."""
+        before, _, reason = self.fix.partition("None needed: ")
+        return None if before else reason

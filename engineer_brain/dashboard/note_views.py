@@ -83,7 +83,7 @@ class NoteViews:
     def _decided(self, run: Run, decision: review.Decision) -> str:
         self._board.notes_changed()
         text = run.templates.render("review/decision.txt.j2", it=decision)
-        return self._views.render("outcome", text=text, warnings=decision.warnings, done=decision.outcome != "stale")
+        return self._views.render("outcome", text=text, warnings=decision.warnings, done=decision.action != "stale")
 
     def _framed(self, template: str, run: Run, **values: object) -> str:
         return self._views.render(template, tab=template, queue=review.list_proposals(run), **values)

@@ -74,7 +74,7 @@ def demo(
         person=name,
         repositories=[story.name for story in told],
         commits=updated.commits,
-        brain=updated.path,
+        brain=updated.file,
         expertise=_best_of(updated.text),
         standup=render(standup, run.templates, "markdown").strip(),
         warnings=list(dict.fromkeys([*kept, *updated.warnings, *installed.warnings, *standup.warnings])),

@@ -37,7 +37,7 @@ class Shown:
 @dataclass(frozen=True)
 class Restored:
     version: Version
-    path: str
+    file: str
     changed: bool
     dry_run: bool
     saved_as: str | None
@@ -60,7 +60,7 @@ def note_file(workspace: Workspace, name: str) -> Path:
     book = Notebook.read(workspace)
     if not meant_by(book, name):
         folder = f"{workspace.name_of(workspace.notes)}/"
-        paths = {version.file.removeprefix(folder) for version in History(workspace).under(workspace.notes)}
+        paths = {version.path.removeprefix(folder) for version in History(workspace).under(workspace.notes)}
         book = Notebook([*book.notes, *(parse_note(path, "") for path in paths - {note.path for note in book.notes})])
     return workspace.notes / find_note(book, name).path
 
@@ -68,7 +68,7 @@ def note_file(workspace: Workspace, name: str) -> Path:
 def show_version(workspace: Workspace, version_id: str) -> Shown:
     history = History(workspace)
     version = history.find(version_id)
-    from_here = dropwhile(lambda other: other != version, history.versions(workspace.root / version.file))
+    from_here = dropwhile(lambda other: other != version, history.versions(workspace.root / version.path))
     earlier = next(islice(from_here, 1, None), None)
     text, before = _text(history.read(version)), _text(history.read(earlier) if earlier else None)
     return Shown(version, text, diff(before, text, earlier.id if earlier else "(nothing)", version.id))
@@ -78,7 +78,7 @@ def restore(run: Run, version_id: str, *, dry_run: bool = False) -> Restored:
     """Put a version back byte for byte, having saved the file as it stands."""
     history = History(run.workspace)
     version = history.find(version_id)
-    path, data = run.workspace.root / version.file, history.read(version)
+    path, data = run.workspace.root / version.path, history.read(version)
     saved = None
     if dry_run:
         current = read_bytes(path)

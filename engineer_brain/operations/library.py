@@ -19,7 +19,7 @@ class Entry:
     kind: str
     name: str
     description: str
-    path: str
+    file: str
     targets: list[str]
     """Empty for all."""
     severity: str | None
@@ -37,7 +37,7 @@ class Listing:
 class Scaffold:
     kind: str
     name: str
-    path: str
+    file: str
     text: str
     dry_run: bool
     warnings: list[Notice]
@@ -50,7 +50,7 @@ def list_items(run: Run) -> Listing:
             kind=item.kind,
             name=item.name,
             description=item.description,
-            path=str(item.source),
+            file=str(item.source),
             targets=list(item.targets),
             severity=item.severity or None,
             globs=list(item.globs),

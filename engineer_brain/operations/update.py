@@ -32,7 +32,7 @@ HISTORY_SECONDS = 120.0
 
 @dataclass(frozen=True)
 class Update:
-    path: str
+    file: str
     action: Action
     dry_run: bool
     adopted_from: str | None
@@ -103,7 +103,7 @@ def _rewrite(run: Run, activity: Activity, dry_run: bool) -> Update:
         remember_goals(workspace, goals, profile.today)
         growth.remember_levels(workspace, profile)
     return Update(
-        path=str(path),
+        file=str(path),
         action=action,
         dry_run=dry_run,
         adopted_from=draft.adopted_from,

@@ -233,11 +233,11 @@ class Forget(_Write):
 
 @dataclass(frozen=True)
 class Written(_Record):
-    outcome: Action | Literal["unchanged"]
+    action: Action | Literal["unchanged"]
     memory: Memory
     """As it is now."""
     replayed: bool
-    """The request id was known: `outcome` is that of the first delivery, and nothing was written."""
+    """The request id was known: `action` is that of the first delivery, and nothing was written."""
 
 
 @dataclass(frozen=True)

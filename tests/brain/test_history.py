@@ -19,7 +19,7 @@ def test_versions_are_kept_once_and_by_file(box, history):
     assert history.record(box.brain, b"one\n", "again") == first
     history.record(box.home / "Zoë %20/.git", b"elsewhere", "installed")
     history.record(box.brain, b"two\n", "your edits", by_user=True)
-    assert [version.note for version in history.versions(box.brain)] == ["your edits", "created"]
+    assert [version.why for version in history.versions(box.brain)] == ["your edits", "created"]
     assert history.last_written(box.brain) == b"one\n"
     assert history.last_written(box.home / "Zoë %20/.git") == b"elsewhere"
     Repo(Workspace(box.work).history).git("fsck", "--strict")

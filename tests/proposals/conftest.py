@@ -64,7 +64,7 @@ class Desk:
 
     def carry_out(self, kind, target, **details):
         decision = self.approve(self.propose(kind, target, **details))
-        assert decision.outcome == "approved"
+        assert decision.action == "approved"
         return decision
 
     def queue(self, **options):

@@ -36,22 +36,22 @@ def test_it_waits_is_one_and_applies_once_as_shown(desk, kind, target, details):
     before = desk.knowledge()
     first = desk.ask(kind, target, source="PR 412", **details).proposal
     again = desk.ask(kind, target, why="In other words.", **details)
-    assert (again.outcome, again.proposal.id) == ("duplicate", first.id)
+    assert (again.action, again.proposal.id) == ("duplicate", first.id)
     assert desk.approve(first.id, dry_run=True).proposal.diff == first.diff
     assert (desk.knowledge(), desk.queue().proposals) == (before, [first])
 
     decision = desk.approve(first.id)
     after, history = desk.knowledge(), History(desk.run.workspace)
     changed = {file for file in after if after[file] != before.get(file)}
-    assert changed == {desk.folder / each.file for each in decision.applied} != set()
+    assert changed == {desk.folder / each.path for each in decision.applied} != set()
     for each in decision.applied:
-        file = desk.folder / each.file
+        file = desk.folder / each.path
         assert history.read(next(history.versions(file))) == after[file]
         assert (each.undo and history.read(history.find(each.undo))) == before.get(file)
     added = [line[1:] for line in first.diff.splitlines() if line[0] == "+" and line[:3] != "+++"]
     assert set(added) <= {line for file in changed for line in after[file].decode().splitlines()}
 
-    assert desk.approve(first.id).outcome == "unchanged"
+    assert desk.approve(first.id).action == "unchanged"
     assert desk.knowledge() == after
     assert [each.status for each in desk.queue(decided=True).proposals] == ["approved"]
 
@@ -79,7 +79,7 @@ def test_proposals_about_different_parts_of_a_note_all_apply(desk):
     more = [("add", "Orders", {"text": words}) for words in ("One more thing.", "And another.")]
     asked = [FACT, CONTRADICTION, ADD, REPLACE, *more, LINK, MERGE]
     ids = [desk.propose(kind, target, **details) for kind, target, details in asked]
-    assert [desk.approve(each).outcome for each in ids] == ["approved"] * len(ids)
+    assert [desk.approve(each).action for each in ids] == ["approved"] * len(ids)
     text = desk.orders.read_text()
     assert "- The queue can fill up.\n- Totals can drift.\n\n## Facts" in text
     assert all(text.count(words) == 1 for words in ("and refunds", "One more thing.", "And another.", "Back off"))
@@ -87,7 +87,7 @@ def test_proposals_about_different_parts_of_a_note_all_apply(desk):
 
 
 @pytest.mark.parametrize(
-    ("asked", "file", "old", "new", "outcome"),
+    ("asked", "file", "old", "new", "action"),
     [
         (FACT, "orders", "Postgres 14", "Postgres 15", "stale"),
         (FACT, "orders", "Payments", "Platform", "approved"),
@@ -105,13 +105,13 @@ def test_proposals_about_different_parts_of_a_note_all_apply(desk):
         (RETIRE, "retries", "Back off", "Wait", "stale"),
     ],
 )
-def test_an_edit_by_hand_outdates_only_what_rests_on_it(desk, asked, file, old, new, outcome):
+def test_an_edit_by_hand_outdates_only_what_rests_on_it(desk, asked, file, old, new, action):
     proposal = desk.propose(asked[0], asked[1], **asked[2])
     desk.change(getattr(desk, file), old, new)
     before = desk.knowledge()
-    assert bool(desk.queue().proposals[0].reason) == (outcome == "stale")
-    assert desk.approve(proposal).outcome == outcome
-    assert (desk.knowledge() == before) == (outcome == "stale")
+    assert bool(desk.queue().proposals[0].reason) == (action == "stale")
+    assert desk.approve(proposal).action == action
+    assert (desk.knowledge() == before) == (action == "stale")
     assert desk.queue().proposals == []
 
 
@@ -120,7 +120,7 @@ def test_the_second_of_two_rivals_is_stale_and_stays_closed(desk):
     notes = [desk.propose("new", "Use queues", text=words) for words in ("Yes.", "No.")]
     gone = desk.propose("link", "Orders", other="Retries")
     desk.retries.unlink()
-    outcomes = [desk.approve(each).outcome for each in (*facts, *notes, gone)]
+    outcomes = [desk.approve(each).action for each in (*facts, *notes, gone)]
     assert outcomes == ["approved", "stale", "approved", "stale", "stale"]
     with pytest.raises(RefusedError, match="already closed as stale"):
         desk.approve(facts[1])

@@ -22,7 +22,7 @@ def test_they_outlive_an_update_and_reach_the_assistants(box, desk):
     assert "Full Skills Inventory" in update(desk.run).sections
 
     decisions = [desk.approve(each) for each in (goal, skill, role)]
-    assert [(each.outcome, bool(each.files)) for each in decisions] == [("approved", True)] * 3
+    assert [(each.action, bool(each.files)) for each in decisions] == [("approved", True)] * 3
     assert all(words in (box.work / "CLAUDE.md").read_text() for words in ("Learn Rust", "COBOL", "Staff engineer"))
     assert "| [Year] |\n| COBOL |" in box.brain.read_text(encoding="utf-8")
 

@@ -19,9 +19,9 @@ DRAFT = "---\nstatus: draft\nsource: a chat\n---\n# Caches\n\nThey lie.\n"
 def test_a_rejected_proposal_is_not_asked_again_without_new_evidence(desk):
     before, asked = desk.knowledge(), {"fact": "owner", "text": "Platform", "source": "a chat"}
     first = desk.propose("fact", "Orders", **asked)
-    assert [desk.reject(first[:4], reason="Not yet.").outcome for _ in range(2)] == ["rejected", "unchanged"]
+    assert [desk.reject(first[:4], reason="Not yet.").action for _ in range(2)] == ["rejected", "unchanged"]
     again = desk.ask("fact", "Orders", **asked)
-    assert (again.outcome, again.proposal.status, again.proposal.reason) == ("duplicate", "rejected", "Not yet.")
+    assert (again.action, again.proposal.status, again.proposal.reason) == ("duplicate", "rejected", "Not yet.")
     with pytest.raises(RefusedError, match="already rejected"):
         desk.approve(first)
     assert desk.propose("fact", "Orders", **asked | {"source": "CODEOWNERS"}) != first
@@ -36,7 +36,7 @@ def test_a_rewording_is_applied_and_the_original_kept(desk):
     proposal = desk.approve(first, text="Retry reads only.").proposal
     assert (proposal.proposed_text, proposal.after) == ("Always retry.", "Retry reads only.")
     assert desk.retries.read_text().endswith(".\n\nRetry reads only.\n")
-    assert desk.ask("add", "Retries", text="Always retry.").outcome == "duplicate"
+    assert desk.ask("add", "Retries", text="Always retry.").action == "duplicate"
     with pytest.raises(InputError, match="no text to edit"):
         desk.approve(desk.propose("retire", "Retries"), text="x")
 
@@ -65,7 +65,7 @@ def test_an_id_never_approves_a_draft_that_has_changed(desk):
     desk.write("caches.md", f"{DRAFT}And more.\n")
     with pytest.raises(InputError, match="new id"):
         desk.approve(draft.id)
-    assert desk.approve("Caches").outcome == "approved"
+    assert desk.approve("Caches").action == "approved"
 
 
 def test_a_damaged_record_warns_and_hides_no_other(box, desk):
@@ -89,7 +89,7 @@ def test_a_damaged_record_warns_and_hides_no_other(box, desk):
     (folder / "abcd.json").write_text(json.dumps(record | {"id": "abcd", "target": "notes/../../outside.md"}))
     with pytest.raises(RefusedError, match="not the path of a note"):
         desk.approve("abcd")
-    assert (desk.approve(good).outcome, (box.work / "outside.md").read_text()) == ("approved", "mine\n")
+    assert (desk.approve(good).action, (box.work / "outside.md").read_text()) == ("approved", "mine\n")
 
 
 def approve_until_killed(desk, proposal, renames):
@@ -123,10 +123,10 @@ def test_a_merge_killed_at_any_write_loses_nothing_and_applies_once(box, desk, e
                 desk.reject(proposal)
         if edited_since:
             desk.change(desk.orders, "storefront", "shop")
-        outcome = desk.approve(proposal).outcome
-        assert outcome != "stale" or edited_since
-        assert desk.orders.read_text().count("Back off") == (merged or outcome != "stale")
-        assert ("retired" in desk.retries.read_text()) == (outcome != "stale")
+        action = desk.approve(proposal).action
+        assert action != "stale" or edited_since
+        assert desk.orders.read_text().count("Back off") == (merged or action != "stale")
+        assert ("retired" in desk.retries.read_text()) == (action != "stale")
         assert "Back off" in desk.retries.read_text()
         assert ("shop" in desk.orders.read_text()) == edited_since
     assert halfway
@@ -135,7 +135,7 @@ def test_a_merge_killed_at_any_write_loses_nothing_and_applies_once(box, desk, e
 def test_calls_side_by_side_make_one_proposal_and_one_change(desk):
     with ThreadPoolExecutor(4) as pool:
         (proposal,) = set(pool.map(lambda _: desk.propose("add", "Retries", text="More."), range(4)))
-        outcomes = sorted(each.outcome for each in pool.map(desk.approve, [proposal] * 4))
+        outcomes = sorted(each.action for each in pool.map(desk.approve, [proposal] * 4))
     assert (outcomes, desk.retries.read_text().count("More.")) == (["approved", *["unchanged"] * 3], 1)
 
 

@@ -32,7 +32,7 @@ def test_two_members_and_a_stranger(box, database):
 
         with running(ada, "watch", "PAY-7", "--json", "--count", 2, "--timeout", 100) as watcher:
             assert "Watching PAY-7" in watcher.stderr.readline()
-            assert ben.json("remember", "PAY-7", FINDING, "--source-ref", "gateway.py")["outcome"] == "updated"
+            assert ben.json("remember", "PAY-7", FINDING, "--source-ref", "gateway.py")["action"] == "updated"
             ben("remember", "PAY-7", TASK, "--kind", "task")
             seen = [json.loads(line) for line in watcher.stdout]
         assert [(event["by"], event["memory"]["text"]) for event in seen] == [("Ben", FINDING), ("Ben", TASK)]
@@ -45,7 +45,7 @@ def test_two_members_and_a_stranger(box, database):
         eve("correct", first["id"], "All is well.", code=3)
         assert "gateway" not in eve.said
 
-    assert ben.json("remember", "PAY-7", OFFLINE)["outcome"] == "queued"
+    assert ben.json("remember", "PAY-7", OFFLINE)["action"] == "queued"
     cached = ben("recall", "PAY-7", "retries").out
     assert FINDING in cached and "Offline: from the cache" in cached
 

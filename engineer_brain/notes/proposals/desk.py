@@ -15,7 +15,7 @@ from engineer_brain.notes.proposals.targets import Targets
 
 @dataclass(frozen=True)
 class Applied:
-    file: str
+    path: str
     undo: str | None
     """The version that holds what the file said before, for `restore`."""
 

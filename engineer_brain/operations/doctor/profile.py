@@ -109,7 +109,7 @@ def assistants(exam: Exam) -> Result:
     findings = [
         Finding.of(notice, "problem" if notice.source in unserved else "advice")
         for notice in delivery.warnings
-        if not notice.fix.startswith("None needed")
+        if not notice.reassurance
     ]
     if delivery.files:
         message = f"Missing or out of date: {listing(file.path for file in delivery.files)}."

@@ -29,7 +29,7 @@ def remember_as_assistant(run: Run, entry: Entry, *, dry_run: bool = False) -> R
     waiting = [each.proposal for each in asked if each.proposal.status == "pending"]
     return replace(
         result,
-        action="proposed" if any(each.outcome == "proposed" for each in asked) else "duplicate",
+        action="proposed" if any(each.action == "proposed" for each in asked) else "duplicate",
         facts=[fact for fact in result.facts if any(each.fact == fact.name for each in waiting)],
         diff="".join(each.diff for each in waiting),
         proposals=[each.id for each in waiting],

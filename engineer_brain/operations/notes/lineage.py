@@ -73,7 +73,7 @@ def _lives(workspace: Workspace, history: History, present: set[str]) -> dict[st
     lives: dict[str, list[tuple[str, Version]]] = {}
     vanished: dict[str, str] = {}
     for version in history.under(workspace.notes):
-        path = version.file.removeprefix(folder)
+        path = version.path.removeprefix(folder)
         if path not in lives:
             former = vanished.pop(version.content, "")
             renamed = former in lives and lives[former][-1][1].content == version.content
@@ -93,7 +93,7 @@ def _steps(history: History, life: list[tuple[str, Version]], term: Term) -> Ite
     for (path, version), before, after in zip(life, [None, *notes], notes, strict=False):
         moment = max(moment, version.time)  # a file copied in may carry an older time
         if changes := list(_changes(before, after, term, whole)):
-            yield Step(version.id, moment, well_formed(path), version.by_user, version.note, changes)
+            yield Step(version.id, moment, well_formed(path), version.by_user, version.why, changes)
 
 
 def _changes(before: Note | None, after: Note, term: Term, whole: bool) -> Iterator[Wording]:

@@ -13,7 +13,7 @@ from engineer_brain.operations.run import Run
 
 @dataclass(frozen=True)
 class Proposed:
-    outcome: Literal["proposed", "duplicate"]
+    action: Literal["proposed", "duplicate"]
     proposal: Proposal
     """Of a duplicate, the earlier one, which may have been decided."""
     dry_run: bool

@@ -40,7 +40,7 @@ class Shown:
 
 @dataclass(frozen=True)
 class Decision:
-    outcome: Literal["approved", "rejected", "stale", "unchanged"]
+    action: Literal["approved", "rejected", "stale", "unchanged"]
     """`unchanged` where it had already been decided this way."""
     proposal: Proposal
     dry_run: bool
@@ -77,7 +77,7 @@ def approve(run: Run, name: str, *, text: str | None = None, dry_run: bool = Fal
     """Apply it, with `text` in place of its own if that is given. A stale one is closed, and changes nothing."""
     with _lock(run, dry_run):
         decision = _Review(run, dry_run).approve(name, text)
-    if decision.proposal.target != BRAIN or decision.outcome == "stale" or dry_run:
+    if decision.proposal.target != BRAIN or decision.action == "stale" or dry_run:
         return decision
     from engineer_brain.operations.deliver import refresh
 

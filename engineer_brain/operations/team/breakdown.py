@@ -23,7 +23,7 @@ Action = Literal["created", "updated", "unchanged"]
 class Breakdown(Plan):
     team: str
     initiative: wire.Initiative
-    path: str
+    file: str
     action: Action
     offline: bool
     warnings: list[Notice]
@@ -52,7 +52,7 @@ def breakdown(session: Session, key: str) -> Breakdown:
         **vars(plan),
         team=session.team,
         initiative=copy.initiative,
-        path=str(path),
+        file=str(path),
         action=action,
         offline=offline,
         warnings=session.warnings,

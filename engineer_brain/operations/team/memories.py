@@ -17,7 +17,7 @@ from engineer_brain.team.client.api import DeniedError, UnreachableError
 class Change:
     team: str
     key: str
-    outcome: wire.Action | Literal["unchanged", "queued"]
+    action: wire.Action | Literal["unchanged", "queued"]
     memory: wire.Memory | None
     """None while it is queued."""
     delivered: int
@@ -56,7 +56,7 @@ def remember(session: Session, key: str, text: str, *, kind: wire.Kind | None = 
         raise session.revoked() if isinstance(error, DeniedError) and error.code == "unauthorized" else error from None
     with session.besides("queue"):
         outbox.remove(item)
-    if written.outcome == "updated":
+    if written.action == "updated":
         _name_what_was_replaced(session, written.memory)
     return _done(session, written, delivered)
 
@@ -93,7 +93,7 @@ def _change(session: Session, route: str, id: int, body: object) -> Change:
 def _done(session: Session, written: wire.Written, delivered: int) -> Change:
     key = written.memory.initiative
     keep_up(session, key)
-    return Change(session.team, key, written.outcome, written.memory, delivered, _waiting(session), session.warnings)
+    return Change(session.team, key, written.action, written.memory, delivered, _waiting(session), session.warnings)
 
 
 def _name_what_was_replaced(session: Session, memory: wire.Memory) -> None:

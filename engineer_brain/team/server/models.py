@@ -179,7 +179,7 @@ class Receipt(_OwnedByKey, Base):
     request_id: Mapped[str] = mapped_column(primary_key=True)
     fingerprint: Mapped[str]
     """Empty once the memory is erased."""
-    outcome: Mapped[Action | None]
+    action: Mapped[Action | None]
     memory: Mapped[int]
     """Its number."""
 

@@ -31,14 +31,12 @@ def once(
         if request_id and (receipt := scope.scalar(select(Receipt).where(Receipt.request_id == request_id))):
             if receipt.fingerprint not in (fingerprint, ""):
                 raise ApiError("conflict", "Another request had this id.", "Make a new id for each request.")
-            outcome, memory, replayed = receipt.outcome, memories.find(scope, receipt.memory), True
+            action, memory, replayed = receipt.action, memories.find(scope, receipt.memory), True
         else:
-            (outcome, memory), replayed = change(scope, target, asked), False
+            (action, memory), replayed = change(scope, target, asked), False
             if request_id:
-                scope.add(
-                    Receipt(request_id=request_id, fingerprint=fingerprint, outcome=outcome, memory=memory.number)
-                )
-        written = wire.Written(outcome or "unchanged", events.memory_record(memory), replayed)
-    if outcome == "erased":
+                scope.add(Receipt(request_id=request_id, fingerprint=fingerprint, action=action, memory=memory.number))
+        written = wire.Written(action or "unchanged", events.memory_record(memory), replayed)
+    if action == "erased":
         caller.database.scrub()
     return written

@@ -58,7 +58,7 @@ def test_a_redirect_is_not_followed(ben, relay, new_relay):
     elsewhere = new_relay()
     relay.before = lambda path: (307, {"Location": elsewhere.url + path}, b"")
     assert "redirects" in ben("whoami", code=3).err
-    assert ben.json("remember", "PAY-7", "It waits.")["outcome"] == "queued"
+    assert ben.json("remember", "PAY-7", "It waits.")["action"] == "queued"
     assert "no other server's key" in ben("whoami", "--server", elsewhere.url, code=2).err
     assert elsewhere.requests == []
 

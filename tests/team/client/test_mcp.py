@@ -41,9 +41,9 @@ def test_a_tool_takes_its_verbs_options(name):
 
 def test_an_assistant_gets_what_the_command_prints(agent, ben):
     assert agent.call("attach", key="PAY-7", title="Double charges")["initiative"]["title"] == "Double charges"
-    assert agent.call("remember", key="PAY-7", text="Add a key.", kind="task")["outcome"] == "created"
-    assert agent.call("correct", id=1, text="Add a key. @secrets.txt")["outcome"] == "corrected"
-    assert [agent.call(name, id=1)["outcome"] for name in ("forget", "restore")] == ["forgotten", "restored"]
+    assert agent.call("remember", key="PAY-7", text="Add a key.", kind="task")["action"] == "created"
+    assert agent.call("correct", id=1, text="Add a key. @secrets.txt")["action"] == "corrected"
+    assert [agent.call(name, id=1)["action"] for name in ("forget", "restore")] == ["forgotten", "restored"]
     for name, arguments in {
         "recall": {"key": "PAY-7"},
         "history": {"id": 1},

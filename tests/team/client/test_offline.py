@@ -45,7 +45,7 @@ def test_no_usable_cache_is_an_error_and_mends_itself(ben, content):
 @pytest.mark.parametrize("answer", [(401, {}, b"<h1>Sign in</h1>"), (200, {}, b"<h1>Hotel</h1>"), BUSY])
 def test_an_answer_that_is_no_verdict_loses_nothing(ada, ben, relay, answer):
     relay.before = lambda path: answer
-    assert ben.json("remember", "PAY-7", "Kept.")["outcome"] == "queued"
+    assert ben.json("remember", "PAY-7", "Kept.")["action"] == "queued"
     assert [item["text"] for item in ben.json("recall", "PAY-7")["queued"]] == ["Kept."]
     shutil.rmtree(ben.folder)
     relay.mend()
@@ -62,7 +62,7 @@ def test_a_write_that_keeps_failing_does_not_stop_recall(ben, relay):
 
 def test_a_lost_reply_is_not_applied_again(ada, ben, relay):
     relay.after = lambda path: writes(path) and relay.HANG_UP
-    assert ben.json("remember", "PAY-7", "First.", "--source-ref", "a.py")["outcome"] == "queued"
+    assert ben.json("remember", "PAY-7", "First.", "--source-ref", "a.py")["action"] == "queued"
     ada("correct", 1, "Second.")
     relay.mend()
     assert ben.json("sync")["waiting"] == 0
@@ -130,7 +130,7 @@ def test_a_damaged_item_stays_and_holds_up_no_other(ben):
 def test_without_a_queue_a_memory_is_sent_or_refused(ben):
     [membership] = ben.home.rglob("membership.json")
     membership.with_name("queue").write_text("in the way")
-    assert ben.json("remember", "PAY-7", "Sent.")["outcome"] == "created"
+    assert ben.json("remember", "PAY-7", "Sent.")["action"] == "created"
     assert "not queued" in ben("remember", "PAY-7", "Refused.", "--offline", code=3).err
 
 

@@ -17,7 +17,7 @@ def test_a_teammate_recalls_what_was_remembered(ada):
     scotland = "🏴\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f"
     text = f"Refunds are idempotent:\n\n    key = order_id  # naïve {scotland}"
     written = ada.remember("pay-7", text=text.replace("\n", "\r\n") + "\n", kind="decision", source_ref="pr/12")
-    assert written["outcome"] == "created"
+    assert written["action"] == "created"
     [hit] = ada.add("Bo").recall("PAY-7", query="refund")["results"]
     assert hit["memory"] == written["memory"]
     expected = {"id": 1, "initiative": "PAY-7", "text": text, "kind": "decision", "author": "Ada", "revision": 1}
@@ -29,18 +29,18 @@ def test_the_same_text_changes_nothing(ada):
     first = ada.remember("PAY-7", text="The café retries twice")["memory"]
     cursor = ada.whoami()["cursor"]
     again = ada.add("Bo").remember("PAY-7", text=" The cafe\u0301\nretries  twice", kind="risk", source_ref="new")
-    assert (again["outcome"], again["memory"], ada.whoami()["cursor"]) == ("unchanged", first, cursor)
-    assert ada.remember("PAY-8", text="The café retries twice")["outcome"] == "created"
+    assert (again["action"], again["memory"], ada.whoami()["cursor"]) == ("unchanged", first, cursor)
+    assert ada.remember("PAY-8", text="The café retries twice")["action"] == "created"
 
 
 def test_the_same_source_ref_updates_and_keeps_the_old_revision(ada):
     ada.remember("PAY-7", text="Timeout is thirty", kind="decision", source_ref="config.py")
     written = ada.add("Bo").remember("PAY-7", text="Timeout is sixty", source_ref="config.py")
-    assert written["outcome"] == "updated"
+    assert written["action"] == "updated"
     assert {"id": 1, "kind": "decision", "author": "Ada", "editor": "Bo"}.items() <= written["memory"].items()
     assert actions(ada, 1) == [("created", "Ada", "Timeout is thirty"), ("updated", "Bo", "Timeout is sixty")]
     assert (texts(ada, "timeout"), texts(ada, "thirty")) == (["Timeout is sixty"], [])
-    assert ada.remember("PAY-7", text="Timeout is sixty", source_ref="config.py")["outcome"] == "unchanged"
+    assert ada.remember("PAY-7", text="Timeout is sixty", source_ref="config.py")["action"] == "unchanged"
 
 
 def test_a_retry_after_later_edits_is_not_applied_again(ada):
@@ -50,8 +50,8 @@ def test_a_retry_after_later_edits_is_not_applied_again(ada):
     ada.remember("PAY-7", **no_op)
     ada.correct(1, text="Use SQS")
     again = ada.remember("PAY-7", **request)
-    assert (again["outcome"], again["replayed"], again["memory"]["text"]) == ("created", True, "Use SQS")
-    assert ada.remember("PAY-7", **no_op)["outcome"] == "unchanged"
+    assert (again["action"], again["replayed"], again["memory"]["text"]) == ("created", True, "Use SQS")
+    assert ada.remember("PAY-7", **no_op)["action"] == "unchanged"
     assert texts(ada) == ["Use SQS"]
     assert ada.remember("PAY-7", **request | {"text": "Other"}, expect=409)["code"] == "conflict"
     ada.forget(1, erase=True)
@@ -69,7 +69,7 @@ def test_writers_racing_on_two_replicas_make_one_memory(ada, replica):
     clients = [ada, ada.at(replica)] * 4
     with ThreadPoolExecutor(8) as pool:
         same_id = list(pool.map(lambda each: each.remember("NEW-1", text="once", request_id="same-id-1"), clients))
-        same_text = list(pool.map(lambda each: each.remember("NEW-2", text="once")["outcome"], clients))
+        same_text = list(pool.map(lambda each: each.remember("NEW-2", text="once")["action"], clients))
         list(pool.map(lambda n: clients[n].remember("NEW-3", text=f"take {n}", source_ref="ref"), range(8)))
     assert [each["replayed"] for each in same_id].count(False) == same_text.count("created") == 1
     assert [each["memories"] for each in ada.initiatives()["initiatives"]] == [1, 1, 1]
@@ -79,12 +79,12 @@ def test_writers_racing_on_two_replicas_make_one_memory(ada, replica):
 def test_correct_forget_and_restore(ada):
     bo = ada.add("Bo")
     ada.remember("PAY-7", text="first")
-    assert bo.restore(1)["outcome"] == bo.correct(1, text="first")["outcome"] == "unchanged"
+    assert bo.restore(1)["action"] == bo.correct(1, text="first")["action"] == "unchanged"
     bo.correct(1, text="second", kind="risk", expected_revision=1)
     assert "revision 2, by Bo" in ada.correct(1, text="late", expected_revision=1, expect=409)["message"]
     assert bo.forget(1)["memory"]["forgotten"]
     assert (texts(ada), texts(ada, "second"), ada.memories("PAY-7")["memories"]) == ([], [], [])
-    assert ada.forget(1)["outcome"] == "unchanged"
+    assert ada.forget(1)["action"] == "unchanged"
     assert "Restore" in ada.correct(1, text="third", expect=409)["fix"]
     assert ada.restore(1)["memory"]["text"] == "second"
     assert {"text": "first", "kind": "finding"}.items() <= ada.restore(1)["memory"].items()
@@ -100,9 +100,9 @@ def test_remembering_what_was_forgotten_brings_it_back(ada):
     ada.remember("PAY-7", text="back again", source_ref="ref")
     for request in ({}, {"source_ref": "ref"}):
         ada.forget(1)
-        assert ada.remember("PAY-7", text="back again", **request)["outcome"] == "restored"
+        assert ada.remember("PAY-7", text="back again", **request)["action"] == "restored"
     ada.forget(1)
-    assert ada.remember("PAY-7", text="changed", source_ref="ref")["outcome"] == "updated"
+    assert ada.remember("PAY-7", text="changed", source_ref="ref")["action"] == "updated"
     assert texts(ada) == ["changed"]
 
 
@@ -111,7 +111,7 @@ def test_erasing_leaves_no_trace_of_any_revision(ada, server, engine):
     ada.remember("PAY-7", text="The customer is Zyxwvut", source_ref="qponmlk.txt", request_id="erased-1")
     bo.correct(1, text="The customer is Zyxwvut Ltd")
     assert "Only its author" in bo.forget(1, erase=True, expect=403)["message"]
-    assert ada.forget(1, erase=True)["outcome"] == "erased"
+    assert ada.forget(1, erase=True)["action"] == "erased"
     assert {text for _, _, text in actions(ada, 1)} == {""}
     assert all(each["memory"]["forgotten"] for each in ada.history(1)["revisions"])
     ada.restore(1, revision=1, expect=409)

@@ -7,8 +7,8 @@ TOKEN = "made-up-registration-token"
 
 
 def test_a_killed_replica_loses_and_doubles_nothing(server, start_server):
-    outcome = write_through_a_kill(start_server(server.database), server, writers=20, writes=4)
-    assert outcome.is_sound and outcome.acknowledged == 80 and outcome.retried, outcome
+    action = write_through_a_kill(start_server(server.database), server, writers=20, writes=4)
+    assert action.is_sound and action.acknowledged == 80 and action.retried, action
 
 
 def test_replicas_that_start_together_migrate_once_and_share_their_limits(database, start_server):

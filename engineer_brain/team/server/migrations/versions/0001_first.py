@@ -87,7 +87,7 @@ def _memories() -> None:
     _owned(
         "receipts",
         *_columns(NUMBER, "memory"),
-        *_columns(sa.Text, "request_id fingerprint outcome?"),
+        *_columns(sa.Text, "request_id fingerprint action?"),
         key="team_id request_id",
     )
 
