@@ -1,6 +1,7 @@
 """What the team server accepts as a key or a text. A client checks first, so that it never queues a refusal."""
 
 import re
+import secrets
 import unicodedata
 
 from engineer_brain.core.errors import InputError, RefusedError
@@ -8,7 +9,7 @@ from engineer_brain.core.leaks import refuse_secrets
 from engineer_brain.core.wording import excerpt
 
 KEY_PREFIX, INVITE_PREFIX = "tbk_", "tbi_"
-"""Each is followed by hexadecimal digits."""
+"""Each is followed by 40 hexadecimal digits."""
 
 MAX_TEXT, MAX_QUERY, MAX_LINE, MAX_NAME = 16_000, 2_000, 500, 80  # characters
 
@@ -51,3 +52,7 @@ def checked_text(text: str, what: str = "The memory", most: int = MAX_TEXT) -> s
 def checked_line(text: str, what: str, most: int = MAX_LINE) -> str:
     """A source ref, a title or a name, on one line. It may be empty."""
     return " ".join(checked_text(text, what, most).split()) if text.strip(" \t\r\n") else ""
+
+
+def new_credential(prefix: str) -> str:
+    return prefix + secrets.token_hex(20)

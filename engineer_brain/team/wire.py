@@ -18,6 +18,7 @@ from engineer_brain.team.checks import TooLargeError as TooLargeError
 from engineer_brain.team.checks import checked_line as checked_line
 from engineer_brain.team.checks import checked_text as checked_text
 from engineer_brain.team.checks import initiative_key as initiative_key
+from engineer_brain.team.checks import new_credential as new_credential
 
 DEFAULT_PORT = 7411
 MAX_BODY = 256 * 1024  # bytes
@@ -79,12 +80,16 @@ class Register(_Request):
     name: str
     token: str = ""
     """Where the server's operator asks for one."""
+    key: str = ""
+    """A new random key, stored beforehand so that a lost answer loses nothing. By default the server makes one."""
 
 
 @dataclass(frozen=True)
 class Join(_Request):
     invite: str
     name: str
+    key: str = ""
+    """As for registering."""
 
 
 @dataclass(frozen=True)

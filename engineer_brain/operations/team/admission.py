@@ -17,8 +17,9 @@ from engineer_brain.operations.team.session import Session, home_of
 from engineer_brain.team import wire
 from engineer_brain.team.client.address import Address, server_url
 from engineer_brain.team.client.api import Api, DeniedError
+from engineer_brain.team.client.entering import Request, enter
 from engineer_brain.team.client.folder import Folder, State
-from engineer_brain.team.client.memberships import admit, memberships, prepare
+from engineer_brain.team.client.memberships import memberships
 from engineer_brain.team.client.outbox import Outbox
 
 TOKEN_VARIABLE = "TEAM_BRAIN_REGISTRATION_TOKEN"
@@ -73,13 +74,13 @@ class Left:
 
 def register(workspace: Path | None, server: Address, team: str, name: str) -> Registered:
     body = wire.Register(_name(team, "The team's name"), _name(name), os.environ.get(TOKEN_VARIABLE, ""))
-    with _admitted(workspace, server, "register", body) as (session, admission):
+    with _admitted(workspace, server, body) as (session, admission):
         keep_up(session)
         return Registered(**vars(_standing(session, admission)), invite=admission.invite)
 
 
 def join(workspace: Path | None, server: Address, invite: str, name: str) -> Standing:
-    with _admitted(workspace, server, "join", _joining(invite, name)) as (session, admission):
+    with _admitted(workspace, server, _joining(invite, name)) as (session, admission):
         keep_up(session)
         return _standing(session, admission)
 
@@ -87,7 +88,7 @@ def join(workspace: Path | None, server: Address, invite: str, name: str) -> Sta
 def onboard(workspace: Path | None, server: Address, invite: str, name: str, key: str) -> Onboarded:
     """Join, attach and recall."""
     body, key, known = _joining(invite, name), wire.initiative_key(key), None
-    with _admitted(workspace, server, "join", body) as (session, admission):
+    with _admitted(workspace, server, body) as (session, admission):
         with session.besides("team", f"You have joined, but {key} was not attached."):
             attach(session, key)
             known = recall(session, key)
@@ -148,14 +149,10 @@ def leave(session: Session, *, local: bool = False) -> Left:
 
 
 @contextmanager
-def _admitted(
-    workspace: Path | None, server: Address, route: str, body: object
-) -> Iterator[tuple[Session, wire.Admission]]:
+def _admitted(workspace: Path | None, server: Address, request: Request) -> Iterator[tuple[Session, wire.Admission]]:
     folder = Folder.find(workspace)
-    with closing(Api(server)) as api:
-        prepare()
-        admission = api.call(route, wire.Admission, body)
-    with closing(Session(folder, admit(server, admission), is_home=True)) as session:
+    membership, admission = enter(server, request)
+    with closing(Session(folder, membership, is_home=True)) as session:
         with session.besides("team"):
             _settle(session)
         yield session, admission

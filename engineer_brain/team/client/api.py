@@ -1,6 +1,7 @@
 """Requests to one team server. The key goes to its address and to no other, and into no message."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -20,6 +21,7 @@ Answer = TypeVar("Answer")
 
 CONNECT_SECONDS, ANSWER_SECONDS = 4, 15
 _PASSING = ("rate_limited", "internal", "unavailable")
+_ANY_KEY = re.compile(f"{wire.KEY_PREFIX}[0-9a-f]+")
 _CUT_OFF = (httpx.ReadError, httpx.WriteError, httpx.RemoteProtocolError)
 
 
@@ -45,7 +47,7 @@ class Api:
         address.require_private()
         if not (key.isascii() and key.isprintable()):
             raise RefusedError(f"Your key for {address.url} is damaged.", "Ask an admin to revoke it, and join again.")
-        self._url, self._key = address.url, key
+        self._url = address.url
         headers = {"user-agent": f"team-brain/{__version__}"} | ({"authorization": f"Bearer {key}"} if key else {})
         self._client = open_client(address.url, headers, address.url, UnreachableError)
         self._client.timeout = httpx.Timeout(ANSWER_SECONDS, connect=CONNECT_SECONDS)
@@ -130,7 +132,7 @@ class Api:
             raise UnreachableError(f"{self._url} could not be reached: {cause}.", fix) from None
 
     def _quote(self, text: str) -> str:
-        return excerpt(text.replace(self._key, "[key]") if self._key else text, 400)
+        return excerpt(_ANY_KEY.sub("[key]", text), 400)
 
 
 def _events(chunks: Iterator[bytes]) -> Iterator[tuple[str, bytes]]:

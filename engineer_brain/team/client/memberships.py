@@ -65,20 +65,21 @@ def memberships() -> list[Membership]:
 
 
 def prepare() -> None:
-    """A key is shown once, so whatever would stop us from keeping it must come to light before we ask for it."""
+    """Whatever would stop us from keeping a membership must come to light before we ask for it."""
     with locked(_root()):
         memberships()
         write_private(_root() / ".gitignore", b"*\n")  # configuration folders are often kept in git
 
 
 def admit(server: Address, admission: wire.Admission) -> Membership:
-    """Keep a new key beside the others. It takes the place only of one that the same team has revoked."""
+    """Keep a new key beside the others. It takes the place only of itself, or of one that the team has revoked."""
     with locked(_root()):
         known = memberships()
-        dead = (each for each in known if each.refused and each.server.url == server.url)
-        old = next((each for each in dead if each.team_id == admission.team_id), None)
-        id, label = (old.id, old.label) if old else (uuid.uuid4().hex, _new_label(admission.team, known))
         member = admission.member
+        here = [each for each in known if (each.server.url, each.team_id) == (server.url, admission.team_id)]
+        same = [each for each in here if each.member_id == member.id]
+        old = next(iter(same or [each for each in here if each.refused]), None)
+        id, label = (old.id, old.label) if old else (uuid.uuid4().hex, _new_label(admission.team, known))
         new = Membership(id, label, server, admission.team, admission.team_id, member.name, member.id)
         save_secret(_secret_name(id), admission.key)
         new.save()

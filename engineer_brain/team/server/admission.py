@@ -2,6 +2,7 @@
 
 import hmac
 import math
+import re
 import unicodedata
 from datetime import timedelta
 from ipaddress import IPv6Address, ip_address, ip_network
@@ -18,7 +19,7 @@ from engineer_brain.team.server.database import Database
 from engineer_brain.team.server.models import Attempts, Invite, Member, Team, now
 from engineer_brain.team.server.options import Options, Rate
 from engineer_brain.team.server.problems import ApiError
-from engineer_brain.team.server.scope import Scope, hashed, new_credential, team_scope
+from engineer_brain.team.server.scope import Scope, hashed, team_scope
 
 
 def register(database: Database, options: Options, address: str, asked: wire.Register) -> wire.Admission:
@@ -30,12 +31,13 @@ def register(database: Database, options: Options, address: str, asked: wire.Reg
         message = "Registering on this server takes a token" + (", and this is not it." if asked.token else ".")
         raise ApiError("forbidden", message, "Ask the server's operator for it.")
     team, name = _name(asked.team, "The team's name"), _name(asked.name, "Your name")
+    key = _new_key(database, asked.key)
     values = {"public_id": str(uuid4()), "name": team, "created": now(), "cursor": 0, "last_memory": 0}
     with database.transaction(write=True) as connection:
         team_id = connection.execute(database.insert(Team).values(values).returning(Team.team_id)).scalar_one()
         with Scope(database, connection, team_id) as scope:
             scope.team = scope.scalars(select(Team)).one()
-            return _add(scope, name, "admin", members.rotate(scope, "member").invite)
+            return _add(scope, name, "admin", key, members.rotate(scope, "member").invite)
 
 
 def join(database: Database, options: Options, address: str, asked: wire.Join) -> wire.Admission:
@@ -45,9 +47,10 @@ def join(database: Database, options: Options, address: str, asked: wire.Join) -
     with database.transaction() as connection:
         team_id = connection.scalar(select(Invite.team_id).where(matches))
     if team_id is not None:
+        key = _new_key(database, asked.key)
         with team_scope(database, team_id, write=True) as scope:
             if role := scope.scalar(select(Invite.role).where(matches)):  # it may have been rotated meanwhile
-                return _add(scope, name, role, None)
+                return _add(scope, name, role, key, None)
     fix = "Check the server's address, or ask an admin of the team for the current invite."
     raise ApiError("forbidden", "The invite is not valid.", fix)
 
@@ -84,16 +87,27 @@ def _name(typed: str, what: str) -> str:
     raise InputError(f"{what} is empty.", "Give one.")
 
 
+def _new_key(database: Database, offered: str) -> str:
+    if not offered:
+        return wire.new_credential(wire.KEY_PREFIX)
+    fix = f"Send {wire.KEY_PREFIX} and 40 random hexadecimal digits, or leave the key to the server."
+    if not re.fullmatch(f"{wire.KEY_PREFIX}[0-9a-f]{{40}}", offered):
+        raise InputError("That is not a key.", fix)
+    with database.transaction() as connection:
+        if connection.scalar(select(Member.id).where(Member.key_hash == hashed(offered))) is not None:
+            raise ApiError("conflict", "That key is not new.", fix)
+    return offered
+
+
 def _look(name: str) -> str:
     """The same for names that differ only in case, accents or invisible characters."""
     return fold("".join(char for char in name if unicodedata.category(char) != "Cf"))
 
 
-def _add(scope: Scope, name: str, role: wire.Role, invite: str | None) -> wire.Admission:
+def _add(scope: Scope, name: str, role: wire.Role, key: str, invite: str | None) -> wire.Admission:
     if _look(name) in map(_look, scope.scalars(select(Member.name).where(Member.revoked.is_(None)))):
         fix = "Choose another name. If that is you and the key is lost, ask an admin to revoke it."
         raise ApiError("conflict", f"The team already has a member named {name}.", fix)
-    key = new_credential(wire.KEY_PREFIX)
     member = Member(name=name, role=role, key_hash=hashed(key), joined=now(), revoked=None)
     scope.add(member)
     scope.flush()

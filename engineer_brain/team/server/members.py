@@ -5,7 +5,7 @@ from sqlalchemy import delete, select
 from engineer_brain.team import wire
 from engineer_brain.team.server.models import Invite, Member, now
 from engineer_brain.team.server.problems import ApiError
-from engineer_brain.team.server.scope import Scope, hashed, new_credential
+from engineer_brain.team.server.scope import Scope, hashed
 
 
 def record(member: Member) -> wire.Member:
@@ -21,7 +21,7 @@ def everyone(scope: Scope) -> wire.Members:
 
 
 def rotate(scope: Scope, role: wire.Role) -> wire.Invite:
-    invite = new_credential(wire.INVITE_PREFIX)
+    invite = wire.new_credential(wire.INVITE_PREFIX)
     scope.upsert(Invite, [{"role": role, "hash": hashed(invite)}], lambda offered: {"hash": offered.hash})
     return wire.Invite(invite, role)
 

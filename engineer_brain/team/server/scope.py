@@ -1,7 +1,6 @@
 """The one place where a caller is tied to a team. Routes reach the database through a `Scope` alone."""
 
 import hashlib
-import secrets
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -109,10 +108,6 @@ def identify(database: Database, key: str, needs: Role) -> Caller:
         team_id, member_id, role, revoked = connection.execute(find).first() or _unknown_key()
     _admit(role, bool(revoked), needs)
     return Caller(database, team_id, member_id, needs)
-
-
-def new_credential(prefix: str) -> str:
-    return prefix + secrets.token_hex(20)
 
 
 def hashed(text: str) -> str:

@@ -1,12 +1,15 @@
 import json
 import socket
 import stat
+import sys
 
 import pytest
 
+from engineer_brain.team.client import entering
 from tests.delivery.support import put, said
 from tests.sandbox import Repo, files_under
 from tests.team.people import Person, warned
+from tests.team.support import run_sql
 
 
 @pytest.fixture
@@ -23,6 +26,43 @@ def test_a_key_is_private_and_in_one_place(ben, relay):
     assert holder.is_relative_to(ben.home) and stat.S_IMODE(holder.stat().st_mode) == 0o600
     assert key not in ben.said
     assert not any(relay.url.encode() in data for data in files_under(ben.work).values())
+
+
+def test_a_kill_as_the_server_admits_us_loses_no_key(ada, eve, relay):
+    words = ("join", ada.invite, "Eve", "--server", relay.url)
+    relay.after = lambda path: joining.kill()
+    joining = eve.start(*words)
+    joining.communicate(timeout=60)
+    relay.mend()
+    assert eve.json("teams")["teams"] == []
+    assert eve.json(*words)["name"] == eve.json("whoami")["name"] == "Eve"
+    assert [each["name"] for each in ada.json("members")["members"]] == ["Ada", "Eve"]
+    assert len(list(eve.home.rglob("secrets/*"))) == 1
+
+
+@pytest.mark.parametrize("lost", ["before", "after"])
+def test_registering_again_after_no_answer_makes_one_team(box, eve, relay, server, lost):
+    team = f"Search {box.root.name}"
+    setattr(relay, lost, lambda path: relay.HANG_UP)
+    assert "safe to run again" in eve("register", team, "Eve", "--server", relay.url, code=3).err
+    relay.mend()
+    invite = eve.json("register", team, "Eve", "--server", relay.url)["invite"]
+    assert len(run_sql(server.database, f"SELECT 1 FROM teams WHERE name = '{team}'")) == 1
+    assert Person(box.root, "fay").json("join", invite, "Fay", "--server", server.url)["team"] == team
+
+
+def test_a_stop_after_the_membership_was_saved_makes_no_second(ada, eve, server, monkeypatch):
+    words = ("join", ada.invite, "Eve", "--server", server.url)
+    with monkeypatch.context() as patch:
+        patch.setattr(entering, "delete_secret", lambda name: sys.exit(130))
+        eve(*words, code=130)
+    eve(*words)
+    assert len(eve.json("teams")["teams"]) == 1
+
+
+def test_a_refusal_leaves_no_key(ada, eve, server):
+    eve("join", ada.invite, "Ada", "--server", server.url, code=3)
+    assert eve.keys() == set()
 
 
 def test_plain_http_beyond_loopback_is_refused_before_any_connection(ada, eve, monkeypatch):

@@ -6,6 +6,7 @@ from engineer_brain.team.server.admission import count_attempt
 from engineer_brain.team.server.database import Database
 from engineer_brain.team.server.options import Rate
 from engineer_brain.team.server.problems import ApiError
+from engineer_brain.team.wire import new_credential
 from tests.team.support import Client, run_sql
 
 
@@ -20,6 +21,15 @@ def test_keys_and_invites_are_stored_hashed(ada, server):
     assert not any(secret[4:] in kept + server.log for secret in (ada.key, bo.key, ada.invite))
     [(stored,)] = run_sql(server.database, f"SELECT key_hash FROM members WHERE id = {ada.id}")
     Client(server.url, {"key": stored}).whoami(expect=401)
+
+
+def test_a_client_may_bring_a_key_that_is_new(ada, stranger):
+    key = new_credential("tbk_")
+    assert stranger.join(invite=ada.invite, name="Bo", key=key)["key"] == key
+    for offered, status in {key: 409, ada.key: 409, "tbk_1234": 400, ada.invite: 400}.items():
+        stranger.join(invite=ada.invite, name="Cy", key=offered, expect=status)
+        stranger.register(team="Search", name="Cy", key=offered, expect=status)
+    assert [each["name"] for each in ada.members()["members"]] == ["Ada", "Bo"]
 
 
 def test_names_are_distinct_in_a_team(ada, stranger):
