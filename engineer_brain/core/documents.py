@@ -1,7 +1,7 @@
 """JSON and JSON Schema for the records that commands return.
 
-Records are plain dataclasses, and pydantic is loaded only here and for settings: importing it takes as long as
-scanning 50 repositories.
+Records are plain dataclasses, and pydantic is loaded only when needed: importing it takes as long as scanning 50
+repositories.
 """
 
 import json

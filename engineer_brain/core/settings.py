@@ -123,7 +123,7 @@ def matches(path: str, patterns: tuple[str, ...]) -> bool:
 def load_settings(path: Path) -> Settings:
     text = read_text(path) or ""
     if all(line.lstrip()[:1] in ("", "#") for line in text.split("\n")):
-        return Settings()  # the file as we create it: spare the run the validator's start-up time
+        return Settings()  # the file as we create it: spare the run the reader's start-up time
     from engineer_brain.core.settings_reader import read_settings
 
     return read_settings(text, path)

@@ -9,8 +9,6 @@ from dataclasses import Field, fields
 from pathlib import Path
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
-
 from engineer_brain.core.errors import InputError
 from engineer_brain.core.settings import SettingError, Settings, Thresholds
 from engineer_brain.core.text import one_line
@@ -46,11 +44,25 @@ def _validate(values: dict[str, Any]) -> Settings:
             raise SettingError(key, "is not a setting", _right_name(key))
         if isinstance(value, bool) and not isinstance(_FIELDS[key].default, bool):  # pydantic would count it as 1
             raise _wrong_value(key, value)
+    if all(_is_exact(_FIELDS[key], value) for key, value in given.items()):
+        plain: dict[str, Any] = {key: tuple(it) if isinstance(it, list) else it for key, it in values.items()}
+        plain[_TABLE] = Thresholds(**values.get(_TABLE, {}))
+        return Settings(**plain)
+    from pydantic import TypeAdapter, ValidationError
+
     try:
         return TypeAdapter(Settings).validate_python(values)
     except ValidationError as error:
         key = ".".join(part for part in error.errors()[0]["loc"] if isinstance(part, str))
         raise _wrong_value(key, given.get(key)) from error
+
+
+def _is_exact(setting: Field[Any], value: object) -> bool:
+    """Such a value leaves pydantic nothing to convert or refuse, which spares each standup the time to load it."""
+    if isinstance(setting.default, tuple):
+        return isinstance(value, list) and all(isinstance(each, str) for each in value)
+    is_alike = type(value) is type(setting.default)
+    return is_alike and (not setting.metadata or setting.metadata["ge"] <= value <= setting.metadata["le"])
 
 
 def _flat(table: dict[str, Any], above: str = "") -> Iterator[tuple[str, object]]:

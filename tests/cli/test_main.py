@@ -26,6 +26,7 @@ def test_both_paths_print_the_same(box):
 
 def test_sync_loads_nothing_heavy(box):
     box.repo("api").commit("Work")
+    box.configure('exclude = ["old"]\nsemantic = false\nstandup_time = "9:30"\n[thresholds]\nbranch_days = 3')
     command = [sys.executable, "-X", "importtime", *box.command("sync")[1:]]
     loaded = {line.rpartition("|")[2].strip() for line in subprocess.getoutput(" ".join(command)).splitlines()}
     assert "jinja2" in loaded and not loaded & {"typer", "pydantic", "rich", "pygit2", "markdown_it", "httpx"}

@@ -17,6 +17,11 @@ def test_as_people_save_it(box, encoding):
     assert (settings.authors, settings.workday_numbers, settings.thresholds.branch_days) == (("Sám",), {6, 0}, 3)
 
 
+def test_a_number_in_quotes_changes_nothing(box):
+    rest = '\nexclude = ["old"]\nservices = false\n[thresholds]\nbranch_days = 3'
+    assert load(box, 'git_timeout = "30"' + rest) == load(box, "git_timeout = 30" + rest)
+
+
 @pytest.mark.parametrize(
     ("text", "said"),
     [
