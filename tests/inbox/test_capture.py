@@ -199,6 +199,25 @@ def test_a_report_ticks_off_what_it_ends_whatever_day_that_named(week, planned, 
     assert planned.endswith(week.capture("16T12:00", done).closes)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Sandbox access is still not unblocked",
+        "Sandbox access isn’t unblocked",
+        "Asked Kim to get the sandbox access unblocked",
+        "done: Mocked it until sandbox access is resolved",
+    ],
+)
+def test_a_blocker_that_is_yet_to_be_lifted_stays(week, text):
+    week.capture("15T12:00", "blocked: no sandbox access")
+    assert week.capture("16T12:00", text).closes is None
+
+
+def test_work_that_lifts_something_in_passing_still_ends_its_plan(week):
+    week.capture("15T12:00", "plan: rotate the vault keys")
+    assert week.capture("16T12:00", "Rotated the vault keys, DNS is resolved").closes == "rotate the vault keys"
+
+
 def test_a_near_miss_is_asked_about_and_left_open(box, week):
     week.capture("15T12:00", "Write the migration guide for refunds")
     result = week.capture("16T12:00", "Sent the migration guide to Robin")
@@ -210,6 +229,7 @@ def test_a_near_miss_is_asked_about_and_left_open(box, week):
     [
         ("", "06-17"),
         (" by Friday", "06-19"),
+        (", as PR 12 may need it", "06-17"),
         (" next week", "06-26"),
         (" before 2026-08-01", "08-01"),
         (" on July 15", "07-15"),

@@ -13,7 +13,7 @@ _MOST = 0.75
 
 
 def lifts_a_blocker(text: str) -> bool:
-    return bool(re.match(_LIFTED, text) or re.search(LIFTED, text.casefold()))
+    return bool(re.match(_LIFTED, text) or re.match(LIFTED, text.casefold().replace("’", "'")))
 
 
 def nearly_closed_by(text: str, open_lines: list[Line]) -> Line | None:
@@ -30,7 +30,8 @@ def closed_by(text: str, open_lines: list[Line]) -> Line | None:
         return _best({line: len(said & key_words(line.text)) for line in blockers})
     if lifts_a_blocker(text):  # in passing, so it takes more than one word
         shared = {line: len(key_words(text) & key_words(line.text)) for line in open_lines if line.kind == "blocker"}
-        return _best({line: count for line, count in shared.items() if count > 1})
+        if blocker := _best({line: count for line, count in shared.items() if count > 1}):
+            return blocker
     return None if re.search(_UNFINISHED, text) else _plan_sharing(_MOST, text, open_lines)
 
 

@@ -7,7 +7,10 @@ from engineer_brain.brain.dates import read_date
 from engineer_brain.core.settings import WEEKDAYS
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-_DATE = re.compile(rf"\b(?:\d{{4}}-\d\d-\d\d|{_MONTH}\.? \d\d?(?![\d.:])|\d\d?(?:st|nd|rd|th)? (?:of )?{_MONTH})")
+_DATE = re.compile(
+    rf"\b(?:\d{{4}}-\d\d-\d\d|{_MONTH}\.? \d\d?(?![\d.:])"
+    rf"|(?:(?<=on )|(?<=by )|(?!\d+ may [a-z]))\d\d?(?:st|nd|rd|th)? (?:of )?{_MONTH})"  # not "PR 12 may need work"
+)
 _RELATIVE = re.compile(rf"(?<!last )(?<!since )\b(?:{'|'.join(WEEKDAYS)}|weekend|this week|next week)\b(?!['’]s)")
 _FRIDAY, _SUNDAY = 4, 6
 

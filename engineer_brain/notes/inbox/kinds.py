@@ -39,6 +39,8 @@ _TASKS = (
 )
 _UNDER_WAY = "continu|debugg|do|finish|fix|investigat|look|pair|pick|prepar|review|start|test|work|writ"
 _IS = r"(?:is|are|was|were|has|have|can|can't|cannot|should|must|seems?|needs?|will|won't|don't|doesn't|went|failed)\b"
+_DECIDED = "decided|agreed|settled on|signed off on|voted"
+_SURPRISE = r"turn(?:s|ed) out|(?:didn't|did not|never) (?:know|knew|reali[sz]e)|had no idea|who knew|good to know"
 _MEETING = (
     r"(?:1:1|1-1|meeting|sync|call|retro|planning|grooming|refinement|session|interview|demo|workshop|review|standup)"
 )
@@ -48,41 +50,40 @@ _AHEAD = (
     rf"|(?:by|before) (?:eod|eow|the end|end of|{_WEEKDAY})|(?<!last )(?<!since ){_WEEKDAY}\b(?!')"
     r"|on (?:the \d\d?(?:st|nd|rd|th)|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]* \d))"
 )
-LIFTED = r"\b(?:unblocked|no longer (?:blocked|waiting|stuck)|came through|(?:is|are|was|got) (?:now )?resolved)\b"
+_NOT_YET = (
+    r"\b(?:not|never|until|till|once|when|if|before|need\w*|hop\w+|try\w*|waiting (?:to|until)|to (?:get|be))\b|n't\b"
+)
+LIFTED = (
+    rf"^(?:(?!{_NOT_YET}).)*?"
+    r"\b(?:unblocked|no longer (?:blocked|waiting|stuck)|came through|(?:is|are|was|got) (?:now )?resolved)\b"
+)
+_HELD = r"(?: still)? (?:blocked|stuck|stalled|on hold|held up|blocking (?:me|us|my|our))\b"
 
-# The first that fits decides. Measure any change with benchmarks/capture_kinds.py.
+# The first that fits decides. A line's opening outranks what it says in passing: "Fixed the tests that are failing".
+# Measure any change with benchmarks/capture_kinds.py.
 _SIGNS: tuple[tuple[CaptureKind, str], ...] = (
     ("thought", r"^(?:maybe|perhaps|what if|(?:i )?wonder(?:ing)?|i think|feels? like|not sure|might|could we)\b|\?$"),
     (
         "decision",
-        r"\b(?:decided|agreed|settled on|signed off on|voted)\b|^decision\b"
-        rf"|^{_LEAD_IN}(?:chose|picked(?! up)|opted|(?:going|went|sticking|staying) with|not going to|won't be)\b"
-        r"|\b(?:from now on|going forward|final call)\b"
-        r"|\b(?:we'll|we will|we're|we are) [^,.;]*\b(?:instead of|rather than)\b",
+        rf"^decision\b|^{_LEAD_IN}(?:{_DECIDED}|chose|picked(?! up)|opted|(?:going|went|sticking|staying) with"
+        r"|not going to|won't be)\b|^(?:we'll|we will|we're|we are) [^,.;]*\b(?:instead of|rather than)\b",
     ),
     (
         "learning",
-        rf"^{_LEAD_IN}(?:til|learn(?:ed|t)|reali[sz]ed|discovered|found out|apparently|huh|gotcha|fun fact)\b"
-        r"|\bturn(?:s|ed) out\b|\b(?:didn't|did not|never) (?:know|knew|reali[sz]e)\b"
-        r"|\b(?:had no idea|who knew|good to know)\b",
+        rf"^{_LEAD_IN}(?:til|learn(?:ed|t)|reali[sz]ed|discovered|found out|apparently|huh|gotcha|fun fact"
+        rf"|{_SURPRISE})\b",
     ),
-    ("done", LIFTED),
     (
         "blocker",
-        rf"^{_LEAD_IN}(?:is |got )?(?:blocked(?: (?:on|by|until)\b|$)|stuck\b|waiting (?:on|for)\b"
-        r"|awaiting\b|can(?:'|no)t\b|unable to\b"
+        rf"^{_LEAD_IN}(?:is |got )?(?:blocked(?: (?:on|by|until)\b|$)|stuck\b|waiting (?:on|for|until)\b"
+        r"|awaiting\b|can(?:'|no)t\b|unable to\b|locked out\b"
         r"|need (?:help|access|approval|a review|(?!to )[\w ]{1,40} from)\b|no access\b)"
-        r"|\b(?:is|are|am|i'm|we're)(?: still)? (?:blocked|stuck|stalled|on hold|held up|blocking (?:me|us|my|our))\b"
-        r"|\b(?:is|are)(?: still)? (?:down|red|broken|failing)\b"
-        r"|\b(?:locked out|don't have access|still (?:no|waiting))\b"
-        r"|(?:\bso|\band|,) (?:i |we )?can(?:'|no)t\b|\bcan(?:'|no)t\b.*\buntil\b",
+        rf"|\b(?:am|i'm|we're|we are){_HELD}",
     ),
     (
         "win",
-        r"\b(?:got|was|been) promoted\b|\b(?:got|received) (?:\S+ ){0,2}(?:award|praise|thank-you|thanks)\b"
-        r"|\b(?:kudos|shout-?out|shouted (?:me )?out|praised|thanked me|nominated|exceeds expectations|front page)\b"
-        r"|\b(?:talk|paper|proposal|promo\w*) (?:was |got )?(?:accepted|approved)\b"
-        rf"|\b(?:said|told me|called)\b.*\b(?:best|great|loved?|saved|excellent|clearest)\b|^{_LEAD_IN}won\b(?!')",
+        rf"^{_LEAD_IN}(?:(?:got|was|been) (?:promoted|nominated|praised)|won(?!')"
+        r"|(?:got|received) (?:\S+ ){0,2}(?:award|praise|thank-you|thanks|kudos|shout-?out))\b",
     ),
     (
         "plan",
@@ -90,11 +91,23 @@ _SIGNS: tuple[tuple[CaptureKind, str], ...] = (
         r"|should(?! we)|remember to|don't forget|todo|next up|up next)\b",
     ),
     ("done", rf"^{_LEAD_IN}(?:{_PAST})\b(?!(?: \S+){{1,2}} {_IS})"),
+    ("done", LIFTED),
+    ("decision", rf"(?<!not )(?<!nothing )\b(?:{_DECIDED})\b|\b(?:from now on|going forward|final call)\b"),
+    ("learning", rf"\b(?:{_SURPRISE})\b"),
     (
-        "done",
-        r"\b(?:yesterday|last night)\b|\b(?:is|are) (?:done|merged|shipped|live|out)\b",
+        "blocker",
+        rf"\b(?:is|are){_HELD}|\b(?:is|are)(?: still)? (?:down(?! (?:from|to|by|\d))|red|broken|failing)\b"
+        r"|\b(?:locked out|don't have access|still (?:no|waiting))\b"
+        r"|(?:\bso|\band|,) (?:i |we )?can(?:'|no)t\b|\bcan(?:'|no)t\b.*\buntil\b",
     ),
-    ("plan", rf"^{_LEAD_IN}(?:{_TASKS})\b(?!(?: \S+){{0,3}} {_IS})|{_AHEAD}"),
+    (
+        "win",
+        r"\b(?:kudos|shout-?out|shouted (?:me )?out|praised|thanked me|nominated|exceeds expectations)\b"
+        r"|\b(?:talk|paper|proposal|promo\w*) (?:was |got )?(?:accepted|approved)\b"
+        r"|\b(?:said|told me|called)\b.*\b(?:best|great|loved?|saved|excellent|clearest)\b",
+    ),
+    ("done", r"\b(?:yesterday|last night)\b|\b(?:is|are) (?:done|merged|shipped|live|out)\b"),
+    ("plan", rf"^{_LEAD_IN}(?:{_TASKS})\b(?!(?: \S+){{0,3}} {_IS})|^(?!.*\b(?:was|were|went)\b).*{_AHEAD}"),
     ("done", rf"^(?:\S+ ){{0,2}}{_MEETING} w(?:ith\b|/)|\b(?:merged|shipped|deployed|landed)\b(?:$|[,.]| to\b)"),
     ("plan", rf"^{_LEAD_IN}(?:{_UNDER_WAY})ing\b(?!(?: \S+){{0,3}} {_IS})"),
 )
