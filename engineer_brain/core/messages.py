@@ -15,7 +15,7 @@ _PULL = r"(?:merge[sd]? )?(?:PR(?:-URL)?|MR|(?:pull|merge)[ -]request):? "
 _PULL_NUMBER = r"(?:[#!]|https?://\S+/(?:pull|pulls|pull-requests|merge_requests)/)(\d{1,9})\b"
 _PULL_IN_FRONT = re.compile(rf"{_PULL}{_PULL_NUMBER}(?: from \S+)?(?:$|\s*[:,-]\s+)", re.IGNORECASE)
 _PULL_BEHIND = re.compile(rf"(?: [(\[]|, | - ){_PULL}{_PULL_NUMBER}(?: from [^\s)]+)?[)\]]?$", re.IGNORECASE)
-_PULL_LINE = re.compile(rf"^{_PULL}{_PULL_NUMBER}(?:[ :-]+https?://\S+)?[/. ]*$", re.IGNORECASE | re.MULTILINE)
+_PULL_LINE = re.compile(rf"^{_PULL}{_PULL_NUMBER}(?:[ :-]+https?://\S++)?[/. ]*$", re.IGNORECASE | re.MULTILINE)
 _NO_TITLE = re.compile(
     r"merg(?:e|ed|ing)\b|(?:fix|resolv)\w* (?:merge )?conflicts?\b|update[ds]? branch\b"
     r"|(?:(?:re)?sync|pull|update|catch(?:ing)? up|caught up)\w*(?: (?:up|in|with|from|to|the|latest|changes))*"
@@ -54,6 +54,7 @@ def read_merge(hash: str, subject: str, body: str) -> Merge:
         branch = found[2] or found[3] or found[4]
         if found[1] or branch.startswith(("origin/", "upstream/")):
             branch = branch.removeprefix("refs/remotes/").partition("/")[2]
+        branch = branch.rpartition(":")[2]  # GitHub's "Sync fork" writes OWNER:BRANCH
         if footer := _GITLAB_FOOTER.search(body):
             return Merge(hash, None if body.startswith(footer[0]) else first_line, int(footer[1]), branch)
         return Merge(hash, title if number else None, number, branch)

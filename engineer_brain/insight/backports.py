@@ -31,10 +31,17 @@ def with_backports_folded(changes: list[Change]) -> list[Change]:
         if change.branch and not any(commit.on_default for commit in change.commits):
             sources = {originals.get((change.repo, subject)) for subject in _subjects(change.commits)}
             only = sources.pop() if len(sources) == 1 else None
-            if original := only or originals.get((change.repo, _title(change))):
+            original = only or originals.get((change.repo, _title(change)))
+            if original and _may_copy(change, original):
                 copies[original].append(change)
     folded = {copy for group in copies.values() for copy in group}
     return [_with(change, copies[change]) if change in copies else change for change in changes if change not in folded]
+
+
+def _may_copy(change: Change, original: Change) -> bool:
+    """A title such as "Fix flaky test" is no proof alone."""
+    is_known = change.kind == "backport" or backported_title(change.title) is not None
+    return is_known or not set(change.paths).isdisjoint(original.paths)
 
 
 def _with(original: Change, copies: list[Change]) -> Change:

@@ -159,6 +159,14 @@ def test_a_backport_of_one_commit_of_several_says_so(box, api):
     assert done(box) == ["Rework connections (#9, merged, partly backported to 1.x)"]
 
 
+def test_one_title_on_other_files_of_a_release_line_is_other_work(box, api):
+    api.git("branch", "1.x")
+    api.commit("Close the leak", "login.py")
+    api.git("switch", "1.x")
+    api.commit("Close the leak", "export.py", at=AFTERNOON)
+    assert sorted(done(box)) == ["Close the leak (landed on 1.x)", "Close the leak (landed)"]
+
+
 def test_a_backport_of_earlier_work_has_its_own_line(box, api):
     api.git("branch", "1.x")
     fix = api.commit("Close the leak", at=MONDAY)
@@ -196,6 +204,14 @@ def test_a_merge_of_an_assistants_commits_is_a_line_and_no_commit(box, api, mess
         "Merge branch 'x' of example.com:a/b into x",
         "Merge tag 'v2'",
         "Sync with main",
+        "Merge branch 'acme:main' into main",
+        "Merge remote-tracking branch 'upstream/HEAD'",
+        "Merge branch 'release/spring'",
+        "Merge branch '1.2-maint'",
+        "chore: merge the vendor's changes",
+        "Sync fork with upstream",
+        "Back-merge release/1.2",
+        "Add 'vendor/lib/' from commit '1234567'",
     ],
 )
 def test_catching_up_is_no_contribution(box, api, message):

@@ -114,6 +114,28 @@ def test_a_pick_of_the_first_commit_leaves_the_rest_in_flight(box, busy):
     assert [subject for subject, landed in work(box) if not landed] == ["Log refunds", "Round refunds"]
 
 
+def test_a_line_that_main_changed_in_its_own_way_stays_in_flight(box, api):
+    api.write("CHANGES.md", "top\n" + "-\n" * 9 + "end\n")
+    api.commit("Begin the log", at=LONG_AGO, by=OTHER)
+    api.branch("topic")
+    log_line(api, "top", "Refunds", "Log refunds", at=MONDAY)
+    log_line(api, "end", "Sixty seconds", "Raise the timeout", at="2026-06-15T11:00")
+    api.git("switch", "main")
+    log_line(api, "end", "Thirty seconds", "Lower the timeout")
+    api.git("cherry-pick", "topic~1", at=LATER)
+    assert [subject for subject, landed in work(box) if not landed] == ["Raise the timeout"]
+
+
+def test_a_change_of_mode_that_was_not_picked_stays_in_flight(box, api):
+    api.branch("topic")
+    first = api.commit("Add the script", "run.sh", at=MONDAY)
+    (api.path / "run.sh").chmod(0o755)
+    api.git("commit", "-am", "Make it executable", at=MONDAY)
+    api.git("switch", "main")
+    api.git("cherry-pick", first, at=LATER)
+    assert [subject for subject, landed in work(box) if not landed] == ["Make it executable"]
+
+
 def test_a_branch_squashed_long_before_the_window_is_not_unmerged(box, api):
     api.branch("old")
     api.commit("Old work", at="2025-02-01T10:00")

@@ -9,6 +9,12 @@ from engineer_brain.sources.git.graph import Placement
 from engineer_brain.sources.git.log import Log
 
 _BRANCH_MERGE = re.compile(r"Merge (?:remote-tracking )?branch(?:es)? '.*?(?: into '?([^\s']+)'?)?$")
+_CATCHING_UP = re.compile(
+    r"\b(?:upstream|origin|main|master|trunk|develop|back-?merg\w+|subtree)\b|^\w+(?:\(\S*\))?: (?:merge|sync)\b"
+    r"|^(?:Add|Squashed) '.*' (?:content )?from commit",
+    re.IGNORECASE,
+)
+_NO_TOPIC = re.compile(r"HEAD|(?:releases?|support|sync)[/_-].*|.*[/_-](?:maint|sync)", re.IGNORECASE)
 
 
 def brought_by_others(log: Log, placement: Placement, commits: Iterable[Commit]) -> dict[Merge, list[bytes]]:
@@ -22,11 +28,15 @@ def brought_by_others(log: Log, placement: Placement, commits: Iterable[Commit])
 
 
 def is_contribution(merge: Merge, subject: str, is_long_lived: Callable[[str], bool]) -> bool:
-    """A pull request, a merge with a title, or a branch merged into a main line. Not one that only catches up."""
-    if merge.number or merge.title:
+    """A pull request, a merge with a title, or a topic merged into a main line. Not one that may only catch up."""
+    if merge.number:
         return True
+    if merge.title:
+        return not _CATCHING_UP.search(merge.title)
     found = _BRANCH_MERGE.match(subject)
-    return bool(found and (found[1] is None or is_long_lived(found[1])))
+    if not found or "'upstream/" in subject or _NO_TOPIC.fullmatch(merge.branch or ""):
+        return False
+    return found[1] is None or is_long_lived(found[1])
 
 
 def add_titles(log: Log, merges: list[Commit], brought: dict[Merge, list[bytes]]) -> None:

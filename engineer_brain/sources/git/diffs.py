@@ -19,7 +19,7 @@ def add_paths(git: Git, commits: list[Commit], *, blobs: bool, step: Callable[[f
         commit.paths = tuple(sys.intern(path.decode(errors="replace")) for path in fields[1::2])
         if blobs:
             changes = zip(fields[::2], fields[1::2], strict=True)
-            commit.blobs = tuple(hash((path, status.split()[3])) for status, path in changes)
+            commit.blobs = tuple(hash((path, *status.split()[1:4:2])) for status, path in changes)
 
 
 def add_lines(git: Git, commits: list[Commit], step: Callable[[float], None]) -> None:

@@ -13,8 +13,8 @@ _MOST_PATHS = 100  # that both the branch and the main line changed; they go on 
 def squashed_tip(git: Git, squash: Commit, tips: Sequence[str], unlanded: Mapping[str, Sequence[str]]) -> str | None:
     """The first of `tips` whose branch has nothing that `squash` lacks. None too where git lacks the objects.
 
-    Each file that the branch changed is the same in the squash, or differs by as many lines as the main line had
-    added and deleted there since the branch last took it in.
+    Each file that the branch changed is the same in the squash. Or else the squash changed as many lines of it as the
+    branch did, and the two differ by as many as the main line had changed since the branch last took it in.
     """
     bases = {tip: base for tip in tips if (base := _base_of(tip, unlanded))}
     if not bases or not squash.parents:
@@ -29,8 +29,9 @@ def squashed_tip(git: Git, squash: Commit, tips: Sequence[str], unlanded: Mappin
             if not unlike:
                 return tip
             if base != before and len(unlike) <= _MOST_PATHS:
-                beyond_tip, meanwhile = compare(git, [(squash.hash, tip), (before, base)], "--numstat", "--", *unlike)
-                if beyond_tip == meanwhile:
+                pairs = [(squash.hash, before), (tip, base), (squash.hash, tip), (before, base)]
+                by_squash, by_branch, beyond_tip, meanwhile = compare(git, pairs, "--numstat", "--", *unlike)
+                if (by_squash, beyond_tip) == (by_branch, meanwhile):
                     return tip
     except (GitError, OSError):
         pass
@@ -46,5 +47,6 @@ def _base_of(tip: str, unlanded: Mapping[str, Sequence[str]]) -> str | None:
     return None
 
 
-def _blobs(fields: list[bytes]) -> dict[bytes, bytes]:
-    return {path: status.split()[3] for status, path in zip(fields[::2], fields[1::2], strict=True)}
+def _blobs(fields: list[bytes]) -> dict[bytes, list[bytes]]:
+    """Each path's new mode and content."""
+    return {path: status.split()[1:4:2] for status, path in zip(fields[::2], fields[1::2], strict=True)}
