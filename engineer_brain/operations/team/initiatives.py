@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from engineer_brain.core.errors import InputError, Notice
+from engineer_brain.core.settings import load_settings
 from engineer_brain.operations.team import pages
 from engineer_brain.operations.team.local import current_copy, followed, keep_up, synchronise
 from engineer_brain.operations.team.queue import catch_up
@@ -120,8 +121,10 @@ def _from_tracker(session: Session, key: str) -> tuple[str | None, wire.Attach]:
     from engineer_brain.sources.services.trackers import find_ticket
 
     lookup = None
-    with suppress(InputError):  # an initiative need not be a ticket
-        lookup = find_ticket(key)
+    with session.besides("team", "No tracker was asked."):
+        if load_settings(session.folder.workspace.config).services:
+            with suppress(InputError):  # an initiative need not be a ticket
+                lookup = find_ticket(key)
     session.warnings.extend(lookup.warnings if lookup else ())
     if lookup and (ticket := lookup.ticket):
         with session.besides(ticket.source, "The ticket's details were not shared."):

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from engineer_brain.core.errors import BrainError, InputError, Notice, RefusedError
-from engineer_brain.core.wording import excerpt
 from engineer_brain.operations.team.local import keep_up
-from engineer_brain.operations.team.queue import catch_up, send_waiting
+from engineer_brain.operations.team.queue import catch_up, name_what_was_replaced, send_waiting
 from engineer_brain.operations.team.session import Session
 from engineer_brain.team import wire
 from engineer_brain.team.client.api import DeniedError, UnreachableError
@@ -56,8 +55,7 @@ def remember(session: Session, key: str, text: str, *, kind: wire.Kind | None = 
         raise session.revoked() if isinstance(error, DeniedError) and error.code == "unauthorized" else error from None
     with session.besides("queue"):
         outbox.remove(item)
-    if written.action == "updated":
-        _name_what_was_replaced(session, written.memory)
+    name_what_was_replaced(session, written)
     return _done(session, written, delivered)
 
 
@@ -94,17 +92,6 @@ def _done(session: Session, written: wire.Written, delivered: int) -> Change:
     key = written.memory.initiative
     keep_up(session, key)
     return Change(session.team, key, written.action, written.memory, delivered, _waiting(session), session.warnings)
-
-
-def _name_what_was_replaced(session: Session, memory: wire.Memory) -> None:
-    """Two people who cite one file may well mean two findings."""
-    with session.besides("team"):
-        revisions = session.call("history", wire.History, id=memory.id).revisions
-        before = next((it.memory for it in revisions if it.memory and it.memory.revision == memory.revision - 1), None)
-        if before and not before.forgotten and before.editor != memory.editor:
-            message = f"That replaced what {before.editor} wrote under this source ref: {excerpt(before.text, 200)}"
-            fix = f"To keep both, run `team-brain restore {memory.id}`, and remember yours under a narrower ref."
-            session.warn("team", message, fix)
 
 
 def _waiting(session: Session) -> int:

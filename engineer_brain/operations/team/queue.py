@@ -31,7 +31,7 @@ def send_waiting(session: Session, before: Queued | None = None) -> int:
             if item.refusal or not outbox.holds(item):
                 continue
             try:
-                session.call("remember", wire.Written, item.request, key=item.key)
+                written = session.call("remember", wire.Written, item.request, key=item.key)
             except DeniedError as error:
                 if error.code == "unauthorized":
                     raise
@@ -39,6 +39,7 @@ def send_waiting(session: Session, before: Queued | None = None) -> int:
             else:
                 with session.besides("queue"):  # the server applies it once, however often it is sent
                     delivered += outbox.remove(item)
+                name_what_was_replaced(session, written)
     finally:
         _report_refused(session)
     return delivered
@@ -71,6 +72,21 @@ def queue(session: Session, *, drop: str | None = None, retry: bool = False) -> 
     items = outbox.items(None if retry else session.warnings)
     action: Literal["listed", "dropped", "retried"] = "retried" if retry else "dropped" if drop else "listed"
     return Queue(session.team, action, delivered, dropped, items, session.warnings)
+
+
+def name_what_was_replaced(session: Session, written: wire.Written) -> None:
+    """Two people who cite one file may well mean two findings."""
+    if written.action != "updated":
+        return
+    memory = written.memory
+    with session.besides("team"):
+        revisions = session.call("history", wire.History, id=memory.id).revisions
+        before = next((it.memory for it in revisions if it.memory and it.memory.revision == memory.revision - 1), None)
+        if before and not before.forgotten and before.editor != memory.editor:
+            lost = excerpt(before.text, 200)
+            message = f"Your memory #{memory.id} replaced what {before.editor} wrote under its source ref: {lost}"
+            fix = f"To keep both, run `team-brain restore {memory.id}`, and remember yours under a narrower ref."
+            session.warn("team", message, fix)
 
 
 def _report_refused(session: Session) -> None:

@@ -34,13 +34,14 @@ def refuse_slip(scope: Scope, key: str) -> None:
     """No initiative is ever removed, so PAY7 beside PAY-7 is started only on purpose, by `attach`."""
     if scope.scalar(select(Initiative.id).where(Initiative.key == key)) is None:
         keys = scope.scalars(select(Initiative.key)).all()
-        if meant := next((each for each in keys if _parts(each) == _parts(key)), None):
+        if meant := next((each for each in keys if _bare(each) == _bare(key)), None):
             fix = f"Did you mean '{meant}'? If not, `team-brain attach {key}` starts it."
             raise ApiError("not_found", f"The team has no initiative {key}.", fix)
 
 
-def _parts(key: str) -> list[str]:
-    return re.findall(r"[A-Z]+|[0-9]+", key)
+def _bare(key: str) -> str:
+    """Without punctuation, except where it parts two numbers."""
+    return "-".join(re.sub(r"[._-]", "", part) for part in re.split(r"(?<=\d)[._-]+(?=\d)", key))
 
 
 def attach(scope: Scope, key: str, asked: wire.Attach) -> Initiative:

@@ -51,6 +51,14 @@ def test_attach_takes_title_and_status_from_the_tracker(ben, relay, monkeypatch)
     assert TOKEN not in "".join(relay.requests)
 
 
+def test_a_workspace_without_services_asks_no_tracker(ben, monkeypatch):
+    ben.box.configure("services = false")
+    with connect(monkeypatch, FakeJira()) as jira:
+        jira.requests.clear()
+        assert ben.json("attach", "PAY-7")["tracker"] is None
+    assert jira.requests == []
+
+
 def test_a_large_initiative_is_copied_in_pages_up_to_a_limit(ada, ben, monkeypatch):
     for number in range(5):
         ada("remember", "PAY-7", f"Finding {number}.")
@@ -124,12 +132,16 @@ def test_replacing_a_teammates_memory_says_what_it_held(ada, ben):
     assert "what Ada wrote" in said and "Refunds round to even." in said and "team-brain restore 1" in said
     ben("restore", 1)
     assert ada.texts("PAY-7") == ["Refunds round to even."]
+    ada("remember", "PAY-7", "Written on a train.", "--source", "refunds.py", "--offline")
+    assert "what Ben wrote" in warned(ada.json("sync"))
 
 
 def test_a_key_with_a_slip_starts_no_initiative_unless_it_is_attached(ada, ben):
     assert "Did you mean 'PAY-7'" in ben("remember", "PAY7", "A slip.", code=3).err
     assert [each["key"] for each in ben.json("initiatives")["initiatives"]] == ["PAY-7"]
     assert ben.json("queue")["items"] == []
+    for key, code in {"ON-CALL": 0, "ONCALL": 3, "V1.12": 0, "V11.2": 0}.items():
+        ben("remember", key, "A point.", code=code)
     ben("attach", "PAY7")
     ben("remember", "PAY7", "On purpose.")
     assert ada.texts("PAY7") == ["On purpose."]
