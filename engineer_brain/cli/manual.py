@@ -35,7 +35,7 @@ def describe(command: Any, name: str) -> Entry:
     options = [each for each in shown if isinstance(each, TyperOption)]
     below = command.commands if isinstance(command, TyperGroup) else {}
     verb = ["[COMMAND]" if command.invoke_without_command else "COMMAND"] if below else []
-    needed = [_flags(each) for each in options if each.required]
+    needed = [f"{each.opts[0]} {_value(each)}" for each in options if each.required]
     return Entry(
         name=name,
         usage=" ".join([name, *verb, *map(_in_usage, arguments), *needed, "[OPTIONS]"]),
