@@ -47,6 +47,9 @@ class Period:
     habits: Habits
     changes: list[Change]
     goals: Sequence[Goal]
+    landed: list[Change]
+    """With `releases`, what a review of the same days counts."""
+    releases: int
 
     @property
     def work(self) -> list[Change]:
@@ -59,9 +62,8 @@ class Period:
 
 def going_well(period: Period) -> Iterator[Point]:
     habits, work = period.habits, period.work
-    if landed := [change for change in work if change.landed_at is not None]:
-        releases = sum(change.kind == "release" for change in period.changes)
-        yield Point("shipped", landed[0].title, {"changes": len(landed), "releases": releases})
+    if named := next((change for change in period.landed if change.kind == "work"), None):
+        yield Point("shipped", named.title, {"changes": len(period.landed), "releases": period.releases})
     if habits.code_changes >= ENOUGH_CHANGES and habits.with_tests >= 0.6 * habits.code_changes:
         yield Point("tested", "", {"with_tests": habits.with_tests, "changes": habits.code_changes})
     features = [change for change in work if change.type == "feat" and touches(change, "source")]

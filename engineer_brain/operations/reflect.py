@@ -16,6 +16,7 @@ from engineer_brain.insight.changes import group_changes
 from engineer_brain.insight.evidence import Topic
 from engineer_brain.insight.expertise import is_named
 from engineer_brain.insight.habits import Habits, habits_of
+from engineer_brain.insight.landed import landed_changes
 from engineer_brain.insight.profile import Expertise, Pattern, Week
 from engineer_brain.insight.summary import PERIOD_DAYS, build_profile
 from engineer_brain.insight.usage import Usage
@@ -23,6 +24,7 @@ from engineer_brain.operations.collect import collect
 from engineer_brain.operations.run import Run
 from engineer_brain.operations.track_record import TrackRecord
 from engineer_brain.operations.usage import assistant_usage
+from engineer_brain.reports.review_numbers import own_work
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,9 @@ def reflect(run: Run) -> Reflection:
     profile = build_profile(activity, run.settings, goals, run.templates.phrase)
     changes = group_changes(activity, window)
     habits = habits_of(activity, window, [change for change in changes if change.kind == "work"], run.settings)
-    period = advice.Period(activity, run.settings, profile, habits, changes, goals)
+    landed = landed_changes(activity, window, run.settings.fiscal_year_start)
+    releases = sum(change.kind == "release" for change in landed)
+    period = advice.Period(activity, run.settings, profile, habits, changes, goals, own_work(landed), releases)
     spots = list(advice.blind_spots(period))
     usage, unread = assistant_usage(run, activity, window)
     return Reflection(

@@ -34,6 +34,15 @@ def test_habits_blind_spots_and_steps_hold_their_evidence(box):
     assert "4 fixes to 2 features (2.0 to 1)" in text and "\n3. " in text and "\n\n\n" not in text
 
 
+def test_it_counts_the_changes_that_a_review_counts(box):
+    api = box.repo("api")
+    for n in range(1, 13):
+        api.commit(f"feat: part {n} (#{n})", f"src/a{n}.py", at=f"2026-06-{n:02}T10:00")
+    api.commit("Bump requests from 2.1 to 2.2", "requirements.txt")
+    (changes,) = (each["value"] for each in box.json("quarterly", "this")["numbers"] if each["name"] == "changes")
+    assert changes == 13 and "You landed 13 changes" in said(reflection(box).going_well)["shipped"]
+
+
 def test_large_changes_and_long_streaks_beside_what_goes_well(box):
     api = box.repo("api")
     for n in range(1, 13):
