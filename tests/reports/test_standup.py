@@ -279,6 +279,15 @@ def test_stale_branches_and_personal_repositories_make_no_plans(box, api):
     assert standup(box).planned == [] and "diary" not in text(box).lower()
 
 
+def test_unmerged_work_without_a_branch_is_named_by_its_title(box, api):
+    for number in range(5):
+        api.branch(f"topic-{number}", "main")
+        api.commit(f"Add part {number}", f"part{number}.py")
+    api.git("switch", "--detach", "main")
+    api.commit("Try a cache", "cache.py", at=MONDAY)
+    assert "Try a cache" in standup(box).planned[-1].text and "more unmerged" in standup(box).planned[-1].text
+
+
 def test_conflicts_block(box, api):
     api.branch("topic")
     api.commit("One way", "a.py")
