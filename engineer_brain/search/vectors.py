@@ -35,7 +35,7 @@ class VectorCache:
         keys = sorted(texts, key=lambda key: len(texts[key]))  # a batch is padded to its longest text
         done, total = 0, sum(map(len, texts.values()))
         for start in range(0, len(keys), _BATCH):
-            progress(f"Embedding {start:,} of {len(keys):,} new texts", done / max(total, 1))
+            progress(f"Embedding {len(keys):,} new texts", done / max(total, 1))
             batch = keys[start : start + _BATCH]
             done += sum(len(texts[key]) for key in batch)
             with writing(database):

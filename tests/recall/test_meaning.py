@@ -82,7 +82,7 @@ def test_no_text_is_embedded_twice(hybrid):
         hybrid.write(f"{number}.md", f"# Day {number}\n")
 
     def interrupt(label, done):
-        if label.startswith("Embedding 32 of 63"):
+        if label == "Embedding 63 new texts" and done > 0:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
