@@ -118,7 +118,7 @@ class Sandbox:
         return done
 
     def json(self, *args, as_of=NOW, **options):
-        return json.loads(self.run(*args, "--json", "--as-of", as_of, **options).stdout)
+        return json.loads(self.run(*args, "--json", *(["--as-of", as_of] if as_of else []), **options).stdout)
 
     def _crash_log(self):
         return "".join(log.read_text() for log in self.home.rglob("crash.log"))

@@ -63,6 +63,8 @@ def history(
     from engineer_brain.operations.history import list_versions, note_file, show_version
 
     found = find_workspace(workspace)
+    if version and not note and ("/" in version or version.endswith(".md")):
+        version, note = None, version
     if version is None:
         file = note_file(found, note) if note else None if every_file else found.brain
         listed = list_versions(found, file=file, limit=limit)
@@ -112,13 +114,13 @@ def _listing(listed: "Versions", with_files: bool) -> str:
 
 def _restored(result: "Restored") -> str:
     path, version = one_line(result.file), result.version
-    if not result.changed:
+    if result.action == "unchanged":
         lines = [f"{path} is already as in version {version.id}."]
     elif result.dry_run:
         lines = [printable(result.diff), f"Would restore {path} to version {version.id}."]
     else:
         lines = [f"Restored {path} to version {version.id} of {version.time:%Y-%m-%d %H:%M}."]
     lines += [f"  {one_line(file.path)}: {'would be ' if result.dry_run else ''}{file.action}" for file in result.files]
-    if result.saved_as:
-        lines.append(f"To undo this: engineer-brain restore {result.saved_as}")
+    if result.undo:
+        lines.append(f"To undo this: engineer-brain restore {result.undo}")
     return "\n".join(lines)

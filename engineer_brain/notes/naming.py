@@ -63,8 +63,8 @@ def free_path(workspace: Workspace, book: Notebook, kind: str, title: str) -> st
 
 
 def meant_by(book: Notebook, name: str) -> list[Note]:
-    """As `Notebook.named`, but a path may also start above the notes folder, as replies print it."""
-    path = name.replace("\\", "/")
+    """As `Notebook.named`, but a path may also start above the notes folder and end in a line, as replies print it."""
+    path = re.sub(r"(?<=\.md):\d+$", "", name.replace("\\", "/"))
     return book.named(name) or book.named(path.rpartition(".engineer-brain/")[2].removeprefix("notes/"))
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from itertools import dropwhile, islice
 from pathlib import Path
+from typing import Literal
 
 from engineer_brain.brain.history import History, Version
 from engineer_brain.core.diff import diff
@@ -38,9 +39,9 @@ class Shown:
 class Restored:
     version: Version
     file: str
-    changed: bool
+    action: Literal["restored", "unchanged"]
     dry_run: bool
-    saved_as: str | None
+    undo: str | None
     """The version that holds what the file said until now."""
     diff: str
     files: list[FileChange]
@@ -56,7 +57,12 @@ def list_versions(workspace: Workspace, *, file: Path | None = None, limit: int 
 
 
 def note_file(workspace: Workspace, name: str) -> Path:
-    """The file of the note with this name. A deleted note is known by its path or file name."""
+    """The file of the note with this name. A deleted note is known by its path or file name.
+
+    Any other file is known by the path that `history` prints.
+    """
+    if "/" in name and next(iter(History(workspace).versions(workspace.root / name)), None):
+        return workspace.root / name
     book = Notebook.read(workspace)
     if not meant_by(book, name):
         folder = f"{workspace.name_of(workspace.notes)}/"
@@ -92,7 +98,8 @@ def restore(run: Run, version_id: str, *, dry_run: bool = False) -> Restored:
                 history.record(path, data, f"restored {version.id}", by_user=version.by_user)
     delivery = refresh(run, _text(data), dry_run=dry_run) if path == run.workspace.brain else Delivery()
     changes = diff(_text(current), _text(data), "now", version.id)
-    return Restored(version, str(path), current != data, dry_run, saved, changes, delivery.files, delivery.warnings)
+    action: Literal["restored", "unchanged"] = "unchanged" if current == data else "restored"
+    return Restored(version, str(path), action, dry_run, saved, changes, delivery.files, delivery.warnings)
 
 
 def _text(data: bytes | None) -> str:

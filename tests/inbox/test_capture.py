@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from datetime import date
@@ -67,7 +68,8 @@ def test_after_days_away(api, week):
 
 def test_a_blocker_lasts_until_it_is_lifted(week):
     week.capture("15T15:00", "blocked: no sandbox account")
-    assert week.capture("16T15:00", "blocked: No sandbox account").duplicate
+    assert week.capture("16T15:00", "blocked: No sandbox account").action == "duplicate"
+    assert week.capture("16T16:00", "Still blocked on the sandbox account").action == "duplicate"
     assert week.lines("blockers", "25T10:00") == ["No sandbox account (since Mon 15 Jun)"]
     assert week.capture("25T15:00", "unblocked").closes == "no sandbox account"
     assert (week.lines("blockers", "26T10:00"), week.lines("done", "26T10:00")) == (
@@ -111,6 +113,16 @@ def test_rewording_one_change_of_a_shared_line_keeps_the_others(api, week):
     done = week.standup().done
     assert done[0].commits == hashes[:1]
     assert sorted(each for item in done for each in item.commits if each in hashes) == sorted(hashes)
+
+
+def test_the_preview_shows_what_is_left_of_a_shared_line(api, week):
+    for number in range(20, 32):
+        api.commit(f"Tidy part {number} (#{number})")
+    shared = next(item.text for item in week.standup().done if item.text.count("#") > 1)
+    number, neighbour, *_ = re.findall(r"#\d+", shared)
+    result = week.capture("17T09:00", f"done: {number} was the hard one")
+    assert result.before == [shared] and result.after[0] == f"{number} was the hard one (merged)"
+    assert neighbour in "".join(result.after[1:])
 
 
 def test_dropping_a_line(api, week):
@@ -216,6 +228,47 @@ def test_a_blocker_that_is_yet_to_be_lifted_stays(week, text):
 def test_work_that_lifts_something_in_passing_still_ends_its_plan(week):
     week.capture("15T12:00", "plan: rotate the vault keys")
     assert week.capture("16T12:00", "Rotated the vault keys, DNS is resolved").closes == "rotate the vault keys"
+
+
+@pytest.mark.parametrize(
+    ("text", "asks"),
+    [("Talked to Kim about the exporter release", 1), ("Postponed the exporter release", None)],
+)
+def test_a_mention_does_not_finish_a_plan(week, text, asks):
+    week.capture("15T12:00", "plan: release the exporter by Friday")
+    result = week.capture("16T12:00", text)
+    assert (result.closes, result.may_close) == (None, asks)
+
+
+def test_a_tick_can_be_undone(box, week):
+    week.capture("15T12:00", "plan: release the exporter")
+    before = week.inbox.read_bytes()
+    said = box.run("capture", "Finished the exporter release", "--as-of", NOW).stdout
+    box.run("restore", said.partition("restore ")[2].partition(")")[0])
+    assert week.inbox.read_bytes() == before
+
+
+def test_good_news_of_a_blocker_is_asked_about(week):
+    week.capture("15T12:00", "blocked: the docs build is broken")
+    assert week.capture("16T12:00", "Docs build is green").may_close == 1
+
+
+def test_a_plan_for_today_does_not_say_so_tomorrow(week):
+    week.capture("16T09:00", "Today I'll pair with Kim")
+    assert [week.lines("planned", f"{day}T10:00") for day in (16, 17)] == [
+        ["Today I'll pair with Kim"],
+        ["I'll pair with Kim"],
+    ]
+
+
+def test_every_path_that_is_printed_can_be_given_back(box, week):
+    note = box.json("remember", "Refunds round half up.")["path"]
+    week.capture("16T12:00", "Paired on refunds")
+    assert box.json("notes", "show", f".engineer-brain/notes/{note}:8", as_of=None)["note"]["path"] == note
+    assert "notes inbox" in box.run("notes", "show", ".engineer-brain/notes/inbox.md").stdout
+    box.json("update")
+    for version in box.json("history", "--all", as_of=None)["versions"]:
+        assert version in box.json("history", version["path"], as_of=None)["versions"]
 
 
 def test_a_near_miss_is_asked_about_and_left_open(box, week):

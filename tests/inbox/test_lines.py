@@ -73,9 +73,9 @@ def test_no_text_changes_how_its_line_is_read(kind, pieces, unconfirmed):
         "done": "Paired with Robin|I reviewed the RFC|PAY-7: fixed the rounding|On call all day|wrote the postmortem"
         "|Unblocked Kim on the migration|Blocked the spam domain|Interviews yesterday|Fixed the test that can't run"
         "|Fixed the tests that are failing|Wrote the migration we agreed on|Fixed the test, turned out to be a race"
-        "|Built the kudos widget|The sandbox came through",
+        "|1:1 with Kim|Built the kudos widget|The sandbox came through",
         "plan": "Will pair with Kim|I'll write the RFC|need to rotate the keys|Review Kim's design|Demo prep tomorrow"
-        "|Working on the migration",
+        "|Working on the migration|1:1 with Kim tomorrow",
         "blocker": "Blocked on legal|still waiting for a review|Can't reach staging|PAY-7 is blocked by OPS-3"
         "|Need credentials from ops|Got blocked on the VPN|Waiting for legal, nothing decided yet"
         "|Blocked on the key until the incident is resolved|Tried the deploy, and I'm stuck|Staging is down",

@@ -54,7 +54,6 @@ def remember(
         str,
         typer.Option(
             "--source-ref",
-            "--source",
             metavar="REF",
             help="A file and line, link or commit. The same one again updates its memory.",
         ),

@@ -8,7 +8,11 @@ from engineer_brain.notes.inbox.wording import key_words
 
 # "Unblocked Robin" and "resolved the conflict" are ordinary work.
 _LIFTED = r"(?i)(?P<word>unblocked|resolved|no longer (?:blocked|waiting|stuck))(?:[:,]|[.!]?$| (?:on|by|for)\b)\s*"
-_UNFINISHED = r"(?i)\b(?:start(?:ed|ing)|began|begun|continu\w+|work(?:ed|ing) on|half\w*|part(?:ly| of)|not|still)\b"
+_UNFINISHED = (
+    r"(?i)\b(?:start(?:ed|ing)|began|begun|continu\w+|work(?:ed|ing) on|half\w*|part(?:ly| of)|not|still"
+    r"|postponed|delayed|deferred|tried|failed)\b|n['’]t\b"
+)
+_FINISHING = "finished completed shipped published landed merged wrapped"
 _MOST = 0.75
 
 
@@ -17,8 +21,8 @@ def lifts_a_blocker(text: str) -> bool:
 
 
 def nearly_closed_by(text: str, open_lines: list[Line]) -> Line | None:
-    """A plan that shares half its words with the report, which is enough to ask about."""
-    return None if re.search(_UNFINISHED, text) else _plan_sharing(0.5, text, open_lines)
+    """A plan or blocker that shares half its words with the report, which is enough to ask about."""
+    return None if re.search(_UNFINISHED, text) else _sharing(0.5, text, open_lines)
 
 
 def closed_by(text: str, open_lines: list[Line]) -> Line | None:
@@ -32,13 +36,18 @@ def closed_by(text: str, open_lines: list[Line]) -> Line | None:
         shared = {line: len(key_words(text) & key_words(line.text)) for line in open_lines if line.kind == "blocker"}
         if blocker := _best({line: count for line, count in shared.items() if count > 1}):
             return blocker
-    return None if re.search(_UNFINISHED, text) else _plan_sharing(_MOST, text, open_lines)
+    if re.search(_UNFINISHED, text):
+        return None
+    # "Talked about the release" has all the words of "release it", but opens with none of them.
+    verb = next(filter(None, map(key_words, text.split())), set())
+    plans = [line for line in open_lines if line.kind == "plan" and verb & key_words(f"{line.text} {_FINISHING}")]
+    return _sharing(_MOST, text, plans)
 
 
-def _plan_sharing(share: float, text: str, open_lines: list[Line]) -> Line | None:
-    said, plans = key_words(text), {line: key_words(line.text) for line in open_lines if line.kind == "plan"}
-    shared = {line: len(said & words) for line, words in plans.items()}
-    return _best({line: count for line, count in shared.items() if count >= max(2, share * len(plans[line]))})
+def _sharing(share: float, text: str, lines: list[Line]) -> Line | None:
+    said, words = key_words(text), {line: key_words(line.text) for line in lines}
+    shared = {line: len(said & words[line]) for line in lines}
+    return _best({line: count for line, count in shared.items() if count >= max(2, share * len(words[line]))})
 
 
 def _best(shared: dict[Line, int]) -> Line | None:

@@ -30,7 +30,7 @@ _PAST = (
     r"(?:\w+-)?\w{2,}ed"
     r"|did|wrote|rewrote|ran|reran|met|built|rebuilt|led|gave|took|spent|made|found|sent|cut|got|had|went|spoke|sat"
     r"|taught|brought|caught|dug|drew|began|broke|held|kept|left|paid|saw|told|threw|set up|split|put up"
-    r"|read (?:the|a|up)|couldn't|1:1s? with|was on[- ]?call|on[- ]?call"
+    r"|read (?:the|a|up)|couldn't|was on[- ]?call|on[- ]?call"
 )
 _TASKS = (
     "add|ask|book|bump|catch up|chase|check|clean up|continue|deploy|draft|finish|fix|follow up|get|investigate"

@@ -3,6 +3,7 @@
 import datetime
 import re
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 from engineer_brain.core.clock import is_plausible
 from engineer_brain.core.errors import InputError, Notice, RefusedError
@@ -16,6 +17,7 @@ from engineer_brain.notes.inbox.edits import with_changes, with_line
 from engineer_brain.notes.inbox.journal import is_morning, last_day_planned, read_inbox
 from engineer_brain.notes.inbox.kinds import CaptureKind, LineKind, infer_kind, split_label
 from engineer_brain.notes.inbox.lines import Line
+from engineer_brain.notes.inbox.wording import key_words
 from engineer_brain.notes.store import Store
 from engineer_brain.operations.notes.corrections import SECTIONS, as_correction, check_drop
 from engineer_brain.operations.run import Run
@@ -26,15 +28,14 @@ LONGEST = 1000
 
 @dataclass(frozen=True)
 class Captured:
+    action: Literal["captured", "duplicate"]
     kind: LineKind
     inferred: bool
     """The kind is a guess from the wording."""
-    line: str
-    """Its words, without a leading kind."""
+    words: str
+    """Without a leading kind."""
     date: datetime.date
     unconfirmed: bool
-    duplicate: bool = False
-    """The inbox had it already."""
     standups: list[datetime.date] = field(default_factory=list)
     """The first and the last day whose standup shows it. A blocker has no last, and one that is too old has none."""
     before: list[str] = field(default_factory=list)
@@ -43,10 +44,12 @@ class Captured:
     closes: str | None = None
     """The blocker or plan that it ticks off."""
     may_close: int | None = None
-    """The number of a plan that it may have finished, and did not tick off."""
+    """The number of a plan or blocker that it may have ended, and did not tick off."""
     number: int = 0
     """Its own, in `notes inbox`."""
     file: str = ""
+    undo: str | None = None
+    """The version that holds what the inbox said before."""
     dry_run: bool = False
     warnings: list[Notice] = field(default_factory=list)
 
@@ -125,7 +128,7 @@ def _write(run: Run, line: Line, *, dry_run: bool) -> Captured:
     store, held, now = Store(run.workspace, dry_run=dry_run), read_inbox(run.workspace), run.as_of.replace(tzinfo=None)
     open_lines = [each for each in held if not each.ticked and each.is_open(now) and (each.moment or now) <= now]
     ends = closed_by(line.text, open_lines) if line.kind == "done" and not line.unconfirmed else None
-    nearly = nearly_closed_by(line.text, open_lines) if line.kind == "done" and not ends else None
+    nearly = nearly_closed_by(line.text, open_lines) if line.kind in ("done", "thought") and not ends else None
     if ends and len(line.text.split()) == 1:
         line = replace(line, text=f"{line.text.rstrip(':.!')}: {ends.text}")
     twin = next((each for each in held if _repeats(line, each)), None)
@@ -138,32 +141,35 @@ def _write(run: Run, line: Line, *, dry_run: bool) -> Captured:
         return text if twin else with_line(text, line, INBOX)
 
     if store.read(INBOX) is None:
-        store.create(INBOX, change(run.templates.render("notes/inbox.md.j2")), "captured a line")
+        written = store.create(INBOX, change(run.templates.render("notes/inbox.md.j2")), "captured a line")
     else:
-        store.edit(INBOX, change, "captured a line")
+        written = store.edit(INBOX, change, "captured a line")
     warnings = []
     if not ends and line.kind == "done" and lifts_a_blocker(line.text) and any(e.kind == "blocker" for e in open_lines):
         reason = "Only the user can close a blocker." if line.unconfirmed else "It is not clear which blocker is over."
         warnings.append(Notice("inbox", reason, "Tick it off with `engineer-brain notes inbox --tick NUMBER`."))
     return Captured(
+        action="duplicate" if twin else "captured",
         kind=line.kind,
         inferred=not line.labelled,
-        line=line.text,
+        words=line.text,
         date=line.day or now.date(),
         unconfirmed=line.unconfirmed and (not twin or twin.unconfirmed),
-        duplicate=twin is not None,
         standups=_standups(run, line),
         closes=ends.text if ends else None,
         may_close=held.index(nearly) + 1 if nearly else None,
         number=held.index(twin) + 1 if twin else len(held) + 1,
         file=str(run.workspace.notes / INBOX),
+        undo=written.undo,
         dry_run=dry_run,
         warnings=warnings,
     )
 
 
 def _repeats(line: Line, held: Line) -> bool:
-    """A blocker that is still open is the same one, whatever its date."""
+    """A blocker that is still open is the same one, whatever its date, and with or without a "still"."""
+    if line.kind == held.kind == "blocker" and not held.ticked and (words := key_words(line.text)):
+        return words == key_words(held.text)
     same_day = held.day == line.day or line.kind == "blocker"
     same = (held.kind, held.text.casefold(), held.section) == (line.kind, line.text.casefold(), line.section)
     return same and same_day and not held.ticked

@@ -43,8 +43,10 @@ def as_correction(run: Run, line: Line, *, is_dated: bool) -> tuple[Line, list[s
     made = [item for item in new if item.captured and item not in old]
     hashes, names = {each for item in made for each in item.commits}, references(line.text)
     # Lines that merely bundle the other changes anew are no news.
-    gone = (item for item in old if item not in new and (hashes & {*item.commits} or names & references(item.text)))
-    return line, [item.text for item in gone], [item.text for item in made]
+    gone = [item for item in old if item not in new and (hashes & {*item.commits} or names & references(item.text))]
+    beside = {each for item in gone for each in item.commits} - hashes
+    rest = [item for item in new if item not in old and item not in made and beside & {*item.commits}]
+    return line, [item.text for item in gone], [item.text for item in made + rest]
 
 
 def check_drop(run: Run, line: Line) -> list[str]:

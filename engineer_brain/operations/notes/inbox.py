@@ -11,7 +11,7 @@ from engineer_brain.core.errors import BrainError, InputError, Notice
 from engineer_brain.core.front_matter import write_page
 from engineer_brain.core.leaks import find_secrets
 from engineer_brain.core.text import one_line
-from engineer_brain.core.wording import plural
+from engineer_brain.core.wording import excerpt, plural
 from engineer_brain.notes.editing import set_field
 from engineer_brain.notes.entry import Entry, new_note
 from engineer_brain.notes.folder import Notebook
@@ -113,7 +113,8 @@ def mark_lines(
         for each in _pick(waiting, chosen):
             line = replace(each.source, unconfirmed=False)
             if action == "ticked" and (line.kind not in ("plan", "blocker") or line.ticked):
-                raise InputError(f"Line {each.number} is no open plan or blocker.", "`notes inbox` lists the numbers.")
+                message = f"'{excerpt(each.text, 40)}' is no open plan or blocker."
+                raise InputError(message, "`notes inbox` lists those that are.")
             if action == "ticked":
                 line = replace(line, day=line.day or now.date(), ticked=True, closed=now, achieved=line.kind == "plan")
             if kind and kind != line.kind:

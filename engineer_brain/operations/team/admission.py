@@ -55,7 +55,7 @@ class Entry:
     name: str
     current: bool
     revoked: bool
-    queued: int
+    waiting: int
 
 
 @dataclass(frozen=True)

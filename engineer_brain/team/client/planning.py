@@ -38,7 +38,7 @@ class Item:
     label: str
     """Such as S1, SP1 or Q1."""
     title: str
-    is_order: bool
+    is_order: bool = field(metadata={"exclude": True})
     """Whether the title already says what to do. Else it is a problem, risk or decision to act on."""
     detail: str
     """What its memory says beyond the title."""

@@ -127,12 +127,12 @@ def test_a_wrong_call_exits_2_and_writes_nothing(box, words):
 
 def test_replacing_a_teammates_memory_says_what_it_held(ada, ben):
     ada("remember", "PAY-7", "Refunds round half up.", "--source-ref", "refunds.py")
-    assert ada.json("remember", "PAY-7", "Refunds round to even.", "--source", "refunds.py")["warnings"] == []
-    said = warned(ben.json("remember", "PAY-7", "Refunds retry twice.", "--source", "refunds.py"))
+    assert ada.json("remember", "PAY-7", "Refunds round to even.", "--source-ref", "refunds.py")["warnings"] == []
+    said = warned(ben.json("remember", "PAY-7", "Refunds retry twice.", "--source-ref", "refunds.py"))
     assert "what Ada wrote" in said and "Refunds round to even." in said and "team-brain restore 1" in said
     ben("restore", 1)
     assert ada.texts("PAY-7") == ["Refunds round to even."]
-    ada("remember", "PAY-7", "Written on a train.", "--source", "refunds.py", "--offline")
+    ada("remember", "PAY-7", "Written on a train.", "--source-ref", "refunds.py", "--offline")
     assert "what Ben wrote" in warned(ada.json("sync"))
 
 
