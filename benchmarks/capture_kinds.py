@@ -1,11 +1,9 @@
 """How often `capture` guesses the kind that was meant.
 
-    python -m benchmarks.capture_kinds [FILE]
-
-FILE has a kind, a tab and a sentence on each line. By default it is capture_kinds.tsv.
+Run it with the project's Python:  .venv/bin/python benchmarks/capture_kinds.py
 """
 
-import sys
+import argparse
 from collections import Counter
 from pathlib import Path
 
@@ -13,7 +11,10 @@ from engineer_brain.notes.inbox.kinds import infer_kind
 
 
 def main() -> None:
-    file = Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).with_suffix(".tsv")
+    parser = argparse.ArgumentParser(description=__doc__)
+    own = Path(__file__).with_suffix(".tsv")
+    parser.add_argument("file", nargs="?", type=Path, default=own, help="a kind, a tab and a sentence on each line")
+    file = parser.parse_args().file
     rows = [line.split("\t") for line in file.read_text(encoding="utf-8").splitlines() if line[:1] != "#"]
     pairs = Counter((meant, str(infer_kind(sentence))) for meant, sentence in rows)
     meant = Counter(kind for kind, _ in pairs.elements())

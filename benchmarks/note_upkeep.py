@@ -3,6 +3,7 @@
 Run it with the project's Python:  .venv/bin/python benchmarks/note_upkeep.py
 """
 
+import argparse
 import random
 import resource
 import statistics
@@ -42,6 +43,7 @@ def write_notes(notes: Path, count: int) -> None:
 
 
 if __name__ == "__main__":
+    argparse.ArgumentParser(description=__doc__).parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         demo = Path(scratch) / "demo"
         subprocess.run([sys.executable, "-m", "engineer_brain", "demo", str(demo)], check=True, capture_output=True)
