@@ -3,19 +3,16 @@
 Run it with the project's Python:  .venv/bin/python benchmarks/size.py --folder FOLDER
 """
 
-import argparse
 import os
-import platform
 import resource
 import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from speed import BRAIN, BRAIN_WITH_PEAK, Bench, Command, verdict
+from speed import BRAIN, BRAIN_WITH_PEAK, Bench, Command, read_options, verdict
 from workspaces import ADDRESS, NAME, workspace
 
 USUAL, LARGE, COMMITS = 50, 500, 2_000
@@ -65,18 +62,8 @@ def compare(bench: Bench, case: str, roots: list[Path]) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--folder", type=Path, help="keep the workspaces here for the day's later runs")
-    parser.add_argument("--rounds", type=int, default=3, help="timed runs of each command (default: 3)")
-    parser.add_argument("--only", choices=CASES, action="append", help="run this case alone; repeatable")
-    options = parser.parse_args()
-    if options.rounds < 1:
-        parser.error("--rounds must be at least 1")
+    options = read_options(__doc__, CASES, rounds=3)
     resource.setrlimit(resource.RLIMIT_NOFILE, (OPEN_FILES, OPEN_FILES))
-    git = subprocess.check_output(["git", "--version"], text=True).strip()
-    print(
-        f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}, {git}"
-    )
     print(f"Medians of {options.rounds}, for {USUAL} and {LARGE} repositories, with at most {OPEN_FILES} open files")
     print(f"Target: CPU time and memory grow at most {LINEAR:.0f} times")
     with tempfile.TemporaryDirectory() as scratch:

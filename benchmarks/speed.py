@@ -12,7 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -120,11 +120,12 @@ def first_update(bench: Bench) -> None:
 CASES: dict[str, Callable[[Bench], None]] = {"repos": many_repos, "history": long_history, "update": first_update}
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+def read_options(description: str | None, cases: Collection[str], rounds: int) -> argparse.Namespace:
+    """Reads the options, and names the machine."""
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--folder", type=Path, help="keep the workspaces here for the day's later runs")
-    parser.add_argument("--rounds", type=int, default=7, help="timed runs of each command (default: 7)")
-    parser.add_argument("--only", choices=CASES, action="append", help="run this case alone; repeatable")
+    parser.add_argument("--rounds", type=int, default=rounds, help=f"timed runs of each command (default: {rounds})")
+    parser.add_argument("--only", choices=cases, action="append", help="run this case alone; repeatable")
     options = parser.parse_args()
     if options.rounds < 1:
         parser.error("--rounds must be at least 1")
@@ -132,6 +133,11 @@ def main() -> None:
     print(
         f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}, {git}"
     )
+    return options
+
+
+def main() -> None:
+    options = read_options(__doc__, CASES, rounds=7)
     print(f"Medians of {options.rounds}, with the fastest and slowest run")
     with tempfile.TemporaryDirectory() as scratch:
         home = Path(scratch)

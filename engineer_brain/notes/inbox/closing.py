@@ -27,15 +27,14 @@ def nearly_closed_by(text: str, open_lines: list[Line]) -> Line | None:
 
 def closed_by(text: str, open_lines: list[Line]) -> Line | None:
     """None unless one fits best: a blocker that is closed by mistake is a blocker that nobody hears of."""
+    blockers = [line for line in open_lines if line.kind == "blocker"]
     if lifted := re.match(_LIFTED, text):
-        blockers, said = [line for line in open_lines if line.kind == "blocker"], key_words(text[lifted.end() :])
+        said = key_words(text[lifted.end() :])
         if len(blockers) == 1 and (not said or lifted["word"].casefold() != "resolved"):
             return blockers[0]
         return _best({line: len(said & key_words(line.text)) for line in blockers})
-    if lifts_a_blocker(text):  # in passing, so it takes more than one word
-        shared = {line: len(key_words(text) & key_words(line.text)) for line in open_lines if line.kind == "blocker"}
-        if blocker := _best({line: count for line, count in shared.items() if count > 1}):
-            return blocker
+    if lifts_a_blocker(text) and (blocker := _sharing(0, text, blockers)):  # in passing, so it takes two words
+        return blocker
     if re.search(_UNFINISHED, text):
         return None
     # "Talked about the release" has all the words of "release it", but opens with none of them.

@@ -18,8 +18,12 @@ def add_paths(git: Git, commits: list[Commit], *, blobs: bool, step: Callable[[f
     for commit, fields in _diffs(git, commits, ("--raw", "--no-renames"), 2000, step):
         commit.paths = tuple(sys.intern(path.decode(errors="replace")) for path in fields[1::2])
         if blobs:
-            changes = zip(fields[::2], fields[1::2], strict=True)
-            commit.blobs = tuple(hash((path, *status.split()[1:4:2])) for status, path in changes)
+            commit.blobs = tuple(map(hash, files_left(fields).items()))
+
+
+def files_left(fields: list[bytes]) -> dict[bytes, tuple[bytes, ...]]:
+    """Each path's new mode and content, from the fields of `--raw`."""
+    return {path: tuple(status.split()[1:4:2]) for status, path in zip(fields[::2], fields[1::2], strict=True)}
 
 
 def add_lines(git: Git, commits: list[Commit], step: Callable[[float], None]) -> None:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 
 from engineer_brain.core.activity import Commit
-from engineer_brain.sources.git.diffs import compare
+from engineer_brain.sources.git.diffs import compare, files_left
 from engineer_brain.sources.git.runner import Git, GitError
 
 _MOST_PATHS = 100  # that both the branch and the main line changed; they go on a command line
@@ -21,7 +21,7 @@ def squashed_tip(git: Git, squash: Commit, tips: Sequence[str], unlanded: Mappin
         return None
     before = squash.parents[0]
     try:
-        landed, *proposed = map(_blobs, compare(git, [(squash.hash, before), *bases.items()], "--raw"))
+        landed, *proposed = map(files_left, compare(git, [(squash.hash, before), *bases.items()], "--raw"))
         for (tip, base), changed in zip(bases.items(), proposed, strict=False):
             if not changed or not changed.keys() <= landed.keys():
                 continue
@@ -45,8 +45,3 @@ def _base_of(tip: str, unlanded: Mapping[str, Sequence[str]]) -> str | None:
             return landed[-1]
         tip = parents[0]
     return None
-
-
-def _blobs(fields: list[bytes]) -> dict[bytes, list[bytes]]:
-    """Each path's new mode and content."""
-    return {path: status.split()[1:4:2] for status, path in zip(fields[::2], fields[1::2], strict=True)}
