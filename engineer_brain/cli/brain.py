@@ -63,7 +63,7 @@ def history(
     from engineer_brain.operations.history import list_versions, note_file, show_version
 
     found = find_workspace(workspace)
-    if version and not note and ("/" in version or version.endswith(".md")):
+    if version and not note and ("/" in version or "." in version):
         version, note = None, version
     if version is None:
         file = note_file(found, note) if note else None if every_file else found.brain

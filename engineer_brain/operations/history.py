@@ -61,7 +61,7 @@ def note_file(workspace: Workspace, name: str) -> Path:
 
     Any other file is known by the path that `history` prints.
     """
-    if "/" in name and next(iter(History(workspace).versions(workspace.root / name)), None):
+    if next(iter(History(workspace).versions(workspace.root / name)), None):
         return workspace.root / name
     book = Notebook.read(workspace)
     if not meant_by(book, name):

@@ -79,6 +79,12 @@ def test_a_blocker_lasts_until_it_is_lifted(week):
     assert week.lines("blockers", "25T10:00")
 
 
+def test_blockers_that_differ_by_a_day_are_two(week):
+    for day in ("Monday", "Tuesday"):
+        assert week.capture("15T15:00", f"blocked: no reviewer on {day}").action == "captured"
+    assert len(week.lines("blockers")) == 2
+
+
 def test_a_plan_goes_stale(week):
     week.capture("18T17:00", "Pair with Kim tomorrow")
     week.capture("18T17:00", "plan: the demo", day="wednesday")
@@ -267,6 +273,9 @@ def test_every_path_that_is_printed_can_be_given_back(box, week):
     assert box.json("notes", "show", f".engineer-brain/notes/{note}:8", as_of=None)["note"]["path"] == note
     assert "notes inbox" in box.run("notes", "show", ".engineer-brain/notes/inbox.md").stdout
     box.json("update")
+    (box.work / "CONVENTIONS.md").write_text("Mine.\n")
+    box.json("install", "aider", as_of=None)
+    assert box.json("history", "CONVENTIONS.md", as_of=None)["versions"]
     for version in box.json("history", "--all", as_of=None)["versions"]:
         assert version in box.json("history", version["path"], as_of=None)["versions"]
 

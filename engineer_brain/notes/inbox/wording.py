@@ -17,11 +17,12 @@ def ends_mid_phrase(text: str) -> bool:
     return text.endswith((",", "&")) or text.rpartition(" ")[2] in _LITTLE_WORDS
 
 
-def key_words(text: str) -> set[str]:
+def key_words(text: str, *, with_times: bool = False) -> set[str]:
     """The words that tell one line from another, without their endings."""
     from engineer_brain.search.analysis import stem
 
     words = re.findall(r"[^\W\d_][^\W_]*-\d+|#\d+|[^\W_]+", re.sub(r"['’]s\b", "", text.casefold()))
     irregular = {"wrote": "write", "written": "write", "ran": "run", "met": "meet", "built": "build", "sent": "send"}
-    told = (irregular.get(word, word) for word in words if word not in _LITTLE_WORDS | _TIMES)
+    left_out = _LITTLE_WORDS if with_times else _LITTLE_WORDS | _TIMES
+    told = (irregular.get(word, word) for word in words if word not in left_out)
     return set(map(stem, told))

@@ -168,8 +168,8 @@ def _write(run: Run, line: Line, *, dry_run: bool) -> Captured:
 
 def _repeats(line: Line, held: Line) -> bool:
     """A blocker that is still open is the same one, whatever its date, and with or without a "still"."""
-    if line.kind == held.kind == "blocker" and not held.ticked and (words := key_words(line.text)):
-        return words == key_words(held.text)
+    if line.kind == held.kind == "blocker" and not held.ticked and (words := key_words(line.text, with_times=True)):
+        return words == key_words(held.text, with_times=True)
     same_day = held.day == line.day or line.kind == "blocker"
     same = (held.kind, held.text.casefold(), held.section) == (line.kind, line.text.casefold(), line.section)
     return same and same_day and not held.ticked
