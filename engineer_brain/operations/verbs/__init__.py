@@ -109,11 +109,21 @@ class Verb:
 
 def personal_verbs() -> dict[str, list[Verb]]:
     """Return the verbs of `engineer-brain`, under the headings of its help."""
-    from engineer_brain.operations.verbs import assistants, colleagues, notes, profile, services, work
+    from engineer_brain.operations.verbs import (
+        assistants,
+        colleagues,
+        memory,
+        notes,
+        profile,
+        recall,
+        review,
+        services,
+        work,
+    )
 
     return {
         "Your work": work.VERBS + colleagues.VERBS,
-        "Notes": notes.VERBS,
+        "Notes": memory.VERBS + recall.VERBS + notes.VERBS + review.VERBS,
         "Services": services.VERBS,
         "Assistants": assistants.VERBS,
         "Profile and set-up": profile.VERBS,

@@ -1,0 +1,31 @@
+"""The verbs that search what the user knows."""
+
+from engineer_brain.operations.parameters import AS_OF, AUTHOR, JSON, OFFLINE, QUIET, STRICT, WORKSPACE, Option
+from engineer_brain.operations.verbs import AsTool, TrimRule, Verb
+
+_OFFLINE_SEARCH = OFFLINE._replace(
+    marker=Option(
+        "--offline", help="Never download the model.", tool_help="Never download the model for search by meaning."
+    )
+)
+
+VERBS = [
+    Verb(
+        "recall",
+        help="""Search your notes, BRAIN.md and your own commits.
+
+        $ engineer-brain recall why do webhooks retry
+        $ engineer-brain recall '"double charges" -voucher'
+        """,
+        operation="notes.recall:recall",
+        template="recall.txt.j2",
+        shared=[WORKSPACE, AUTHOR, AS_OF, _OFFLINE_SEARCH, JSON, STRICT, QUIET],
+        tool=AsTool(
+            "reads",
+            "Search the user's notes, profile and own commits for what they decided, learned or did, and when. Cite "
+            "`path`. Where a result or one of its `facts` is draft, provisional, contested or superseded, say so.",
+            arguments=["query", "limit", "author", "as_of", "offline"],
+            trim=[TrimRule("results")],
+        ),
+    ),
+]
