@@ -14,7 +14,17 @@ from engineer_brain.notes.folder import Notebook, not_retired
 from engineer_brain.notes.links import name_key, without_wiki_links
 from engineer_brain.notes.note import Note, parse_note
 
-FOLDERS = {"learning": "learnings", "decision": "decisions", "project": "projects", "person": "people", "win": "wins"}
+FOLDERS = {
+    "learning": "learnings",
+    "decision": "decisions",
+    "project": "projects",
+    "person": "people",
+    "win": "wins",
+    "preference": "preferences",
+    "question": "questions",
+    "meeting": "meetings",
+    "organisation": "organisations",
+}
 """The folder for new notes of each kind."""
 
 _LONGEST_TITLE = 80
@@ -115,7 +125,7 @@ def find_note(notebook: Notebook, name: str) -> Note:
 def choose_note(notes: list[Note], name: str) -> Note:
     """Return the one to change, of the notes that `name` can mean. Raises rather than guess between equals."""
     key = name_key(name)
-    candidates = not_retired(notes) or notes
+    candidates = [note for note in notes if note.is_live] or not_retired(notes) or notes
     by_exact_path = [note for note in notes if note.path == name]
     by_path_or_id = [note for note in candidates if key in (name_key(note.path), name_key(note.id))]
     best = by_exact_path or by_path_or_id or candidates

@@ -1,7 +1,7 @@
 """One note. Any Markdown or text file is one; front matter only adds to it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -16,8 +16,10 @@ from engineer_brain.core.text.wording import did_you_mean
 from engineer_brain.notes.facts import Fact, read_facts
 from engineer_brain.notes.links import NoteLink, name_key, read_links
 
-NoteKind = Literal["learning", "decision", "project", "person", "win"]
-NoteStatus = Literal["active", "draft", "superseded", "retired"]
+NoteKind = Literal[
+    "learning", "decision", "project", "person", "win", "preference", "question", "meeting", "organisation"
+]
+NoteStatus = Literal["active", "draft", "superseded", "retired", "expired"]
 PLAIN = "note"
 """The kind of a note that names none."""
 
@@ -52,6 +54,10 @@ class Note:
     created: date | None = None
     updated: date | None = None
     superseded_by: str | None = None
+    until: date | None = None
+    """The last day on which it holds. `as_of` applies it."""
+    drafted_by: str | None = None
+    """Set on a draft that an assistant wrote, until the user decides on it."""
     problems: tuple[NoteProblem, ...] = ()
     """What could not be understood. The rest of the note still holds."""
 
@@ -73,8 +79,13 @@ class Note:
 
     @property
     def is_live(self) -> bool:
-        """Whether it is neither retired nor superseded."""
+        """Whether it is not retired, superseded or expired."""
         return self.status in ("active", "draft")
+
+    def as_of(self, day: date) -> "Note":
+        """Return the note with the status that it has on `day`."""
+        status = status_on(day, self.status, self.until)
+        return self if status == self.status else replace(self, status=status)
 
     @property
     def successor(self) -> str:
@@ -85,6 +96,13 @@ class Note:
     def names(self) -> set[str]:
         """The keys by which a link or a command finds it."""
         return set(map(name_key, (self.path, PurePosixPath(self.path).stem, self.id, self.title, *self.aliases)))
+
+
+def status_on(day: date, status: NoteStatus, until: date | None) -> NoteStatus:
+    """Return a note's status on `day`: as written, but `expired` for a live note from the day after `until`."""
+    if until and day > until and status in ("active", "draft"):
+        return "expired"
+    return status
 
 
 def parse_note(path: str, text: str) -> Note:
@@ -111,6 +129,8 @@ def parse_note(path: str, text: str) -> Note:
         created=fields.day("created") or fields.day("date"),
         updated=fields.day("updated"),
         superseded_by=fields.text("superseded_by"),
+        until=fields.day("until"),
+        drafted_by=fields.text("drafted_by"),
         problems=tuple(problems),
     )
 

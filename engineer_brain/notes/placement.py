@@ -1,8 +1,9 @@
 """Decides which existing note `remember` adds to, and which parts of the request that note cannot take."""
 
 from dataclasses import dataclass, replace
+from datetime import date
 
-from engineer_brain.core.errors import Notice
+from engineer_brain.core.errors import InputError, Notice
 from engineer_brain.notes.folder import Notebook
 from engineer_brain.notes.links import name_key
 from engineer_brain.notes.naming import choose_note, matching_notes
@@ -20,11 +21,34 @@ class FactChange:
     after: str
 
 
-def existing_note_for(notebook: Notebook, request: NoteRequest) -> Note | None:
+def note_to_extend(notebook: Notebook, request: NoteRequest, today: date) -> Note | None:
     """Return the note to add the request to, or None if it needs a new one.
 
-    That is the note that its id or title names or, failing that, one that already has its text.
+    An expired note takes nothing but a new last day. A last day never ends more than the text that it came with.
     """
+    if request.until and not (request.text or request.facts):
+        note = existing_note_for(notebook, request)
+        if not note:
+            raise InputError(f"There is no note '{request.heading}' to give a last day.", "Give its text too.")
+        return note
+    note = existing_note_for(notebook_on(notebook, today), request)
+    if note and request.until and not note.until and not has_paragraphs(request.text, note.body):
+        if not (request.id or request.title):
+            return None
+        fix = "Leave out the title, so that this gets a note of its own. To end the whole note, leave out the text."
+        raise InputError(f"`until` would also end all else that notes/{note.path} says.", fix)
+    return note
+
+
+def notebook_on(notebook: Notebook, day: date) -> Notebook:
+    """Return the notebook with the status that each note has on `day`."""
+    if not any(note.until for note in notebook.notes):
+        return notebook
+    return Notebook([note.as_of(day) for note in notebook.notes], notebook.warnings)
+
+
+def existing_note_for(notebook: Notebook, request: NoteRequest) -> Note | None:
+    """Return the live note that the request's id or title names or, failing that, one that already has its text."""
     name = request.id or request.title
     if not name:
         return _note_with_text(notebook, request.text)
@@ -35,7 +59,7 @@ def existing_note_for(notebook: Notebook, request: NoteRequest) -> Note | None:
             return choose_note(best_matches, name)
         return choose_note(named, name)
     # The same sentence may be true of two people or projects, so a new name gets its own note.
-    names_new_subject = request.id or request.facts or request.kind in ("person", "project")
+    names_new_subject = request.id or request.facts or request.kind in ("person", "project", "organisation", "meeting")
     if names_new_subject:
         return None
     return _note_with_text(notebook, request.text)

@@ -48,6 +48,7 @@ class NoteRequest:
     aliases: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
     facts: tuple[tuple[str, str], ...] = ()
+    until: date | None = None
 
     @property
     def heading(self) -> str:
@@ -69,6 +70,7 @@ def make_note_request(
     aliases: Sequence[str] = (),
     tags: Sequence[str] = (),
     facts: Sequence[str] = (),
+    until: date | None = None,
 ) -> NoteRequest:
     """Return what was typed as a request, checked and tidied. Each fact is `NAME=VALUE`."""
     text = replace_surrogates(_UNPRINTABLE.sub("", with_lf(text))).rstrip()
@@ -90,9 +92,10 @@ def make_note_request(
         aliases=_distinct_names(aliases),
         tags=_distinct_names(_split_tags(tags)),
         facts=tuple(_parse_fact(fact) for fact in facts),
+        until=until,
     )
     names_a_note = request.title or request.id
-    has_details = request.facts or request.aliases or request.tags
+    has_details = request.facts or request.aliases or request.tags or until
     if not text and not (names_a_note and has_details):
         fix = "Give the text, or - to read it from stdin. A fact, alias or tag alone needs the title of its note."
         raise InputError("There is nothing to remember.", fix)
@@ -139,6 +142,7 @@ def new_note_text(request: NoteRequest, today: date, *, draft: bool = False) -> 
         "tags": request.tags,
         "source": request.source,
         "created": today,
+        "until": request.until,
     }
     given_fields = {key: value for key, value in fields.items() if value}
     body = f"\n{request.text}\n" if request.text else ""
@@ -157,6 +161,8 @@ def extend_note(path: str, text: str, request: NoteRequest, today: date) -> str:
         known_keys = {name_key(name) for name in known}
         if missing := [name for name in given if name_key(name) not in known_keys]:
             extended = set_field(extended, key, [*_list_as_written(text, file, key, known), *missing], file)
+    if request.until:
+        extended = set_field(extended, "until", request.until, file)
     has_front_matter = note.body_line > 1
     if extended != text and has_front_matter:
         return set_field(extended, "updated", today, file)

@@ -1,6 +1,7 @@
 """`remember` and `forget`, as the user runs them. An assistant's calls go through `as_assistant.py`."""
 
 from dataclasses import dataclass
+from datetime import date
 from typing import Annotated, Literal
 
 from engineer_brain.core.errors import Notice
@@ -12,7 +13,7 @@ from engineer_brain.notes.folder import Notebook
 from engineer_brain.notes.link_resolver import LinkResolver
 from engineer_brain.notes.naming import find_note, free_path
 from engineer_brain.notes.note import NoteStatus, parse_note
-from engineer_brain.notes.placement import FactChange, drop_conflicts, existing_note_for, fact_changes
+from engineer_brain.notes.placement import FactChange, drop_conflicts, fact_changes, note_to_extend
 from engineer_brain.notes.request import NoteRequest, extend_note, new_note_text
 from engineer_brain.notes.store import NoteStore, WrittenNote
 from engineer_brain.operations.notes.browse import ListedNote, listed_notes
@@ -32,6 +33,7 @@ class RememberResult:
     title: str
     kind: str
     status: NoteStatus
+    until: date | None
     facts: list[FactChange]
     diff: str
     undo: str | None
@@ -62,7 +64,7 @@ def remember(run: Run, entry: NoteRequest, *, dry_run: bool = False, draft: bool
     action: RememberAction
     with run.workspace.lock(dry_run=dry_run):
         notebook = Notebook.read(run.workspace)
-        existing = existing_note_for(notebook, entry)
+        existing = note_to_extend(notebook, entry, today)
         request, warnings = drop_conflicts(notebook, entry, existing)
         if existing:
             path = existing.path
@@ -87,6 +89,7 @@ def remember(run: Run, entry: NoteRequest, *, dry_run: bool = False, draft: bool
         title=note.title,
         kind=note.kind,
         status=note.status,
+        until=note.until,
         facts=fact_changes(existing, note, request),
         diff=diff(old_text, written.text, f"{listed.path} (before)", f"{listed.path} (after)"),
         undo=written.undo,

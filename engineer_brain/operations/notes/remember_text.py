@@ -1,7 +1,11 @@
 """The verb `remember`: turns its arguments into a request, for the user or for an assistant."""
 
+from datetime import date
 from typing import Annotated
 
+from engineer_brain.core.clock import parse_moment
+from engineer_brain.core.date_words import read_date_words
+from engineer_brain.core.errors import InputError
 from engineer_brain.notes.folder import LARGEST_NOTE
 from engineer_brain.notes.note import NoteKind
 from engineer_brain.notes.request import make_note_request
@@ -64,6 +68,15 @@ def remember_text(
             tool_help="Values that may change, each as NAME=VALUE.",
         ),
     ] = None,
+    until: Annotated[
+        str | None,
+        Option(
+            "--until",
+            metavar="DATE",
+            help="The last day on which it holds.",
+            tool_help="For what is only true for a time: its last day, such as 2026-03-04 or friday.",
+        ),
+    ] = None,
     draft: Annotated[
         bool, Option("--draft", help="For assistants: a draft or a proposal, which waits in `review`.")
     ] = False,
@@ -71,8 +84,25 @@ def remember_text(
 ) -> RememberResult:
     """Start a note, or add to the one that `title` or `id` names. With `draft`, either waits for the user's review."""
     entry = make_note_request(
-        text, kind=kind, title=title, id=id, source=source, aliases=aliases or (), tags=tags or (), facts=facts or ()
+        text,
+        kind=kind,
+        title=title,
+        id=id,
+        source=source,
+        aliases=aliases or (),
+        tags=tags or (),
+        facts=facts or (),
+        until=None if until is None else _last_day(run, until),
     )
     if draft:
         return remember_as_assistant(run, entry, dry_run=dry_run)
     return remember(run, entry, dry_run=dry_run)
+
+
+def _last_day(run: Run, typed: str) -> date:
+    """Return the day that `--until` names. A weekday, or a date without a year, is the next such day."""
+    moment = read_date_words(typed, run.as_of, ahead=True) or parse_moment(typed, "--until")
+    if moment.date() < run.as_of.date():
+        fix = "Give today or a later day. To end a note now, use `forget`."
+        raise InputError(f"--until {moment.date()} has already passed.", fix)
+    return moment.date()

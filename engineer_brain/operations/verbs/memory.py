@@ -39,7 +39,7 @@ VERBS = [
             "Keep a lesson, decision or win, or something about a project or person, for later sessions. A new note is "
             "`inserted` as a draft, and a change to an existing one is `proposed`; both wait for the user's approval. "
             "What is already known is a `duplicate`.",
-            arguments=["text", "kind", "title", "id", "source", "alias", "tag", "fact", "dry_run"],
+            arguments=["text", "kind", "title", "id", "source", "alias", "tag", "fact", "until", "dry_run"],
             trim=[TrimRule("diff")],
         ),
     ),
