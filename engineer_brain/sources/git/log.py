@@ -7,6 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from engineer_brain.core.records.activity import Commit, Role
+from engineer_brain.core.text.masking import mask_each
 from engineer_brain.sources.git.identity import Person, Signatures
 from engineer_brain.sources.git.index.facts import StoredFacts
 from engineer_brain.sources.git.runner import Git
@@ -63,7 +64,7 @@ class CommitLog:
         count = 2 * OLD_IN_A_ROW
         while True:
             if commit not in self.nodes:
-                self._add(self._git.run(*_REV_LIST, "--first-parent", f"--max-count={count}", commit.decode(), "--"))
+                self._add(self._list_commits("--first-parent", f"--max-count={count}", commit.decode(), "--"))
                 count = min(count * 4, 10_000)
             node = self.nodes[commit]
             if max(node.authored, node.committed) < floor:
@@ -78,7 +79,8 @@ class CommitLog:
         """Read all that `tips` hold and `excluded` do not, and yield each batch of git's output once it is in."""
         revisions = [*sorted(tips), *(b"^" + commit for commit in excluded)]
         stdin = b"\n".join(revisions) + b"\n"
-        for batch in self._git.stream(*_REV_LIST, "--ignore-missing", "--stdin", stdin=stdin, separator=_END):
+        for output in self._git.stream(*_REV_LIST, "--ignore-missing", "--stdin", stdin=stdin, separator=_END):
+            batch = _masked(output)
             self._add(batch)
             yield batch
 
@@ -107,6 +109,9 @@ class CommitLog:
         for hash in self.nodes.keys() - hashes:
             for table in (self.nodes, self.commits, self.merges, self.lookalikes):
                 table.pop(hash, None)
+
+    def _list_commits(self, *arguments: str, stdin: bytes = b"") -> bytes:
+        return _masked(self._git.run(*_REV_LIST, *arguments, stdin=stdin))
 
     def _add(self, batch: bytes) -> None:
         records = self._split(batch)
@@ -176,7 +181,7 @@ class CommitLog:
         """Return these commits whole, by hash. git is asked, since other people's messages are not kept."""
         if not hashes:
             return {}
-        output = self._git.run(*_REV_LIST, "--no-walk", "--stdin", stdin=b"\n".join(hashes) + b"\n")
+        output = self._list_commits("--no-walk", "--stdin", stdin=b"\n".join(hashes) + b"\n")
         commits = [self.parse(record) for record in self._split(output)]
         return {commit.hash.encode(): commit for commit in commits}
 
@@ -201,6 +206,18 @@ class CommitLog:
             else:
                 others[person] = count
         return mine, others
+
+
+def _masked(output: bytes) -> bytes:
+    """Return git's output with the secrets in its messages masked, before anything reads or stores them."""
+    records = [record.split(b"\n", 4) for record in output.split(_END)[:-1]]
+    messages = [record[4] for record in records]
+    masked = mask_each(messages)
+    if masked == messages:
+        return output
+    for record, message in zip(records, masked, strict=True):
+        record[4] = message
+    return b"".join(b"\n".join(record) + _END for record in records)
 
 
 def _joined(batches: Iterator[bytes], count: int) -> Iterator[bytes]:

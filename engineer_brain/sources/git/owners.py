@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from engineer_brain.core.text.masking import mask_each
 from engineer_brain.sources.git.runner import Git
 
 _REV_LIST = ("rev-list", "--no-commit-header", "--no-merges", "--encoding=UTF-8", "--format=%at%x00%aN%x00%aE%x00%s")
@@ -25,8 +26,8 @@ def commits_to_paths(git: Git, paths: Iterable[str], until: int) -> list[PathCom
         return []
     output = git.run(*_REV_LIST, "--stdin", stdin=f"HEAD\n--\n{pathspecs}".encode(errors="surrogateescape"))
     commits = []
-    for line in output.decode(errors="replace").split("\n"):
-        fields = line.split("\0", 3)
+    for line in mask_each(output.split(b"\n")):
+        fields = line.decode(errors="replace").split("\0", 3)
         if len(fields) == 4 and fields[0].isdigit() and int(fields[0]) <= until:
             authored, name, email, subject = fields
             commits.append(PathCommit(int(authored), name, email.casefold(), subject))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from engineer_brain.core.text.masking import mask_each
 from engineer_brain.sources.git.config import Config
 from engineer_brain.sources.git.conventions import Conventions
 from engineer_brain.sources.git.discovery import RepoLocation
@@ -117,6 +118,7 @@ def read_refs(
     refs = _with_worktrees(git, location, refs)
     if jj_tips:
         refs = _with_jj_tips(git, refs, jj_tips)
+    refs = _with_masked_names(refs)
     tools = {ref.name for ref in refs if ref.kind != "tag" and conventions.branch_kind(ref.name) == "tool"}
     # A site that is written by hand may have `gh-pages` as its default branch.
     default_name = _default_name(refs, tools, remote_heads, config, is_bare=not location.checkouts)
@@ -176,6 +178,15 @@ def _with_jj_tips(git: Git, refs: list[Ref], tips: dict[bytes, list[str]]) -> li
             added.append(Ref("detached", "", commit, int(time), tree.decode()))
     bookmarks = {ref.name for ref in added}
     return [ref for ref in refs if ref.kind != "local" or ref.name not in bookmarks] + added
+
+
+def _with_masked_names(refs: list[Ref]) -> list[Ref]:
+    """Mask the secrets in the refs' names. git is only ever given their commits."""
+    names = [ref.name.encode(errors="replace") for ref in refs]
+    masked = mask_each(names)
+    if masked == names:
+        return refs
+    return [ref._replace(name=name.decode()) for ref, name in zip(refs, masked, strict=True)]
 
 
 def _default_name(

@@ -10,6 +10,7 @@ from engineer_brain.connections.failures import redact
 from engineer_brain.core.clock import Window
 from engineer_brain.core.records.findings import Findings, PullRequest, Ticket
 from engineer_brain.core.services import Subject
+from engineer_brain.core.text.masking import mask_secrets
 
 _MIN_SECRET_LENGTH = 16  # a shorter secret is a password, and may be a word
 
@@ -20,12 +21,15 @@ def copy_subjects(found: Findings, subjects: Collection[Subject]) -> Findings:
 
 
 def without_secrets(found: Findings, secrets: list[str]) -> Findings:
-    """Return the findings with secrets hidden. A token may have been pasted into a title, or be echoed by a service."""
+    """Return the findings with the account's own `secrets` hidden, and any others masked.
+
+    A token may have been pasted into a title, or be echoed by a service.
+    """
     long_secrets = [secret for secret in secrets if len(secret) >= _MIN_SECRET_LENGTH]
 
     def redacted(value: Any) -> Any:
         if isinstance(value, str):
-            return redact(value, long_secrets)
+            return mask_secrets(redact(value, long_secrets))
         if isinstance(value, list | tuple):
             return type(value)(map(redacted, value))
         if is_dataclass(value) and not isinstance(value, type):
@@ -33,7 +37,7 @@ def without_secrets(found: Findings, secrets: list[str]) -> Findings:
         return value
 
     result: Findings = redacted(found)
-    return replace(result, gaps=[redact(gap, secrets) for gap in dict.fromkeys(found.gaps)])
+    return replace(result, gaps=[redact(gap, secrets) for gap in dict.fromkeys(result.gaps)])
 
 
 def since_start(found: Findings, window: Window) -> Findings:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from engineer_brain.core.records.findings import Findings
 from engineer_brain.core.records.serialization import from_dict
 from engineer_brain.core.settings.schema import Settings
-from engineer_brain.sources.services.filters import of_owners
+from engineer_brain.sources.services.filters import of_owners, without_secrets
 from engineer_brain.sources.services.last_answers import CachedAnswer, _folder
 
 
@@ -29,7 +29,7 @@ def newest_stored_findings(settings: Settings) -> Findings:
         findings.tickets += found_tickets
     for found_pulls in pulls.values():
         findings.pull_requests += found_pulls
-    return of_owners(findings, settings.owners)
+    return without_secrets(of_owners(findings, settings.owners), [])  # an earlier release stored them unmasked
 
 
 def _read_answers() -> list[tuple[str, CachedAnswer]]:
