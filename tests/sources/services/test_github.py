@@ -88,11 +88,52 @@ def test_a_page_that_times_out_is_asked_for_again_smaller(github, status):
     assert reviewed(whole(github, "reviews")) == list(range(1, 31))
 
 
+def over_resource_limits(data):
+    error = {"type": "RESOURCE_LIMITS_EXCEEDED", "message": "Resource limits for this query exceeded."}
+    return {"data": data, "errors": [error]}
+
+
+def page_sizes(github):
+    return [request.json["variables"]["first"] for request in github.requests if asks("Reviewed")(request)]
+
+
+def test_a_slow_page_is_asked_for_smaller_before_the_deadline(github):
+    fill(github, 7)
+    github.trap = lambda request: HANG if request.json["variables"].get("first", 0) > 5 else None
+    assert reviewed(whole(github, "reviews", seconds=3)) == list(range(1, 8))
+    assert page_sizes(github) == [20, 5, 5]
+
+
+def test_pages_grow_until_one_is_over_the_resource_limits(github):
+    fill(github, 45)
+    cut = over_resource_limits({"search": {"issueCount": 45, "nodes": [None] * 25}})
+    github.trap = lambda request: cut if request.json["variables"].get("first", 0) > 20 else None
+    assert reviewed(whole(github, "reviews")) == list(range(1, 46))
+    assert page_sizes(github) == [20, 40, 10, 10, 10]
+
+    github.trap = lambda request: cut if asks("Reviewed")(request) else None
+    _, status, said = gathered(github, "reviews")
+    assert status == "failed"
+    assert "resource limits" in said
+    assert "login" not in said
+
+
+def test_a_busy_accounts_releases_are_sought_where_it_has_pull_requests(github):
+    github.pull("acme/api", 1)
+    github.pull("acme/api", 2)
+    github.release("acme/api", "v1", YESTERDAY)
+    refused = over_resource_limits({"viewer": None})
+    github.trap = lambda request: refused if asks("Repositories(")(request) else None
+    found, status, said = gathered(github, "releases")
+    assert (status, [release.tag for release in found.releases]) == ("partial", ["v1"])
+    assert "only where you have pull requests" in said
+
+
 def test_what_came_before_a_failure_is_kept(github):
     fill(github, 60)
     github.trap = lambda request: Reply("", 502) if request.json["variables"].get("after") else None
     found, status, said = gathered(github, "reviews")
-    assert (status, len(found.reviews)) == ("partial", 50)
+    assert (status, len(found.reviews)) == ("partial", 20)
     assert "HTTP 502" in said
 
 
@@ -199,4 +240,4 @@ def test_releases_are_sought_in_every_recently_pushed_repository_and_no_further(
         github.release(f"acme/new-{number}", "v1", YESTERDAY)
         github.release(f"acme/old-{number}", "v1", LONG_AGO)
     assert len(whole(github, "releases").releases) == 60
-    assert sum(map(asks("Repositories"), github.requests)) == 2
+    assert sum(map(asks("Repositories"), github.requests)) == 3

@@ -9,12 +9,13 @@ from engineer_brain.connections.failures import catch_malformed_response
 from engineer_brain.core.clock import Window
 from engineer_brain.core.records.findings import Findings
 from engineer_brain.core.services import Subject
-from engineer_brain.sources.services.code_hosts import one_review_per_day, run_concurrently
+from engineer_brain.sources.services.code_hosts import add_gap, one_review_per_day, run_concurrently
 from engineer_brain.sources.services.github import queries, records
-from engineer_brain.sources.services.github.client import TITLE, GitHubClient, Node, connect, nodes
+from engineer_brain.sources.services.github.client import TITLE, GitHubClient, Node, TooCostlyError, connect, nodes
 from engineer_brain.sources.services.protocol import ServiceQuery, format_timestamp, parse_timestamp, window_start
 
 _RELEASE_DELAY = timedelta(days=30)  # a release may be published this long after its repository's last push
+_RELEASES_GAP = "GitHub would not list your repositories, so releases were sought only where you have pull requests."
 
 
 def whoami(connection: Connection, deadline: Deadline) -> str:
@@ -46,6 +47,7 @@ class _GitHubReader:
         self._start = window_start(window)
         self._found = found
         self._authored: dict[str, Node] = {}
+        self._repositories_read: set[str] = set()
 
     def add_authored(self, qualifiers: str) -> None:
         for node in self._search(queries.AUTHORED, f"author:{self._login} {qualifiers}"):
@@ -70,6 +72,15 @@ class _GitHubReader:
 
     def add_releases(self) -> None:
         """Add the user's releases in the repositories that they work in. GitHub cannot list one person's releases."""
+        try:
+            self._add_releases_by_contributions()
+        except TooCostlyError:  # for a busy account, that list is refused at any size
+            add_gap(self._found, _RELEASES_GAP)
+            terms = f"author:{self._login} updated:>={format_timestamp(self._start - _RELEASE_DELAY)}"
+            for node in self._search(queries.REPOSITORIES_OF_PULLS, terms):
+                self._add_releases_of(node["repository"])
+
+    def _add_releases_by_contributions(self) -> None:
         for page in self._client.pages(queries.REPOSITORIES, ("viewer", "repositoriesContributedTo")):
             repositories = nodes(page)  # the most recently pushed first
             run_concurrently(partial(self._add_releases_of, repository) for repository in repositories)
@@ -78,6 +89,9 @@ class _GitHubReader:
                 return
 
     def _add_releases_of(self, repository: Node) -> None:
+        if repository["id"] in self._repositories_read:
+            return
+        self._repositories_read.add(repository["id"])
         for page in self._pages_of(repository, "releases", queries.MORE_RELEASES):
             public = [node for node in nodes(page) if node["publishedAt"] and not node["isDraft"]]
             recent = [node for node in public if parse_timestamp(node["publishedAt"]) >= self._start]

@@ -1,14 +1,17 @@
 """A client for GitHub's GraphQL endpoint, which reports most failures with status 200."""
 
 from collections.abc import Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager
 from datetime import datetime
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
 from engineer_brain.connections.connection import Connection, Deadline, ServiceError
-from engineer_brain.connections.failures import StatusError, repeated_page_error, safe_excerpt
+from engineer_brain.connections.failures import repeated_page_error, safe_excerpt
 from engineer_brain.connections.http import ServiceApi
+from engineer_brain.core.background import run_in_background
 from engineer_brain.core.records.findings import Findings
 from engineer_brain.core.text.escaping import one_line
 from engineer_brain.core.text.wording import plural
@@ -19,10 +22,16 @@ from engineer_brain.sources.services.protocol import format_timestamp
 Node = dict[str, Any]
 
 TITLE = "GitHub"
-_PAGE_SIZE = 50
-_MIN_PAGE_SIZE = 10
+_FIRST_PAGE_SIZE = 20
+_FULL_PAGE_SIZE = 50
+_MIN_PAGE_SIZE = 5
 _TIMEOUT_STATUSES = (502, 504)
+_ASK_FOR_LESS = "Try again later, or ask about a shorter period."
 _SSO_GAP = "GitHub left out organisations for which the token is not authorised for single sign-on."
+
+
+class TooCostlyError(ServiceError):
+    """GitHub gave up on a query, for the time or the work that it would take."""
 
 
 def endpoint(address: str) -> str:
@@ -45,8 +54,9 @@ def nodes(page: Node | None) -> list[Node]:
 class GitHubClient:
     """Runs GraphQL queries, and notes in `found.gaps` whatever GitHub leaves out of an answer."""
 
-    def __init__(self, api: ServiceApi, secret: str, found: Findings) -> None:
+    def __init__(self, api: ServiceApi, secret: str, deadline: Deadline, found: Findings) -> None:
         self._api = api
+        self._deadline = deadline
         self._secret = secret
         self._found = found
         self._may_name_teams = True
@@ -60,18 +70,22 @@ class GitHubClient:
         return name
 
     def pages(
-        self, query: str, path: tuple[str, ...], *, size: int = _PAGE_SIZE, after: str | None = None, **variables: Any
+        self,
+        query: str,
+        path: tuple[str, ...],
+        *,
+        size: int = _FIRST_PAGE_SIZE,
+        after: str | None = None,
+        **variables: Any,
     ) -> Iterator[Node]:
-        """Yield each page of the list at `path`. One that GitHub cannot build in time is asked for again, smaller."""
+        """Yield each page of the list at `path`. Pages start small, and grow until one proves too much for GitHub."""
         cursors = {after}
+        largest = max(size, _FULL_PAGE_SIZE)
         while True:
-            try:
-                page = self._query(query, path, {"first": size, "after": after, **variables})
-            except StatusError as error:
-                if error.status not in _TIMEOUT_STATUSES or size <= _MIN_PAGE_SIZE:
-                    raise
-                size = max(_MIN_PAGE_SIZE, size // 2)
-                continue
+            page, answered_size = self._page(query, path, size, {"after": after, **variables})
+            if answered_size < size:
+                largest = answered_size
+            size = min(2 * size, largest)
             yield page
             if not page["pageInfo"]["hasNextPage"]:
                 return
@@ -108,11 +122,31 @@ class GitHubClient:
                 return
             newest = oldest
 
+    def _page(self, query: str, path: tuple[str, ...], size: int, variables: dict[str, Any]) -> tuple[Node, int]:
+        """Return one page, and the size at which GitHub answered. One that is refused or slow is asked for smaller.
+
+        GitHub gives up on a query after 10 s, which may be past our deadline. So the smaller page is asked for once
+        half the time has gone, and whichever of the two comes first serves.
+        """
+        sizes: dict[Future[Node], int] = {}
+        while True:
+            sizes[run_in_background(partial(self._query, query, path, {"first": size, **variables}))] = size
+            can_shrink = size > _MIN_PAGE_SIZE
+            patience = self._deadline.seconds_left / 2 if can_shrink else None
+            while answers := wait(sizes, patience, FIRST_COMPLETED).done:
+                answer = answers.pop()
+                asked_size = sizes.pop(answer)
+                if asked_size == _MIN_PAGE_SIZE or not isinstance(answer.exception(), TooCostlyError):
+                    return answer.result(), asked_size
+            size = max(_MIN_PAGE_SIZE, size // 4)
+
     def _query(self, query: str, path: tuple[str, ...], variables: dict[str, Any]) -> Node:
         """Run a query, waiting out rate limits, and return the object at `path` in its data."""
         while True:
             sent = query if self._may_name_teams else query.replace(queries.TEAM_NAME, "")
-            response = self._api.post("", {"query": sent, "variables": variables})
+            response = self._api.post("", {"query": sent, "variables": variables}, accept=_TIMEOUT_STATUSES)
+            if response.status_code in _TIMEOUT_STATUSES:
+                raise TooCostlyError(f"GitHub gave up on a query (HTTP {response.status_code}).", _ASK_FOR_LESS)
             body = self._api.json(response)
             errors = _errors_in(body)
             if any(_is_rate_limit(error) for error in errors):
@@ -121,6 +155,8 @@ class GitHubClient:
             if queries.TEAM_NAME in sent and any(error.get("type") == "INSUFFICIENT_SCOPES" for error in errors):
                 self._may_name_teams = False  # without `read:org`, that one field fails the whole query
                 continue
+            if any(error.get("type") == "RESOURCE_LIMITS_EXCEEDED" for error in errors):
+                raise TooCostlyError("GitHub gave up on a query, as over its resource limits.", _ASK_FOR_LESS)
             if response.headers.get("x-github-sso", "").startswith("partial-results"):
                 add_gap(self._found, _SSO_GAP)
             return self._data_at(body.get("data"), path, errors)
@@ -144,7 +180,7 @@ class GitHubClient:
 def connect(connection: Connection, deadline: Deadline, found: Findings) -> Iterator[GitHubClient]:
     headers = {"Authorization": f"Bearer {connection.secret}"}
     with ServiceApi(TITLE, endpoint(connection.address), headers, deadline, login="github") as api:
-        yield GitHubClient(api, connection.secret, found)
+        yield GitHubClient(api, connection.secret, deadline, found)
 
 
 def _errors_in(body: Node) -> list[Node]:

@@ -28,6 +28,7 @@ _COMMITS = f"{{ {_PAGE_INFO} nodes {{ commit {{ oid }} }} }}"
 _REVIEWS = f"{{ {_PAGE_INFO} nodes {{ state submittedAt }} }}"
 _RELEASES = f"{{ {_PAGE_INFO} nodes {{ tagName url isDraft publishedAt author {{ login }} }} }}"
 _NEWEST_FIRST = "orderBy: {field: CREATED_AT, direction: DESC}"
+_REPOSITORY_FIELDS = f"id nameWithOwner url pushedAt releases(first: 20, {_NEWEST_FIRST}) {_RELEASES}"
 
 
 def _search_query(name: str, fields: str, variables: str = "") -> str:
@@ -62,10 +63,11 @@ REPOSITORIES = f"""query Repositories($first: Int!, $after: String) {{
             orderBy: {{field: PUSHED_AT, direction: DESC}}
         ) {{
             {_PAGE_INFO}
-            nodes {{ id nameWithOwner url pushedAt releases(first: 20, {_NEWEST_FIRST}) {_RELEASES} }}
+            nodes {{ {_REPOSITORY_FIELDS} }}
         }}
     }}
 }}"""
+REPOSITORIES_OF_PULLS = _search_query("RepositoriesOfPulls", f"repository {{ {_REPOSITORY_FIELDS} }}")
 MORE_COMMITS = _next_page_query("MoreCommits", "PullRequest", f"commits(first: $first, after: $after) {_COMMITS}")
 MORE_REVIEWS = _next_page_query(
     "MoreReviews",
