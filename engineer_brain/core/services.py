@@ -60,8 +60,9 @@ SERVICES = {
             subjects=frozenset({"tickets"}),
             guidance="Jira Cloud: create an API token at "
             "https://id.atlassian.com/manage-profile/security/api-tokens;\n"
-            "it goes with your account's email. Data Center: create a personal access token in your profile\n"
-            "at {address}, and give no email.",
+            "it goes with your account's email. A token with scopes needs read:jira-work and read:jira-user, and\n"
+            "--url https://api.atlassian.com/ex/jira/CLOUD_ID; your site shows its id at /_edge/tenant_info.\n"
+            "Data Center: create a personal access token in your profile at {address}, and give no email.",
             token_variables=("JIRA_API_TOKEN",),
             address_variables=("JIRA_URL",),
             email_variable="JIRA_EMAIL",

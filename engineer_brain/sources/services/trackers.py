@@ -16,7 +16,14 @@ from engineer_brain.sources.services.gather import DEFAULT_WAIT_SECONDS, call_se
 from engineer_brain.sources.services.protocol import load_service
 
 _KEY = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,49}-[0-9]{1,12}")
-_CANCELLED = re.compile(r"cancel|won.?t|will not|duplicate|reject|declin|abandon|obsolete|invalid|cannot repro", re.I)
+_DROPPED = re.compile(
+    r"cancel|won.?t|duplicate|reject|declin|abandon|obsolete|invalid|incomplete|withdrawn|superseded"
+    r"|^later|defer|postpone|out of (date|scope)|auto.?closed|timed out|stale"
+    r"|works.?for.?me|(as|by) (design|intended|expected)",
+    re.I,
+)
+_NEGATION = re.compile(r"\b(no|not|cannot|unable|never|unresolved|unreproducible)\b|n['\u2019]t\b", re.I)
+_FINISHED = re.compile(r"done|fixed|complete|implemented|delivered|merged|released|shipped", re.I)
 _BLOCKED = re.compile(r"(?<!not )\b(blocked|on.hold|impeded|impediment)\b", re.I)
 _IN_REVIEW = re.compile(r"\b(review(ing)?|pull request|pr|mr|to merge)\b", re.I)
 
@@ -65,7 +72,7 @@ def ticket_state(
     `category` is the tracker's own grouping of that status, which knows nothing of reviews or blocks.
     """
     if category in ("done", "cancelled"):
-        return "cancelled" if _CANCELLED.search(f"{status} {resolution}") else category
+        return "cancelled" if _means_dropped(status) or _means_dropped(resolution) else category
     if means_blocked(status) or (flagged and category == "todo"):
         return "blocked"
     taken_up = category == "in_progress" or in_sprint  # before that, a link is only the planned order of the work
@@ -79,6 +86,17 @@ def ticket_state(
 def means_blocked(name: str) -> bool:
     """Return whether the name of a status or a label says that the work is blocked."""
     return bool(_BLOCKED.search(name))
+
+
+def _means_dropped(name: str) -> bool:
+    """Return whether the name of a closed ticket's status or resolution says that the work was not done.
+
+    Each site invents such names, but most deny something: Not A Bug, No Response, Can't Fix. "Done, not deployed" does
+    too, so a denial counts only if the name does not open with the work being finished.
+    """
+    if _DROPPED.search(name):
+        return True
+    return bool(_NEGATION.search(name)) and not _FINISHED.match(name)
 
 
 def _checked_key(key: str) -> str:

@@ -1,3 +1,5 @@
+import zoneinfo
+
 import pytest
 
 from engineer_brain.core.errors import InputError
@@ -48,6 +50,45 @@ def test_states_come_from_categories_names_flags_and_links(jira):
     assert [found[f"PAY-{number}"].state for number in range(len(cases))] == [case[0] for case in cases]
     assert (found["PAY-13"].blocked_by, found["PAY-13"].url) == (("OPS-1",), f"{jira.address}/browse/PAY-13")
     assert (found["PAY-12"].blocked_by, found["PAY-12"].flagged) == ((), False)
+
+
+def test_only_a_resolution_that_finishes_the_work_is_done(jira):
+    dropped = ["Incomplete", "Not A Bug", "Not A Problem", "Works for Me", "Later", "Auto Closed", "Cannot Reproduce"]
+    dropped += ["No Longer Needed", "Closed - Can't Fix", "Works as Designed"]
+    finished = ["Fixed", "Implemented", "Erledigt", "Notified", "Done, not deployed"]
+    for number, name in enumerate(dropped + finished):
+        jira.add(f"PAY-{number}", name, "Closed", resolution=name)
+    states = {ticket.title: ticket.state for ticket in tickets().values()}
+    assert states == dict.fromkeys(dropped, "cancelled") | dict.fromkeys(finished, "done")
+
+
+def test_a_ticket_is_blocked_by_what_it_depends_upon(jira):
+    link = {"name": "Dependent", "inward": "is depended upon by", "outward": "depends upon"}
+    fields = jira.add("PAY-1", "Refunds")
+    fields["issuelinks"] = [
+        {"type": link, "outwardIssue": {"key": "OPS-1"}},
+        {"type": link, "inwardIssue": {"key": "OPS-2"}},
+    ]
+    assert tickets()["PAY-1"].blocked_by == ("OPS-1",)
+
+
+def test_a_scoped_token_is_told_its_scopes_and_its_address(jira):
+    jira.before = first_replies(Reply({"code": 401, "message": "Unauthorized; scope does not match"}, 401))
+    said = only_warning("jira")
+    assert "read:jira-work and read:jira-user" in said
+    assert "expired" not in said
+    jira.token = "other"
+    assert ("api.atlassian.com/ex/jira/CLOUD_ID" in only_warning("jira")) == jira.cloud
+
+
+def test_the_profiles_zone_is_known_on_a_system_without_zone_data(jira):
+    zoneinfo.reset_tzpath([])  # as on Windows
+    zoneinfo.ZoneInfo.clear_cache()
+    try:
+        tickets()
+    finally:
+        zoneinfo.reset_tzpath()
+    assert 'updated >= "2026-06-16 13:00"' in jira.searches[0].query["jql"]
 
 
 def test_a_ticket_names_its_parent_or_epic(jira):

@@ -65,10 +65,15 @@ class _RequestsAdapter(BaseAdapter):
         if "x-authentication-denied-reason" in answer.headers:
             fix = "Sign in to Jira in a browser, where it may ask for a CAPTCHA, and try again."
             raise StatusError("Jira has locked the account after failed sign-ins.", fix, 403)
+        if answer.status_code == 401 and "scope does not match" in answer.text:
+            fix = "Create a token with the scopes read:jira-work and read:jira-user, and connect Jira with that."
+            raise StatusError("Jira's token lacks a scope that is needed.", fix, 403)
         if answer.status_code == 401 or _NOT_SIGNED_IN.search(answer.headers.get("x-seraph-loginreason", "")):
             email = self._connection.options.get("email")
             sent = f"as the API token of {one_line(email)}" if email else "as a personal access token, with no email"
             message = f"Jira refused the token, which is wrong or has expired. It was sent {sent}."
+            if email and not self._connection.address.startswith(_GATEWAY):
+                message += f" A token with scopes works only at the address {_GATEWAY}ex/jira/CLOUD_ID."
             raise StatusError(message, "Run `engineer-brain login jira`.", 401)
         if answer.status_code == 403:
             fix = "Run `engineer-brain login jira` with a token that may read issues. Jira Cloud also needs your email."

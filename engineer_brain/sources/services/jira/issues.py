@@ -24,7 +24,7 @@ _STANDARD_FIELDS = (
 )
 _SPRINT_TYPE = "com.pyxis.greenhopper.jira:gh-sprint"
 _EPIC_LINK_TYPE = "com.pyxis.greenhopper.jira:gh-epic-link"
-_BLOCKED_BY = re.compile(r"blocked by|depends on", re.I)
+_BLOCKED_BY = re.compile(r"blocked by|depend(s|ent) (up)?on", re.I)
 
 
 @dataclass(frozen=True)
