@@ -74,7 +74,8 @@ class FakeGitLab(FakeHost):
         pulls = {str(pull.number): pull for pull in self.pulls if pull.repository == name}
         match path:
             case []:
-                return {"path_with_namespace": name, "web_url": f"{self.web}/{name}"}
+                archived = any(pull.archived for pull in pulls.values())
+                return {"path_with_namespace": name, "web_url": f"{self.web}/{name}", "archived": archived}
             case ["releases"]:
                 own = [each for each in self.releases if each.repository == name and each.published]
                 own.sort(key=lambda each: utc(each.published), reverse=True)

@@ -166,7 +166,7 @@ def test_requests_are_those_that_the_user_has_yet_to_answer(host):
     theirs(4, {"sam": TODAY}, ("sam", "changes_requested", MONDAY))
     theirs(5, {"sam": MONDAY}, merged=TODAY)
     theirs(6, {"kim": MONDAY})
-    theirs(7, {"sam": MONDAY}, archived=True)
+    host.pull("acme/attic", 7, author="robin", asked={"sam": MONDAY}, archived=True)
     host.pull("acme/web", 8, asked={"sam": MONDAY})
     first, again = sorted(whole(host).review_requests, key=lambda pull: pull.number)
     assert (first.number, first.review_requested, first.reviewers) == (1, parse_moment(MONDAY), ("sam",))

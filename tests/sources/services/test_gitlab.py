@@ -156,3 +156,16 @@ def test_a_project_without_releases_is_no_failure(gitlab):
     gitlab.release("acme/web", "v1", YESTERDAY)
     gitlab.trap = lambda request: Reply({}, 403) if asks("/projects/1/releases")(request) else None
     assert [release.tag for release in whole(gitlab).releases] == ["v1"]
+
+
+def test_archived_projects_are_left_out_where_the_server_ignores_the_filter(gitlab):
+    def older_server(request):
+        request.query.pop("non_archived", None)
+        return Reply({"message": "403 Forbidden"}, 403) if asks("/projects/3")(request) else None
+
+    for number, name in enumerate(["acme/api", "acme/attic", "acme/unknown"]):
+        gitlab.pull(name, number, created=LONG_AGO, archived=name == "acme/attic")
+        gitlab.pull(name, 10 + number, author="robin", asked={"sam": LONG_AGO}, archived=name == "acme/attic")
+    gitlab.trap = older_server
+    found = whole(gitlab, "pull_requests", "review_requests")
+    assert (numbers(found.pull_requests), numbers(found.review_requests)) == ([0, 2], [10, 12])

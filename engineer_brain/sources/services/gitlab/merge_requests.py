@@ -111,13 +111,10 @@ def add_review_requests(client: GitLabClient, window: Window, found: Findings) -
             finally:
                 found.review_requests.append(pull)
 
-    items = client.items(
-        "merge_requests",
+    items = client.open_merge_requests(
         created_before=format_timestamp(window.until),
         scope="all",  # without it, only the user's own are searched
-        state="opened",
         reviewer_username=client.user,
-        non_archived="true",
     )
     by_id = {item["id"]: item for item in items}
     jobs = []
@@ -140,7 +137,7 @@ def _to_own_pull_request(item: Item) -> PullRequest:
 def _list_authored(client: GitLabClient, window: Window) -> Iterator[Item]:
     """Yield the user's open merge requests, then those updated since the window began. Some are in both lists."""
     own = {"scope": "created_by_me", "created_before": format_timestamp(window.until)}
-    yield from client.items("merge_requests", **own, state="opened", non_archived="true")
+    yield from client.open_merge_requests(**own)
     yield from client.items("merge_requests", **own, updated_after=format_timestamp(window_start(window)))
 
 
