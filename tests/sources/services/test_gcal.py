@@ -7,7 +7,15 @@ TODAY, NOON = "2026-06-17", "2026-06-17T12:00"
 
 
 @pytest.fixture
-def calendar(monkeypatch):
+def pauses(monkeypatch):
+    seconds = []
+    for module in ("connections.http", "sources.services.gcal.client"):
+        monkeypatch.setattr(f"engineer_brain.{module}.sleep", seconds.append)
+    return seconds
+
+
+@pytest.fixture
+def calendar(monkeypatch, pauses):
     with FakeCalendar() as fake:
         yield connect(monkeypatch, fake)
 
@@ -93,15 +101,19 @@ def test_a_series_is_expanded_across_empty_pages(calendar):
     calendar.add("Planning", "2026-06-03T09:00", weekly=6)
     assert [days(event) for event in events()] == [(17, 17), (24, 24)]
     assert len(calendar.requests) == 3
-    calendar.before = first_replies(None, refusal(500, "backendError"))
+    calendar.before = first_replies(None, *[refusal(500, "backendError")] * 3)
     assert "Only part of its answer" in only_warning("gcal", "partial")
 
 
-@pytest.mark.parametrize(("status", "reason"), [(429, "rateLimitExceeded"), (403, "userRateLimitExceeded")])
-def test_a_rate_limit_is_waited_out(calendar, status, reason):
+@pytest.mark.parametrize(
+    ("status", "reason"),
+    [(429, "rateLimitExceeded"), (403, "userRateLimitExceeded"), (403, "quotaExceeded"), (500, "backendError")],
+)
+def test_a_limit_or_a_passing_failure_is_waited_out_ever_longer(calendar, pauses, status, reason):
     calendar.add("Demo", NOON)
-    calendar.before = first_replies(refusal(status, reason))
+    calendar.before = first_replies(refusal(status, reason), refusal(status, reason))
     assert len(events()) == 1
+    assert pauses == [0.5, 1]
 
 
 def test_other_refusals_are_explained(calendar):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date, datetime, time, timedelta
+from time import sleep
 from typing import Any
 
 import httplib2
@@ -16,7 +17,8 @@ from engineer_brain.core.records.findings import CalendarEvent
 from engineer_brain.sources.services.gcal.events import FIELDS, Raw, overlaps, to_event
 from engineer_brain.sources.services.gcal.tokens import RUN_LOGIN, TITLE, access_token
 
-_RATE_LIMIT_REASONS = {"rateLimitExceeded", "userRateLimitExceeded"}
+_RATE_LIMIT_REASONS = {"rateLimitExceeded", "userRateLimitExceeded", "quotaExceeded", "dailyLimitExceeded"}
+_RETRY_PAUSES = (0.5, 1.0)  # seconds
 
 
 class _Httplib2Adapter(ServiceApi):
@@ -32,7 +34,7 @@ class _Httplib2Adapter(ServiceApi):
 
     def request(self, uri: str, *args: object, **options: object) -> tuple[httplib2.Response, bytes]:
         while True:
-            answer = self.get(uri, accept=(403,))
+            answer = self._get_with_retries(uri)
             body = self.json(answer)
             if answer.is_success:
                 return httplib2.Response({"status": answer.status_code}), answer.content
@@ -45,6 +47,17 @@ class _Httplib2Adapter(ServiceApi):
                     f"{TITLE} denied access (HTTP 403).", f"{RUN_LOGIN}, and allow reading calendars.", 403
                 )
             self.wait_for_limit(answer)
+
+    def _get_with_retries(self, uri: str) -> httpx.Response:
+        """Send a request, and again after a failure on Google's side, such as `backendError`, which tends to pass."""
+        for pause in _RETRY_PAUSES:
+            try:
+                return self.get(uri, accept=(403,))
+            except StatusError as error:
+                if error.status < 500 or pause >= self._deadline.seconds_left:
+                    raise
+            sleep(pause)
+        return self.get(uri, accept=(403,))
 
 
 class CalendarClient:
