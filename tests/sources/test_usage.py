@@ -5,6 +5,7 @@ import os
 import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime
+from types import SimpleNamespace
 from uuid import uuid4
 
 import pytest
@@ -55,7 +56,7 @@ def claude_file(box, lines, name="one"):
 
 
 def test_claude_counts_what_the_user_typed_once(box):
-    first = claude(box.work, at=EARLIER)
+    first = claude(box.work, at=EARLIER, promptSource="sdk", origin={"kind": "human"})
     queued = {"type": "queued_command", "prompt": TEXT, "commandMode": "prompt"}
     noise = [
         {"type": "summary", "summary": TEXT},
@@ -63,6 +64,7 @@ def test_claude_counts_what_the_user_typed_once(box):
         claude(box.work, [{"type": "tool_result", "tool_use_id": "t", "content": TEXT}]),
         claude(box.work, [{"type": "text", "text": "[Request interrupted by user]"}]),
         claude(box.work, origin={"kind": "task-notification"}),
+        claude(box.work, promptSource="sdk"),
         claude(box.work, type="attachment", attachment=queued | {"prompt": "<task-notification>"}),
         *(claude(box.work, **{flag: True}) for flag in ("isMeta", "isSidechain", "isCompactSummary")),
         *(claude(box.work, f"<{tag}>x") for tag in ("command-name", "local-command-stdout", "bash-input")),
@@ -172,6 +174,14 @@ def test_cursor_wherever_its_index_is(box, cursor, index):
     found = read(box, "Cursor")
     assert (times(found), found.unread) == ([EARLIER, YESTERDAY], set())
     assert {prompt.folder for prompt in found.prompts} == {str(folder)}
+
+
+def test_cursor_ignores_xdg_on_macos(box, monkeypatch):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(box.home / "xdg"))
+    monkeypatch.setattr("engineer_brain.sources.usage.cursor.sys", SimpleNamespace(platform="darwin"))
+    path = box.home / "Library/Application Support/Cursor/User/globalStorage/state.vscdb"
+    database(path, {}, chat("a", YESTERDAY))
+    assert times(read(box, "Cursor")) == [YESTERDAY]
 
 
 def test_cursor_undated_or_damaged_is_not_zero(box, cursor):

@@ -68,5 +68,7 @@ def _is_prompt(record: Any) -> bool:
         return False
     if not content or origin not in (None, "human") or any(record.get(flag) for flag in _NOT_TYPED_FLAGS):
         return False
+    if origin is None and record.get("promptSource") == "sdk":  # a script. The desktop app's prompts have an origin
+        return False
     text = text_at(content) or text_at(content, 0, "text") or ""
     return not _NO_PROMPT.match(text)

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -28,9 +29,7 @@ _USER_MESSAGE_TYPE = 1
 
 
 def read(search: TranscriptSearch, found: Transcripts) -> None:
-    from platformdirs import user_config_path
-
-    user_folder = user_config_path("Cursor", appauthor=False, roaming=True) / "User"
+    user_folder = _cursor_folder() / "User"
     path = user_folder / "globalStorage" / "state.vscdb"
     with skip_unreadable(path, found, sqlite3.Error):
         if not path.is_file():
@@ -48,6 +47,16 @@ def read(search: TranscriptSearch, found: Transcripts) -> None:
                     for _, message in _select_fields(database, f"bubbleId:{chat}", "type", "createdAt", "bubbleId"):
                         with skip_unreadable(path, found):
                             _add_if_new_prompt(message, chat, folder, seen, found)
+
+
+def _cursor_folder() -> Path:
+    """Return the folder of Cursor's data. On macOS it ignores XDG_CONFIG_HOME, which platformdirs would follow."""
+    from platformdirs import user_config_path
+
+    folder = user_config_path("Cursor", appauthor=False, roaming=True)
+    if sys.platform == "darwin":
+        folder = Path.home() / "Library" / "Application Support" / "Cursor"
+    return folder
 
 
 def _add_if_new_prompt(message: Any, chat: str, folder: str | None, seen: set[object], found: Transcripts) -> None:
