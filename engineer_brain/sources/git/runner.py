@@ -73,7 +73,8 @@ def _kill(process: Process) -> None:
     """Kill a process and its children, since a filter that hangs would keep the pipe open."""
     with suppress(OSError):
         if sys.platform == "win32":
-            subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
+            taskkill = Path(os.environ["SYSTEMROOT"], "System32", "taskkill.exe")  # never a clone's own
+            subprocess.run([taskkill, "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
         else:
             os.killpg(process.pid, signal.SIGKILL)
 
