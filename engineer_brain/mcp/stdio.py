@@ -1,5 +1,6 @@
 """Runs a server on stdin and stdout."""
 
+import json
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -9,6 +10,8 @@ import anyio
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
+from mcp.types import PARSE_ERROR, ErrorData, JSONRPCError
+from pydantic import ValidationError
 
 Incoming: TypeAlias = SessionMessage | Exception
 
@@ -30,8 +33,23 @@ async def _serve(server: Server[Any]) -> None:
                 async for message in incoming:
                     if _is_probe(message):
                         await outgoing.send(await _answer_apart(server, message))
+                    elif _is_malformed_json(message):
+                        error = ErrorData(code=PARSE_ERROR, message="Parse error")
+                        await outgoing.send(SessionMessage(JSONRPCError(jsonrpc="2.0", id=None, error=error)))
                     else:
                         await to_server.send(message)
+
+
+def _is_malformed_json(message: Incoming) -> bool:
+    """Return whether a line was not JSON at all. The SDK answers other bad requests itself, but drops these."""
+    if not isinstance(message, ValidationError) or message.errors()[0]["type"] != "json_invalid":
+        return False
+    line = message.errors()[0]["input"]
+    try:
+        json.loads(line)
+    except (ValueError, RecursionError) as error:
+        return isinstance(error, json.JSONDecodeError) and bool(line.strip())
+    return False
 
 
 def _is_probe(message: Incoming) -> bool:

@@ -66,6 +66,9 @@ def test_a_client_may_probe_before_the_handshake_and_stdout_is_protocol_alone(ap
         answer = send("initialize", hello, id=1)
         assert answer.get("result", {}).get("protocolVersion") == "2025-06-18", answer
         send("notifications/initialized", {})
+        print('\n{"jsonrpc": "2.0", "id": 7, "meth', file=server.stdin, flush=True)
+        refusal = json.loads(server.stdout.readline())
+        assert (refusal["id"], refusal["error"]["code"]) == (None, -32700)
         assert "invoices" in send("tools/call", {"name": "sync"}, id=2)["result"]["content"][0]["text"]
         rest, errors = server.communicate(timeout=30)
     assert (rest, server.returncode) == ("", 0)
