@@ -8,13 +8,13 @@ import pytest
 
 import install
 from tests.sandbox import PROJECT, files_under
-from tests.setup.machine import call, index_env
+from tests.setup.machine import call, index_env, run_the_main_job
 
 SCRIPT = PROJECT / "install.py"
 
 
 def test_the_demo_as_typed_then_an_upgrade_with_no_network_then_removal(box):
-    (box.home / ".gitconfig").unlink()
+    git_config = (box.home / ".gitconfig").rename(box.root / "gitconfig")
     (box.root / "bin").mkdir()
     (box.root / "bin/python3").symlink_to(Path(sys.executable).resolve())
     env = index_env(PATH=f"{box.root / 'bin'}{os.pathsep}{os.environ['PATH']}")
@@ -38,6 +38,9 @@ def test_the_demo_as_typed_then_an_upgrade_with_no_network_then_removal(box):
     assert call(command, "--version").stdout.startswith("engineer-brain ")
     assert call(command.with_name("team-brain"), "--version").stdout.startswith("team-brain ")
     assert len(list(program.iterdir())) == 1
+
+    git_config.rename(box.home / ".gitconfig")
+    run_the_main_job(box, program / "env/bin", "projects")
 
     call(sys.executable, SCRIPT, "--remove")
     assert not list(command.parent.iterdir())
