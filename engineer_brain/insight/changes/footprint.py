@@ -14,7 +14,8 @@ FileRole = Literal["product", "tooling", "test", "docs", "changelog", "other"]
 
 _CHANGELOG = re.compile(
     r"""(?:^|/)(?:
-        (?:change(?:log|s)|history|news|release[-_ ]?notes|whats[-_]?new)(?:[-_][\w.]+)?(?:\.(?:mdx?|rst|txt|adoc))?$
+        (?:change(?:-?log|s)|history|news|release[-_ ]?notes|whats[-_]?new)
+        (?:[-_]v?\d[\d.x]*|[-_](?:old|archive|unreleased))?(?:\.(?:mdx?|rst|txt|adoc))?$
       | (?:changelogs?(?:\.d)?|\.changesets?|\.chloggen|news(?:fragments|\.d)?|release[-_]?notes|whatsnew|\.?changes)/
         .*\.(?:mdx?|rst|txt|ya?ml|json)$
     )""",

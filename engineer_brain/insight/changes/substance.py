@@ -5,6 +5,7 @@ from enum import IntEnum
 
 from engineer_brain.insight.changes.change import Change
 from engineer_brain.insight.changes.clear_titles import is_follow_up
+from engineer_brain.insight.changes.footprint import role_of
 from engineer_brain.insight.commits.chores import chore_of
 
 _CHORES = ("dependencies", "typos", "generated")
@@ -12,10 +13,7 @@ _SUPPORTING_TYPES = ("docs", "test", "ci", "style", "chore")
 _LARGE_COMMITS = 3
 _LARGE_FILES = 10
 _FOLLOW_UP_FILES = 3
-_NOTES_FILE = re.compile(
-    r"(?:^|/)(?:change-?log|changes|history|news|release[-_]?notes|thanks|authors|contributors)(?:\.(?:md|rst|txt))?$",
-    re.IGNORECASE,
-)
+_CREDITS_FILE = re.compile(r"(?:^|/)(?:thanks|authors|contributors)(?:\.(?:md|rst|txt))?$", re.IGNORECASE)
 _NOTES_SCOPE = re.compile(r"change-?log|release[-_ ]?notes", re.IGNORECASE)
 _TIDY_UP = re.compile(r"(?:tidy|clean)-?up:", re.IGNORECASE)
 _DEPENDENCY_BOT = re.compile(r"(?:dependabot|renovate)\b", re.IGNORECASE)
@@ -63,7 +61,7 @@ def housekeeping_of(change: Change) -> str | None:
     paths = change.paths
     if _NOTES_SCOPE.fullmatch(change.scope or "") and change.type not in ("feat", "fix"):
         return "release_notes"
-    if paths and all(_NOTES_FILE.search(path) for path in paths):
+    if paths and all(role_of(path) == "changelog" or _CREDITS_FILE.search(path) for path in paths):
         return "release_notes"
     if change.type == "feat":
         return None

@@ -1,13 +1,13 @@
 """How much of a file or folder is one person's work, judged by commits."""
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 
 from engineer_brain.core.clock import DAY
 from engineer_brain.core.records.activity import Commit
+from engineer_brain.insight.changes.footprint import role_of
 from engineer_brain.insight.commits.chores import chore_of
 from engineer_brain.insight.commits.paths import is_handwritten
 from engineer_brain.insight.expertise.evidence import routine_reason
@@ -18,11 +18,6 @@ HALF_LIFE_DAYS = 180
 _FOCUSED_FILES = 4  # a commit of more files says less about each
 _CREATION = 3  # changes, that writing a file is worth
 _DOUBT = 0.5  # of a fresh change, so that one old commit does not make a quiet file wholly the user's
-_CHANGELOG = re.compile(
-    r"(?:^|/)(?:change-?log|changes|history|news|release[-_]?notes|whats-?new)(?:\.(?:md|mdx|rst|txt|adoc))?$"
-    r"|(?:^|/)(?:changelogs?|changelog\.d|\.changeset|newsfragments|release-?notes)/.*\.(?:md|rst|txt|ya?ml)$",
-    re.IGNORECASE,
-)
 
 
 def is_by_user(commit: Commit) -> bool:
@@ -39,7 +34,7 @@ def is_real_work(commit: Commit) -> bool:
 @lru_cache(maxsize=1 << 15)
 def is_telling(path: str) -> bool:
     """Return whether it means anything that two people changed this file. Everyone changes a changelog or a lock."""
-    return is_handwritten(path) and not _CHANGELOG.search(path)
+    return is_handwritten(path) and role_of(path) != "changelog"
 
 
 def telling_paths(commit: Commit) -> list[str]:
