@@ -52,6 +52,7 @@ _PLACEHOLDER = (
     r"(?i)example|sample|dummy|fake|placeholder|redacted|changeme|your|x{4}|\*{3}|\.{3}|…|0{8}|12345678|abcdefgh"
 )
 _REFERENCE = r"[$%<{\[(~/]|\.\.?/|\w+://|arn:|[\w.]+[(\[<{]|[A-Za-z_]\w*(?:(?:\.|::|->)[A-Za-z_]+\d{0,3})+$"
+_VARIABLE = r"\$\{[\w.]{1,100}+(?::[-=?+]?|[-=?+])(?P<default>[^{}\n]{0,200}+)\}"
 _JARGON = r"(?i)argon2|bcrypt|pbkdf2|sha-?\d|md5|base64|oauth|utf-?8|aes-?\d|1password|auth0"
 _HARMLESS_TOKEN = r"(?i)(?:page|next|idempotency|continuation|cancel\w*|sync|fencing|lock|resume)[ _-]?token"
 _HASH_OR_UUID = r"[0-9a-f]{40}|(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})"
@@ -106,6 +107,7 @@ def _scan(text: str) -> Iterator[_Candidate]:
     yield from _vendor_tokens(text)
     for found in re.finditer(_PRIVATE_KEY, text):
         yield _Candidate(found.start(), "a private key", found["value"])
+    text = re.sub(_VARIABLE, _mask_variable, text)
     for found in re.finditer(_URL, text):
         if _is_url_password(found["value"], found["user"]):
             yield _Candidate(found.start(), "a password in a URL", found["value"])
@@ -114,6 +116,13 @@ def _scan(text: str) -> Iterator[_Candidate]:
         if _is_random(value, 16):
             yield _Candidate(found.start("value"), "an authorization header", value)
     yield from _assigned_secrets(text)
+
+
+def _mask_variable(variable: re.Match[str]) -> str:
+    """Return a placeholder of the same length for `${NAME:-default}` and its kin, unless the default looks real."""
+    if _is_random(variable["default"], 16):
+        return variable[0]
+    return "x" * len(variable[0])
 
 
 @cache

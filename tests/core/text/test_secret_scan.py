@@ -28,6 +28,7 @@ HEX = "9f2c4e7a1b8d3f60c5e9a27d4b1f8c3e6a0d5b79"
         (f"export API_TOKEN={HEX}", "a key or token"),
         (f"| api key | {NOISE} |", "a key or token"),
         (f"The staging password is {NOISE[:10]}.", "a password"),
+        (f"${{DB_PASSWORD:-{NOISE}}}", "a password"),
         ("**Password:** Winter2031!", "a password"),
     ],
 )
@@ -44,6 +45,8 @@ def test_a_secret_is_named_with_its_line(text, kind):
         "password = <your password>, token: ${{ secrets.NPM_TOKEN }}, api_key=$API_KEY_2024_V2",
         'secret = os.environ["STRIPE_KEY_V2"]; token = settings.oauth2.accessToken; password = getPassword2()',
         "postgres://postgres:postgres@localhost:5432 or redis://user:password@host or https://a:${PW}@host",
+        "postgresql://${DB_USER:-shop}:${DB_PASSWORD:-shop}@db and amqp://${USER-a}:${PASS:=guest1}@mq",
+        "PASSWORD=${PASSWORD:-Shop2024} ${db.password:Local4Dev} ${DB_PASSWORD:?Set1It!}",
         "ssh://git@example.com:22/a and https://example.com:8443/@scope",
         "Password: Argon2id. The password is rotated quarterly. token: refresh-token-rotation-v2",
         "secret: prod-payments-db-credentials, credentials: /etc/app/k8s-2024/sa-key1.json",
