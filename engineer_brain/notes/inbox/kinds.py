@@ -38,12 +38,17 @@ _TICKET = r"(?:[a-z][a-z0-9]{1,9}-\d+|[#!]\d+)"
 _WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 _WHEN = r"yesterday|today|tomorrow|this (?:morning|afternoon|week)|last night|on \w+day"
 _LEAD_IN = rf"(?:(?:{_TICKET}|{_WHEN}|i|we|just|also|finally|have|am|are|still)(?:'ve|'m|'re)?\b[:,]?\s+)*"
-_PAST = (
-    r"(?!(?:need|embed|seed|speed|feed|shed|proceed|exceed|based|related|unused|nested|distributed)\b)"
-    r"(?:\w+-)?\w{2,}ed"
-    r"|did|wrote|rewrote|ran|reran|met|built|rebuilt|led|gave|took|spent|made|found|sent|cut|got|had|went|spoke|sat"
-    r"|taught|brought|caught|dug|drew|began|broke|held|kept|left|paid|saw|told|threw|set up|split|put up"
-    r"|read (?:the|a|up)|couldn't|was on[- ]?call|on[- ]?call"
+_WORK = (
+    "add|analy[sz]|answer|audit|automat|backfill|benchmark|book|bump|chas|check|clean|clos|complet|configur|creat"
+    "|debug|delet|demo|deploy|design|disabl|discuss|document|draft|enabl|finish|fix|follow|handl|help|implement"
+    "|improv|interview|investigat|land|launch|look|mentor|merg|migrat|mov|onboard|open|pair|patch|ping|prep|prepar"
+    "|present|profil|prototyp|publish|push|rebas|reduc|refactor|releas|remov|renam|renew|replac|repli|reproduc|resolv"
+    "|restor|revert|review|roll|rotat|ship|submit|talk|test|triag|unblock|updat|upgrad|verifi|walk|work|wrap"
+)
+"""The stems of verbs for a piece of work. Any other past tense may be a promise or a mood: "offered", "worried"."""
+_WORKED = (
+    rf"(?:{_WORK})[bgp]?ed|did|(?:re)?(?:wrote|ran|built)|met|led|gave|spent|sent|cut|spoke|taught|dug|set up|split"
+    r"|put up|read (?:the|a|up)|(?:was )?on[- ]?call"
 )
 _TASKS = (
     "add|ask|book|bump|catch up|chase|check|clean up|continue|deploy|draft|finish|fix|follow up|get|investigate"
@@ -54,9 +59,7 @@ _UNDER_WAY = "continu|debugg|do|finish|fix|investigat|look|pair|pick|prepar|revi
 _IS = r"(?:is|are|was|were|has|have|can|can't|cannot|should|must|seems?|needs?|will|won't|don't|doesn't|went|failed)\b"
 _DECIDED = "decided|agreed|settled on|signed off on|voted"
 _SURPRISE = r"turn(?:s|ed) out|(?:didn't|did not|never) (?:know|knew|reali[sz]e)|had no idea|who knew|good to know"
-_MEETING = (
-    r"(?:1:1|1-1|meeting|sync|call|retro|planning|grooming|refinement|session|interview|demo|workshop|review|standup)"
-)
+_MEETING = "(?:1:1|1-1|meeting|sync|call|retro|planning|grooming|refinement|session|interview|demo|workshop|review)"
 _AHEAD = (
     r"\b(?:tomorrow|tmrw?|tonight|this (?:afternoon|evening)|after lunch|later today|first thing"
     r"|next (?:week|sprint|month)|at \d\d?(?::\d\d)? ?[ap]m"
@@ -74,7 +77,8 @@ _HELD = r"(?: still)? (?:blocked|stuck|stalled|on hold|held up|blocking (?:me|us
 
 # The first that fits decides. A line's opening outranks what it says in passing: "Fixed the tests that are failing".
 # Measure any change with benchmarks/capture_kinds.py.
-_KIND_PATTERNS: tuple[tuple[CaptureKind, str], ...] = (
+Rule = tuple[CaptureKind, str]
+_OPENINGS: tuple[Rule, ...] = (
     ("thought", r"^(?:maybe|perhaps|what if|(?:i )?wonder(?:ing)?|i think|feels? like|not sure|might|could we)\b|\?$"),
     (
         "decision",
@@ -103,8 +107,13 @@ _KIND_PATTERNS: tuple[tuple[CaptureKind, str], ...] = (
         rf"^{_LEAD_IN}(?:will|(?:i|we)'ll|going to|gonna|plan(?:ning)? to|(?:need|have|want|got) to|gotta|must"
         r"|should(?! we)|remember to|don't forget|todo|next up|up next)\b",
     ),
-    ("done", rf"^{_LEAD_IN}(?:{_PAST})\b(?!(?: \S+){{1,2}} {_IS})"),
-    ("done", LIFTED),
+    (
+        "done",
+        rf"^{_LEAD_IN}(?:{_WORKED})\b(?! not\b| nothing| like\b|(?: \S+){{1,2}} {_IS})|{LIFTED}"
+        rf"|^(?!.*{_AHEAD})(?:had an? )?(?:design |code |team |quick )?{_MEETING} w(?:ith\b|/)",
+    ),
+)
+_IN_PASSING: tuple[Rule, ...] = (
     ("decision", rf"(?<!not )(?<!nothing )\b(?:{_DECIDED})\b|\b(?:from now on|going forward|final call)\b"),
     ("learning", rf"\b(?:{_SURPRISE})\b"),
     (
@@ -119,11 +128,24 @@ _KIND_PATTERNS: tuple[tuple[CaptureKind, str], ...] = (
         r"|\b(?:talk|paper|proposal|promo\w*) (?:was |got )?(?:accepted|approved)\b"
         r"|\b(?:said|told me|called)\b.*\b(?:best|great|loved?|saved|excellent|clearest)\b",
     ),
-    ("done", r"\b(?:yesterday|last night)\b|\b(?:is|are) (?:done|merged|shipped|live|out)\b"),
-    ("plan", rf"^{_LEAD_IN}(?:{_TASKS})\b(?!(?: \S+){{0,3}} {_IS})|^(?!.*\b(?:was|were|went)\b).*{_AHEAD}"),
-    ("done", rf"^(?:\S+ ){{0,2}}{_MEETING} w(?:ith\b|/)|\b(?:merged|shipped|deployed|landed)\b(?:$|[,.]| to\b)"),
-    ("plan", rf"^{_LEAD_IN}(?:{_UNDER_WAY})ing\b(?!(?: \S+){{0,3}} {_IS})"),
 )
+_TASK: Rule = (
+    "plan",
+    rf"^{_LEAD_IN}(?:{_TASKS}|(?:{_UNDER_WAY})ing)\b(?!(?: \S+){{0,3}} {_IS})|^(?!.*\b(?:was|were|went)\b).*{_AHEAD}",
+)
+_CAPTURE_RULES = (*_OPENINGS, *_IN_PASSING, _TASK)
+
+# A line typed into the file has no stored kind. These keep under Done what 0.1.0 put there.
+_ANY_PAST = (
+    rf"^{_LEAD_IN}(?:(?!(?:[ns]eed|embed|speed|feed|shed|proceed|exceed|based|related|unused|nested|distributed)\b)"
+    r"(?:\w+-)?\w{2,}ed|did|took|made|found|got|had|went|sat|brought|caught|drew|began|broke|held|kept|left|paid|saw"
+    rf"|told|threw|couldn't)\b(?!(?: \S+){{1,2}} {_IS})"
+)
+_PAST_IN_PASSING = (
+    rf"\b(?:yesterday|last night|(?:is|are) (?:done|merged|shipped|live|out))\b|^(?!{_TASK[1]})(?:(?:\S+ ){{0,2}}"
+    rf"(?:{_MEETING}|standup) w(?:ith\b|/)|.*\b(?:merged|shipped|deployed|landed)(?:$|[,.]| to\b))"
+)
+_TYPED_RULES: tuple[Rule, ...] = (*_OPENINGS, ("done", _ANY_PAST), *_IN_PASSING, ("done", _PAST_IN_PASSING), _TASK)
 
 
 def first_section(words: Container[str]) -> Section | None:
@@ -148,10 +170,11 @@ def split_label(text: str) -> tuple[LineKind | None, str]:
     return LABELS[word], rest
 
 
-def infer_kind(text: str) -> CaptureKind:
+def infer_kind(text: str, *, is_typed: bool = False) -> CaptureKind:
     """Return the kind that the wording suggests. In doubt it is a thought, which reaches no report."""
     plain = text[:500].casefold().replace("’", "'")
-    for kind, pattern in _KIND_PATTERNS:
+    rules = _TYPED_RULES if is_typed else _CAPTURE_RULES
+    for kind, pattern in rules:
         if re.search(pattern, plain):
             return kind
     return "thought"

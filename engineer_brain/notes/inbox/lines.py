@@ -299,7 +299,7 @@ def _split_closing(label: _Label) -> tuple[datetime | None, bool, str]:
 
 
 def _unlabelled_kind(text: str, *, has_box: bool) -> LineKind:
-    kind = infer_kind(text)
+    kind = infer_kind(text, is_typed=True)
     if has_box and kind != "blocker":
         return "plan"
     return kind

@@ -1,13 +1,14 @@
 import pytest
 
 from engineer_brain.notes.inbox.kinds import infer_kind, split_label
+from engineer_brain.notes.inbox.lines import read_lines
 
 
 @pytest.mark.parametrize(
     ("kind", "texts"),
     {
         "done": "Paired with Robin|I reviewed the RFC|PAY-7: fixed the rounding|On call all day|wrote the postmortem"
-        "|Unblocked Kim on the migration|Blocked the spam domain|Interviews yesterday|Fixed the test that can't run"
+        "|Unblocked Kim on the migration|Fixed the test that can't run"
         "|Fixed the tests that are failing|Wrote the migration we agreed on|Fixed the test, turned out to be a race"
         "|1:1 with Kim|Built the kudos widget|The sandbox came through",
         "plan": "Will pair with Kim|I'll write the RFC|need to rotate the keys|Review Kim's design|Demo prep tomorrow"
@@ -24,6 +25,20 @@ from engineer_brain.notes.inbox.kinds import infer_kind, split_label
 )
 def test_the_kind_follows_the_wording(kind, texts):
     assert {text: infer_kind(text) for text in texts.split("|")} == dict.fromkeys(texts.split("|"), kind)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "promised Robin the RFC by Friday",
+        "offered to take the shift",
+        "tired of the flaky suite",
+        "the fix was never deployed",
+    ],
+)
+def test_doubt_is_never_finished_work_but_typed_lines_keep_their_kinds(text):
+    assert infer_kind(text) in ("plan", "thought")
+    assert [line.kind for line in read_lines(f"- 2026-03-10 {text}\n- 2026-03-10 done: {text}\n")] == ["done", "done"]
 
 
 def test_a_leading_word():
