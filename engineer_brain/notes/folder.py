@@ -14,6 +14,7 @@ from engineer_brain.core.workspace import Workspace
 from engineer_brain.notes.inbox import INBOX
 from engineer_brain.notes.links import SUFFIXES, name_key
 from engineer_brain.notes.note import Note, parse_note
+from engineer_brain.notes.vault import SETTINGS_FOLDERS, excluded_paths, is_logseq_graph
 
 GENERATED = ("index.md", "llms.txt", "llms-full.txt")
 GENERATED_MARK = b"engineer-brain:generated"
@@ -41,15 +42,44 @@ FileStat = tuple[str, int, int, int]
 """The fields of a `NoteFile`. Making a named tuple for each of 20,000 files would be a fifth of a search."""
 
 
+@dataclass
+class FolderListing:
+    """The files under the notes folder, in no order. Paths are from that folder."""
+
+    notes: list[FileStat] = field(default_factory=list)
+    """The notes and the inbox."""
+    excluded: list[FileStat] = field(default_factory=list)
+    """The templates and the like, which an editor's settings say are no notes."""
+    attachments: list[str] = field(default_factory=list)
+    """The files of any other type."""
+    logseq_graphs: list[str] = field(default_factory=list)
+    """What the paths of each graph's files start with."""
+
+    @property
+    def other_paths(self) -> list[str]:
+        """The files that are no notes."""
+        return self.attachments + [stat[0] for stat in self.excluded]
+
+    def is_in_logseq(self, path: str) -> bool:
+        return path.startswith(tuple(self.logseq_graphs))
+
+
 def note_files(workspace: Workspace, warnings: list[Notice]) -> Iterator[NoteFile]:
-    """Return the files of all notes and of the inbox, in no order."""
-    return map(NoteFile._make, stat_notes(workspace, warnings))
+    """Return the files of all notes, of their templates and of the inbox, in no order."""
+    listing = list_folder(workspace.notes, warnings)
+    return map(NoteFile._make, listing.notes + listing.excluded)
 
 
 def stat_notes(workspace: Workspace, warnings: list[Notice]) -> list[FileStat]:
-    """Return each note's path, size and times. Names with a leading dot are skipped; a linked folder is read once."""
-    stats: list[FileStat] = []
-    pending = [(os.fspath(workspace.notes), "")]
+    """Return the path, size and times of each note and of the inbox."""
+    return list_folder(workspace.notes, warnings).notes
+
+
+def list_folder(root: Path, warnings: list[Notice]) -> FolderListing:
+    """Return what a folder of notes holds. Names with a leading dot are skipped; a linked folder is read once."""
+    listing = FolderListing()
+    excluded: list[str] = []
+    pending = [(root, "")]
     seen = set()
     while pending:
         folder, prefix = pending.pop()
@@ -57,24 +87,40 @@ def stat_notes(workspace: Workspace, warnings: list[Notice]) -> list[FileStat]:
         if real_path in seen:
             continue
         seen.add(real_path)
-        with _scan_folder(folder, warnings) as entries:
-            for entry in entries:
-                name = entry.name
-                if name[0] == ".":
-                    continue
-                try:
-                    if entry.is_dir():
-                        # Links are read last, so that a folder is known by its own name.
-                        position = 0 if entry.is_symlink() else len(pending)
-                        pending.insert(position, (os.fspath(Path(folder, name)), f"{prefix}{name}/"))
-                    elif name[-3:] == ".md" or name.lower().endswith(SUFFIXES):  # the first test is only for speed
-                        if not prefix and name in GENERATED and is_generated(Path(folder, name)):
-                            continue
-                        info = entry.stat()
-                        stats.append((prefix + name, info.st_size, info.st_mtime_ns, info.st_ctime_ns))
-                except OSError as error:
-                    warnings.append(_unreadable(os.fspath(Path(folder, name)), error))
-    return stats
+        subfolders = _list_files(folder, prefix, listing, warnings)
+        if not SETTINGS_FOLDERS.isdisjoint(subfolders):
+            excluded += [f"{prefix}{path}/" for path in excluded_paths(folder, warnings)]
+            if is_logseq_graph(folder):
+                listing.logseq_graphs.append(prefix)
+        for name, is_link in subfolders.items():
+            if name[0] != ".":
+                # Links are read last, so that a folder is known by its own name.
+                pending.insert(0 if is_link else len(pending), (folder / name, f"{prefix}{name}/"))
+    if starts := tuple(excluded):
+        listing.excluded = [stat for stat in listing.notes if f"{stat[0]}/".startswith(starts)]
+        listing.notes = [stat for stat in listing.notes if not f"{stat[0]}/".startswith(starts)]
+    return listing
+
+
+def _list_files(folder: Path, prefix: str, listing: FolderListing, warnings: list[Notice]) -> dict[str, bool]:
+    """Add a folder's own files to `listing`. Return its subfolders' names, each with whether it is a link."""
+    subfolders = {}
+    with _scan_folder(os.fspath(folder), warnings) as entries:
+        for entry in entries:
+            name = entry.name
+            if name[0] == "." and name not in SETTINGS_FOLDERS:
+                continue
+            try:
+                if entry.is_dir():
+                    subfolders[name] = entry.is_symlink()
+                elif name[-3:] != ".md" and not name.lower().endswith(SUFFIXES):  # the first test is only for speed
+                    listing.attachments.append(prefix + name)
+                elif prefix or name not in GENERATED or not is_generated(folder / name):
+                    info = entry.stat()
+                    listing.notes.append((prefix + name, info.st_size, info.st_mtime_ns, info.st_ctime_ns))
+            except OSError as error:
+                warnings.append(_unreadable(os.fspath(folder / name), error))
+    return subfolders
 
 
 def is_generated(path: Path) -> bool:
@@ -113,6 +159,7 @@ class Notebook:
 
     notes: list[Note]
     warnings: list[Notice] = field(default_factory=list)
+    listing: FolderListing = field(default_factory=FolderListing)
 
     def __post_init__(self) -> None:
         self._by_name: dict[str, list[Note]] = {}
@@ -124,13 +171,14 @@ class Notebook:
     def read(cls, workspace: Workspace) -> "Notebook":
         warnings: list[Notice] = []
         notes = []
-        for file in sorted(note_files(workspace, warnings)):
+        listing = list_folder(workspace.notes, warnings)
+        for file in map(NoteFile._make, sorted(listing.notes)):
             if file.path != INBOX and (note := read_note(workspace, file, warnings)):
                 notes.append(note)
-        return cls(notes, warnings)
+        return cls(notes, warnings, listing)
 
     def without_retired(self) -> "Notebook":
-        return Notebook(not_retired(self.notes), self.warnings)
+        return Notebook(not_retired(self.notes), self.warnings, self.listing)
 
     def named(self, name: str) -> list[Note]:
         """Return the notes that a path, file name, id, title or alias can mean, the likeliest first."""
@@ -175,11 +223,11 @@ class NoteSource(NamedTuple):
     """When the file was last saved, in seconds since the epoch."""
 
 
-def read_sources(workspace: Workspace, warnings: list[Notice]) -> tuple[list[NoteSource], dict[str, Notice]]:
-    """Return all notes and the inbox, sorted by path, and each file that could not be read, with the reason."""
+def read_sources(workspace: Workspace, files: list[FileStat]) -> tuple[list[NoteSource], dict[str, Notice]]:
+    """Return these files as notes, sorted by path, and each one that could not be read, with the reason."""
     sources = []
     unreadable = {}
-    for file in sorted(note_files(workspace, warnings)):
+    for file in map(NoteFile._make, sorted(files)):
         try:
             text = note_text(workspace, file) or ""
         except RefusedError as error:

@@ -79,7 +79,7 @@ def _count_links(notes: dict[str, Note], resolver: LinkResolver) -> tuple[Counte
     for note in notes.values():
         resolved = [targets for _, targets in resolver.links(note)]
         if note.successor:
-            resolved.append(resolver.resolve(note.successor))
+            resolved.append(resolver.resolve(note.successor, note.path))
         for targets in resolved:
             if not targets:
                 broken[note.path] += 1

@@ -17,7 +17,7 @@ from engineer_brain.core.text.secret_scan import find_secrets
 from engineer_brain.core.text.wording import shorten
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.notes.editing import append_text
-from engineer_brain.notes.folder import GENERATED_MARK, MARK_WITHIN_BYTES, is_generated, read_sources
+from engineer_brain.notes.folder import GENERATED_MARK, MARK_WITHIN_BYTES, is_generated, read_sources, stat_notes
 from engineer_brain.notes.inbox import INBOX
 from engineer_brain.notes.inbox.destinations import LOG
 from engineer_brain.notes.naming import FOLDERS
@@ -44,7 +44,7 @@ class IndexedNote:
 
 def notes_by_kind(workspace: Workspace, warnings: list[Notice]) -> dict[str, list[IndexedNote]]:
     """Return the notes to list, by kind and then by title. Our own kinds come first."""
-    sources, unreadable = read_sources(workspace, warnings)
+    sources, unreadable = read_sources(workspace, stat_notes(workspace, warnings))
     warnings += unreadable.values()
     groups: dict[str, list[IndexedNote]] = defaultdict(list)
     for note, text, _ in sorted(sources, key=lambda source: source.note.title.casefold()):

@@ -1,31 +1,69 @@
-"""Where each link leads, worked out once for each name."""
+"""Where each link leads. Lint, the graph, a note's card and the dashboard all ask here."""
 
+import unicodedata
 from collections.abc import Iterator
 
 from engineer_brain.notes.folder import GENERATED, Notebook, not_retired
 from engineer_brain.notes.inbox import INBOX
-from engineer_brain.notes.links import NoteLink, name_key
+from engineer_brain.notes.links import NoteLink, link_definitions, name_key, read_links
 from engineer_brain.notes.note import Note
 
-_NOT_NOTES = frozenset(map(name_key, (INBOX, "BRAIN.md", *GENERATED)))
+_NOT_NOTES = (INBOX, "BRAIN.md", *GENERATED)
 """Files that a link may lead to, although they are no notes."""
+_FOLDER_NOTES = ("index", "README")
+"""Foam and GitHub show one of these for a link to its folder."""
 
 
 class LinkResolver:
+    """Follows links as Obsidian does: a file's exact name comes first, and then the nearest folder."""
+
     def __init__(self, notebook: Notebook) -> None:
         self._notebook = notebook
-        self._resolved: dict[str, list[Note]] = {}
-        self._by_path_end: dict[str, Note] = {}
+        self._nearest_by_name: dict[str, dict[str, list[Note]]] = {}
+        self._definitions: dict[str, str] = {}
+        self._by_path: dict[str, list[Note]] = {}
+        self._by_path_end: dict[str, list[Note]] = {}
         for note in notebook.notes:
-            parts = note.path.split("/")
-            for start in range(1, len(parts) - 1):
-                self._by_path_end.setdefault(name_key("/".join(parts[start:])), note)
+            self._by_path.setdefault(name_key(note.path), []).append(note)
+            for end in _path_ends(note.path)[1:-1]:  # the whole path and the file's name are among a note's names
+                self._by_path_end.setdefault(name_key(end), []).append(note)
+        self._other_files: set[str] = set()
+        for path in (*_NOT_NOTES, *notebook.listing.other_paths):
+            self._other_files.update(map(name_key, _path_ends(path)))
 
-    def resolve(self, name: str) -> list[Note]:
-        """Return the note that a link to `name` leads to, or several if the name does not tell them apart."""
-        if name not in self._resolved:
-            self._resolved[name] = self._resolve(name)
-        return self._resolved[name]
+    def resolve(self, name: str, source: str = "") -> list[Note]:
+        """Return the note that `name` means in the note at `source`, or several that fit equally and are as near."""
+        if name not in self._nearest_by_name:
+            self._nearest_by_name[name] = _nearest_by_folder(self._best_named(name))
+        nearest = self._nearest_by_name[name]
+        for folder in _folders_above(source):
+            if folder in nearest:
+                return nearest[folder]
+        return []
+
+    def follow(self, link: NoteLink, source: Note) -> list[Note]:
+        """Return the notes that a link in `source` can mean."""
+        if link.path and (found := self._at_path(link.path)):
+            return found
+        if not link.name:
+            return []
+        return self.resolve(link.name, source.path)
+
+    def follow_written(self, written: str, path: str) -> Note | None:
+        """Return the note that a link leads to, given as it is written in the note at `path`."""
+        for source in self._at_path(path):
+            if path not in self._definitions:
+                self._definitions[path] = link_definitions(source.body)
+            for link in read_links(f"{written}\n\n{self._definitions[path]}", 1, path):
+                return next(iter(self.follow(link, source)), None)
+        return None
+
+    def links(self, note: Note) -> Iterator[tuple[NoteLink, list[Note]]]:
+        """Yield each link to a note, with the notes that it can mean, and each broken link, with none."""
+        for link in note.links:
+            targets = self.follow(link, note)
+            if targets or self._is_broken(link, note):
+                yield link, targets
 
     def backlinks(self, note: Note) -> list[Note]:
         """Return the notes, other than retired ones, with a link that leads to this one."""
@@ -43,21 +81,77 @@ class LinkResolver:
                 linked[targets[0].path] = targets[0]
         return list(linked.values())
 
-    def links(self, note: Note) -> Iterator[tuple[NoteLink, list[Note]]]:
-        """Yield each link with the notes that it can mean, but for links to the inbox, the indexes and the profile."""
-        for link in note.links:
-            targets = self.resolve(link.target)
-            if targets or name_key(link.target) not in _NOT_NOTES:
-                yield link, targets
+    def _is_broken(self, link: NoteLink, source: Note) -> bool:
+        """Return whether a link that leads to no note should have led somewhere."""
+        if link.may_lead_outside or self._other_files & {name_key(link.path), name_key(link.name)}:
+            return False
+        # In Logseq a page exists once it is linked to. It gets a file only when it gets text.
+        return bool(link.path) or not self._notebook.listing.is_in_logseq(source.path)
 
-    def _resolve(self, name: str) -> list[Note]:
-        key = name_key(name)
-        found = self._notebook.named(name)
+    def _at_path(self, path: str) -> list[Note]:
+        for file in (path, *(f"{path}/{name}" for name in _FOLDER_NOTES)):
+            if found := self._by_path.get(name_key(file)):
+                return [min(found, key=lambda note: _fit(note, file))]
+        return []
+
+    def _best_named(self, name: str) -> list[Note]:
+        """Return the notes that `name` fits best, wherever they are."""
+        found = self._notebook.named(name) + self._by_path_end.get(name_key(name), [])
         if not found:
-            by_path_end = self._by_path_end.get(key)  # as in Obsidian, the end of a path will do
-            return [by_path_end] if by_path_end else []
-        if key == name_key(found[0].path):
-            return found[:1]
-        candidates = not_retired(found) or found[:1]
-        by_id = [note for note in candidates if key == name_key(note.id)]
-        return by_id or candidates
+            return self._folder_notes(name)
+        if len(found) == 1:
+            return found
+        fits = {note.path: (_fit(note, name), note) for note in found}
+        best = min(fit for fit, _ in fits.values())
+        return [note for fit, note in fits.values() if fit == best]
+
+    def _folder_notes(self, folder: str) -> list[Note]:
+        for name in _FOLDER_NOTES:
+            key = name_key(f"{folder}/{name}")
+            if found := self._by_path.get(key) or self._by_path_end.get(key):
+                return found
+        return []
+
+
+def _fit(note: Note, name: str) -> tuple[bool, ...]:
+    """Return how well `name` fits a note. The lowest fits best."""
+    path = unicodedata.normalize("NFC", f"/{note.path}").casefold()
+    written = unicodedata.normalize("NFC", f"/{name}").casefold()
+    file_names = (written, f"{written}.md")
+    key = name_key(name)
+    return (
+        note.path != name,
+        note.status == "retired",
+        path not in file_names,
+        not path.endswith(file_names),
+        not name_key(path).endswith(f"/{key}") and name_key(note.id) != key,
+    )
+
+
+def _nearest_by_folder(notes: list[Note]) -> dict[str, list[Note]]:
+    """Return, for each folder that holds any of `notes`, those that lie least deep in it."""
+    nearest: dict[str, list[Note]] = {}
+    for note in sorted(notes, key=_depth):
+        for folder in _folders_above(note.path):
+            found = nearest.setdefault(folder, [])
+            if not found or _depth(found[0]) == _depth(note):
+                found.append(note)
+    return nearest
+
+
+def _depth(note: Note) -> int:
+    return note.path.count("/")
+
+
+def _folders_above(path: str) -> Iterator[str]:
+    """Yield `a/b`, `a` and an empty text for `a/b/c.md`."""
+    while "/" in path:
+        path = path.rpartition("/")[0]
+        yield path
+    yield ""
+
+
+def _path_ends(path: str) -> list[str]:
+    """Return `a/b/c.md`, `b/c.md` and `c.md` for `a/b/c.md`. Any of them will do in a link."""
+    parts = path.split("/")
+    return ["/".join(parts[start:]) for start in range(len(parts))]

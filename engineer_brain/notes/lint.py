@@ -3,65 +3,45 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import date, datetime
-from difflib import get_close_matches
-from functools import cached_property
-from typing import Literal
 
 from engineer_brain.core.clock import local_day
 from engineer_brain.core.settings.schema import Settings
-from engineer_brain.core.text.escaping import one_line
+from engineer_brain.core.text.personal_numbers import find_personal_numbers
 from engineer_brain.core.text.secret_scan import find_secrets
-from engineer_brain.core.text.wording import listing, shorten
-from engineer_brain.notes.folder import Notebook, NoteSource, not_retired
+from engineer_brain.core.text.wording import shorten
+from engineer_brain.notes.folder import FolderListing, Notebook, NoteSource
 from engineer_brain.notes.inbox import INBOX
 from engineer_brain.notes.inbox.journal import is_still_shown, undated_notice
 from engineer_brain.notes.inbox.lines import read_lines
-from engineer_brain.notes.link_resolver import LinkResolver
 from engineer_brain.notes.links import name_key
+from engineer_brain.notes.lint_finding import LintFinding, field_line, make_finding
+from engineer_brain.notes.lint_links import LinkChecker
 from engineer_brain.notes.note import Note, NoteProblem
 
-Level = Literal["problem", "advice"]
-
-_PROBLEM_RULES = ("secret", "unreadable", "front_matter", "duplicate_id", "broken_link")
 _WORD = re.compile(r"[\u2e80-\u9fff\uac00-\ud7af]{1,2}|[^\W\u2e80-\u9fff\uac00-\ud7af]+")
 _FEWEST_WORDS = 3
-_MOST_GUESSES = 20  # each compares one name with all the others
 
 
-@dataclass(frozen=True)
-class LintFinding:
-    path: str
-    """The path from the notes folder."""
-    line: int
-    rule: str
-    level: Level
-    message: str
-    fix: str
-
-
-def make_finding(path: str, line: int, rule: str, message: str, fix: str) -> LintFinding:
-    level: Level = "problem" if rule in _PROBLEM_RULES else "advice"
-    return LintFinding(one_line(path), line, rule, level, one_line(message), one_line(fix))
-
-
-def lint_sources(sources: list[NoteSource], settings: Settings, now: datetime) -> list[LintFinding]:
+def lint_sources(
+    sources: list[NoteSource], files: FolderListing, settings: Settings, now: datetime
+) -> list[LintFinding]:
     """Return all findings, problems first. Nothing else is said of a line with a secret, since that might quote it."""
     notes = [source for source in sources if source.note.path != INBOX]
-    link_checker = _LinkChecker(Notebook([source.note for source in notes]))
+    link_checker = LinkChecker(Notebook([source.note for source in notes], listing=files))
     findings = list(_duplicate_ids(notes))
     secrets: list[LintFinding] = []
     for source in sources:
         note = source.note
-        secrets += _secrets(source)
+        secrets += secret_findings(source)
         for problem in note.problems:
             findings.append(_front_matter_finding(note, problem))
         if note.path == INBOX:
             findings += _inbox_findings(source, settings, now)
         elif note.status != "retired":
             findings += link_checker.check(source)
-            findings += _too_short(note)
+            if not files.is_in_logseq(note.path):  # which makes an empty page for each day
+                findings += _too_short(note)
             findings += _undated_facts(note)
             findings += _staleness(source, settings, now.date())
     secret_lines = {(secret.path, secret.line) for secret in secrets}
@@ -69,24 +49,19 @@ def lint_sources(sources: list[NoteSource], settings: Settings, now: datetime) -
     return sorted(secrets + shown, key=lambda finding: (finding.level != "problem", finding.path, finding.line))
 
 
-def _secrets(source: NoteSource) -> Iterator[LintFinding]:
+def secret_findings(source: NoteSource) -> Iterator[LintFinding]:
+    """Yield a finding for each credential, card number and identity number. None quotes it."""
     fix = "Take it out, or say where it is kept. If it is real and others have seen it, replace it."
     for secret in find_secrets(source.text):
         yield make_finding(source.note.path, secret.line, "secret", f"This looks like {secret.kind}.", fix)
+    fix = "Take it out, or say where it is kept: assistants can read your notes."
+    for number in find_personal_numbers(source.text):
+        yield make_finding(source.note.path, number.line, "personal_number", f"This looks like {number.kind}.", fix)
 
 
 def _front_matter_finding(note: Note, problem: NoteProblem) -> LintFinding:
     message = problem.message[:1].upper() + problem.message[1:]
     return make_finding(note.path, problem.line, "front_matter", message, problem.fix)
-
-
-def _field_line(source: NoteSource, key: str) -> int | None:
-    """Return the line on which the front matter has this field, or None."""
-    front_matter = source.text.split("\n", source.note.body_line - 1)[:-1]
-    for number, row in enumerate(front_matter, 1):
-        if row.casefold().startswith(f"{key}:"):
-            return number
-    return None
 
 
 def _duplicate_ids(sources: list[NoteSource]) -> Iterator[LintFinding]:
@@ -98,63 +73,11 @@ def _duplicate_ids(sources: list[NoteSource]) -> Iterator[LintFinding]:
     for group in by_id.values():
         if len(group) == 1:
             continue
-        first, *others = sorted(group, key=lambda source: _field_line(source, "id") is not None)
+        first, *others = sorted(group, key=lambda source: field_line(source, "id") is not None)
         for source in others:
-            if line := _field_line(source, "id"):
+            if line := field_line(source, "id"):
                 message = f"The id '{shorten(source.note.id, 60)}' is also that of {first.note.path}."
                 yield make_finding(source.note.path, line, "duplicate_id", message, "Give one of them another id.")
-
-
-class _LinkChecker:
-    """Finds links that are broken, are ambiguous or lead to a retired note."""
-
-    def __init__(self, notebook: Notebook) -> None:
-        self._notebook = notebook
-        self._resolver = LinkResolver(notebook)
-        self._guesses: dict[str, str] = {}
-
-    def check(self, source: NoteSource) -> Iterator[LintFinding]:
-        note = source.note
-        if note.successor and not self._resolver.resolve(note.successor):
-            yield self._broken(note.path, _field_line(source, "superseded_by") or 1, note.successor)
-        for link, targets in self._resolver.links(note):
-            name = shorten(link.target, 80)
-            if not targets:
-                yield self._broken(note.path, link.line, link.target)
-            elif len(targets) > 1:
-                message = f"'{name}' can mean {listing([targets[0].path, targets[1].path])}."
-                yield make_finding(note.path, link.line, "ambiguous_link", message, "Link to its path.")
-            elif targets[0].status == "retired":
-                message = f"'{name}' leads to {targets[0].path}, which is retired."
-                fix = "Link to what replaced it, or remove the link."
-                yield make_finding(note.path, link.line, "retired_link", message, fix)
-
-    def _broken(self, path: str, line: int, name: str) -> LintFinding:
-        key = name_key(name)
-        if key not in self._guesses and len(self._guesses) < _MOST_GUESSES:
-            self._guesses[key] = self._guess(key)
-        fix = f"{self._guesses.get(key, '')}Correct the link, or write that note."
-        return make_finding(path, line, "broken_link", f"There is no note '{shorten(name, 80)}'.", fix)
-
-    def _guess(self, key: str) -> str:
-        """Return "Did you mean ...? " for the note whose name is closest to `key`, or "" if none is close."""
-        stem = key.rpartition("/")[2][:80]
-        candidates = [name for name in self._id_by_name if name[:1] == stem[:1] and abs(len(name) - len(stem)) <= 3]
-        close = get_close_matches(stem, candidates[:2000], 1, 0.75)
-        if not close:
-            return ""
-        note_id = self._id_by_name[close[0]]
-        if find_secrets(note_id):
-            return ""
-        return f"Did you mean '{note_id}'? "
-
-    @cached_property
-    def _id_by_name(self) -> dict[str, str]:
-        ids = {}
-        for note in not_retired(self._notebook.notes):
-            for name in sorted(note.names):
-                ids[name] = note.id
-        return ids
 
 
 def _too_short(note: Note) -> Iterator[LintFinding]:
@@ -179,13 +102,13 @@ def _staleness(source: NoteSource, settings: Settings, today: date) -> Iterator[
     if note.status == "draft":
         last = _last_change(source)
         if (today - last).days >= settings.thresholds.recent_days:
-            line = _field_line(source, "status") or 1
+            line = field_line(source, "status") or 1
             message = f"This draft has waited since {last}."
             yield make_finding(note.path, line, "stale", message, "Decide on it: `review list`.")
     elif note.status == "active" and note.kind in ("project", "person"):
         last = _last_change(source)
         if (today - last).days >= settings.thresholds.dormant_days:
-            line = _field_line(source, "updated") or _field_line(source, "created") or 1
+            line = field_line(source, "updated") or field_line(source, "created") or 1
             fix = f"If it still holds, set `updated: {today}`. If not, retire it with `forget`."
             yield make_finding(note.path, line, "stale", f"This {note.kind} note was last updated on {last}.", fix)
 

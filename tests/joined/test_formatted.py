@@ -12,7 +12,7 @@ from engineer_brain.core.text.markdown import comparison_key
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.delivery.library import read_library
 from engineer_brain.delivery.team_digest import read_team_digest
-from engineer_brain.notes.folder import NoteSource
+from engineer_brain.notes.folder import FolderListing, NoteSource
 from engineer_brain.notes.lint import lint_sources
 from engineer_brain.notes.note import parse_note
 from engineer_brain.operations.deliver import deliver
@@ -113,7 +113,7 @@ def test_a_note_after_a_formatter():
     note, run = parse_note("a.md", text), begin(as_of=NOW)
     assert (note.title, note.superseded_by) == ("A _title", "new")
     assert [(link.target, link.line) for link in note.links] == [("One", 8), ("Two words", 8), ("Three", 9)]
-    flaws = lint_sources([NoteSource(note, text, 0)], run.settings, run.as_of)
+    flaws = lint_sources([NoteSource(note, text, 0)], FolderListing(), run.settings, run.as_of)
     assert [(each.line, each.message[:12]) for each in flaws if each.rule == "undated"] == [(14, "'03/04/2026'")]
 
 

@@ -38,7 +38,12 @@ def test_a_full_note():
         ("api", "queues"),
         date(2026, 3, 11),
     )
-    assert [(link.target, link.line) for link in note.links] == [("Payments", 10), ("Queue", 10), ("plans/q 3.md", 10)]
+    assert [(link.target, link.line) for link in note.links] == [
+        ("Payments", 10),
+        ("Queue", 10),
+        ("plans/q 3.md", 10),
+        ("chart.png", 15),
+    ]
     assert [(fact.value, fact.status, fact.source, fact.line) for fact in note.facts] == [
         ("3", "superseded", "PAY-7", 19),
         ("5 | 6", "accepted", None, 20),

@@ -1,11 +1,17 @@
 """`notes lint`: what is wrong with the notes."""
 
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 from engineer_brain.core.errors import Notice
-from engineer_brain.notes.folder import read_sources
-from engineer_brain.notes.lint import LintFinding, lint_sources, make_finding
+from engineer_brain.core.text.escaping import one_line
+from engineer_brain.notes.folder import list_folder, read_sources
+from engineer_brain.notes.lint import lint_sources, secret_findings
+from engineer_brain.notes.lint_finding import LintFinding, make_finding
 from engineer_brain.operations.run import Run
+
+_OTHER_NOTE_SUFFIXES = (".org", ".rst", ".adoc", ".mdx", ".mdown", ".qmd", ".rmd", ".rtf", ".docx", ".odt", ".enex")
+"""People write notes in these too, unlike in other attachments, and would expect `recall` to find them."""
 
 
 @dataclass(frozen=True)
@@ -16,14 +22,36 @@ class LintReport:
     findings: list[LintFinding]
     """What was found: problems first, then advice."""
     warnings: list[Notice]
+    excluded: int = 0
+    """How many more files are templates or the like, and were checked only for secrets."""
 
 
 def lint_notes(run: Run) -> LintReport:
     warnings: list[Notice] = []
-    sources, unreadable = read_sources(run.workspace, warnings)
+    files = list_folder(run.workspace.notes, warnings)
+    warnings += _skipped_warnings(files.attachments)
+    sources, unreadable = read_sources(run.workspace, files.notes)
     findings = []
     for path, notice in unreadable.items():
         findings.append(make_finding(path, 1, "unreadable", notice.message, notice.fix))
-    findings += lint_sources(sources, run.settings, run.as_of.replace(tzinfo=None))
+    templates, _ = read_sources(run.workspace, files.excluded)
+    for template in templates:
+        findings += secret_findings(template)
+    findings += lint_sources(sources, files, run.settings, run.as_of.replace(tzinfo=None))
+    findings.sort(key=lambda finding: finding.level != "problem")
     problems = sum(finding.level == "problem" for finding in findings)
-    return LintReport(str(run.workspace.notes), len(sources) + len(unreadable), problems, findings, warnings)
+    return LintReport(str(run.workspace.notes), len(files.notes), problems, findings, warnings, len(templates))
+
+
+def _skipped_warnings(attachments: list[str]) -> list[Notice]:
+    """Return a warning for each format in which there are notes that cannot be read."""
+    by_suffix: dict[str, list[str]] = {}
+    for path in sorted(attachments):
+        if path.lower().endswith(_OTHER_NOTE_SUFFIXES):
+            by_suffix.setdefault(PurePosixPath(path).suffix.lower(), []).append(path)
+    warnings = []
+    for suffix, (first, *others) in by_suffix.items():
+        skipped = f"and {len(others):,} more like it were" if others else "was"
+        message = f"notes/{one_line(first)} {skipped} skipped: {suffix} files are neither checked nor searched."
+        warnings.append(Notice("notes", message, "To make a note of one, save it as Markdown."))
+    return warnings
