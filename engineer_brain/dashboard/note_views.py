@@ -17,7 +17,6 @@ from engineer_brain.notes.folder import Notebook
 from engineer_brain.notes.inbox import INBOX
 from engineer_brain.notes.inbox.kinds import CaptureKind
 from engineer_brain.notes.link_resolver import LinkResolver
-from engineer_brain.notes.links import read_links
 from engineer_brain.operations.notes import capture, review
 from engineer_brain.operations.notes.browse import list_notes, show_note
 from engineer_brain.operations.notes.graph import note_graph
@@ -108,9 +107,7 @@ def _link_resolver(run: Run, path: str) -> Resolve:
     resolver = cache(lambda: LinkResolver(Notebook.read(run.workspace)))
 
     def resolve(written: str) -> str | None:
-        for link in read_links(written, 1, path):
-            for note in resolver().resolve(link.target):
-                return f"#/{route('notes', note=note.path)}"
-        return None
+        note = resolver().follow_written(written, path)
+        return f"#/{route('notes', note=note.path)}" if note else None
 
     return resolve

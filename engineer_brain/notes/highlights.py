@@ -12,7 +12,7 @@ from engineer_brain.core.text.escaping import one_line
 from engineer_brain.core.text.secret_scan import find_secrets
 from engineer_brain.core.text.wording import shorten
 from engineer_brain.core.workspace import Workspace
-from engineer_brain.notes.folder import NoteFile, note_files, read_note
+from engineer_brain.notes.folder import NoteFile, read_note, stat_notes
 from engineer_brain.notes.inbox import INBOX
 from engineer_brain.notes.inbox.journal import undated_notice
 from engineer_brain.notes.inbox.lines import CapturedLine, filed_lines, read_lines
@@ -45,7 +45,7 @@ def read_highlights(
     """
     warnings: list[Notice] = []
     found = []
-    for file in sorted(note_files(workspace, warnings)):
+    for file in map(NoteFile._make, sorted(stat_notes(workspace, warnings))):
         note = read_note(workspace, file, warnings)
         if note and note.is_live:
             found += _highlights_in(note, file, kinds, warnings)

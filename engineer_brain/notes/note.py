@@ -14,7 +14,8 @@ from engineer_brain.core.text.front_matter import FrontMatterError, MarkdownDocu
 from engineer_brain.core.text.markdown import fix_block_markers, unescaped
 from engineer_brain.core.text.wording import did_you_mean
 from engineer_brain.notes.facts import Fact, read_facts
-from engineer_brain.notes.links import NoteLink, name_key, read_links
+from engineer_brain.notes.links import NoteLink, name_key, read_links, read_property_links
+from engineer_brain.notes.logseq import page_name, page_properties
 
 NoteKind = Literal[
     "learning", "decision", "project", "person", "win", "preference", "question", "meeting", "organisation"
@@ -60,6 +61,8 @@ class Note:
     """Set on a draft that an assistant wrote, until the user decides on it."""
     problems: tuple[NoteProblem, ...] = ()
     """What could not be understood. The rest of the note still holds."""
+    front_matter: str = ""
+    """All that stands before the body."""
 
     @cached_property
     def facts(self) -> list[Fact]:
@@ -67,7 +70,7 @@ class Note:
 
     @cached_property
     def links(self) -> list[NoteLink]:
-        return read_links(self.body, self.body_line, self.path)
+        return read_property_links(self.front_matter, self.path) + read_links(self.body, self.body_line, self.path)
 
     @property
     def warnings(self) -> list[Notice]:
@@ -95,7 +98,8 @@ class Note:
     @property
     def names(self) -> set[str]:
         """The keys by which a link or a command finds it."""
-        return set(map(name_key, (self.path, PurePosixPath(self.path).stem, self.id, self.title, *self.aliases)))
+        stem = PurePosixPath(self.path).stem
+        return set(map(name_key, {self.path, stem, page_name(stem), self.id, self.title, *self.aliases}))
 
 
 def status_on(day: date, status: NoteStatus, until: date | None) -> NoteStatus:
@@ -123,7 +127,7 @@ def parse_note(path: str, text: str) -> Note:
         body_line=page.body_line,
         kind=(fields.text("kind") or PLAIN).casefold(),
         status=fields.status(),
-        aliases=fields.words("aliases"),
+        aliases=fields.words("aliases") + fields.words("alias"),
         tags=tuple(tag.lstrip("#") for tag in fields.words("tags")),
         source=fields.text("source"),
         created=fields.day("created") or fields.day("date"),
@@ -132,6 +136,7 @@ def parse_note(path: str, text: str) -> Note:
         until=fields.day("until"),
         drafted_by=fields.text("drafted_by"),
         problems=tuple(problems),
+        front_matter=text[: len(text) - len(page.body)],
     )
 
 
@@ -148,13 +153,17 @@ class _FrontMatter:
     def __init__(self, page: MarkdownDocument, problems: list[NoteProblem]) -> None:
         self._page = page
         self._problems = problems
-        self._spellings = {field_key(key): key for key in page.fields}
+        self._fields = page_properties(page.body) | page.fields
+        self._spellings = {field_key(key): key for key in self._fields}
 
     def text(self, key: str) -> str | None:
+        """Return a value as text. Of a list, which Obsidian makes of any property, the first item counts."""
         value = self._value(key)
+        while isinstance(value, list):
+            value = value[0] if value else None
         if value is None:
             return None
-        if isinstance(value, list | dict):
+        if isinstance(value, dict):
             self._report(key, "should be one piece of text", "Put it in double quotes.")
             return None
         return one_line(str(value)) or None
@@ -174,13 +183,13 @@ class _FrontMatter:
         text = self.text(key)
         if not text:
             return None
-        day = read_day(text)
+        day = read_day(text.strip("[]"))
         if not day:
             self._report(key, "is not one clear date", "Write it as 2026-03-11.")
         return day
 
     def status(self) -> NoteStatus:
-        word = (self.text("status") or "active").casefold()
+        word = (self.text("status") or "active").strip("[]").casefold()
         known: tuple[NoteStatus, ...] = get_args(NoteStatus)
         for status in known:
             if status == word:
@@ -190,7 +199,7 @@ class _FrontMatter:
         return "active"
 
     def _value(self, key: str) -> object:
-        return self._page.fields.get(self._spellings.get(key, key))
+        return self._fields.get(self._spellings.get(key, key))
 
     def _report(self, key: str, problem: str, fix: str) -> None:
         line = self._page.lines[self._spellings[key]]
