@@ -104,4 +104,40 @@ VERBS = [
         shared=[WORKSPACE, JSON, STRICT, QUIET],
         tool=NoTool("It writes files among the user's notes."),
     ),
+    Verb(
+        "notes remote",
+        help="""Set the private git remote that carries your notes.
+
+        Without an address, it shows the one that is set. Each machine keeps its own.
+
+        $ engineer-brain notes remote git@example.com:me/brain.git
+        """,
+        operation="notes.remote:set_remote",
+        template="notes/remote.txt.j2",
+        shared=[WORKSPACE, JSON, STRICT, QUIET],
+        tool=NoTool("Only the user says where their notes go."),
+    ),
+    Verb(
+        "notes push",
+        help="""Send your notes to the remote, after merging what it has.
+
+        Attachments, the inbox, the library, highlights.toml and your own parts of BRAIN.md go too. A file that holds
+        a secret is held back.
+        """,
+        operation="notes.remote:push",
+        template="notes/exchange.txt.j2",
+        shared=[WORKSPACE, JSON, STRICT, QUIET],
+        tool=NoTool("It sends the user's notes off this machine."),
+    ),
+    Verb(
+        "notes pull",
+        help="""Merge what your other machines have pushed.
+
+        A conflict keeps both texts. `restore` brings back a file as it was before.
+        """,
+        operation="notes.remote:pull",
+        template="notes/exchange.txt.j2",
+        shared=[WORKSPACE, JSON, STRICT, QUIET],
+        tool=NoTool("It changes the user's notes, with their git credentials."),
+    ),
 ]

@@ -1,0 +1,109 @@
+"""The remote's address. It is kept in the user's config folder, so that no file in a clone can set it."""
+
+import hashlib
+import json
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from engineer_brain.connections.addresses import is_loopback
+from engineer_brain.core.errors import InputError
+from engineer_brain.core.storage.files import remove_file, write_private
+from engineer_brain.core.storage.versioned import read_versioned_json
+from engineer_brain.core.workspace import Workspace, user_config_folder
+
+FORMAT = 1
+_LONGEST = 2000
+_SCP_LIKE = re.compile(r"(?:\w[\w.+-]*@)?(?:\w[\w.-]+|\[[0-9a-fA-F:]+\]):(?!:)[^@]+")
+_FIX = "Give one such as git@example.com:me/brain.git, https://example.com/me/brain.git, or a bare repository's path."
+
+
+@dataclass(frozen=True)
+class Address:
+    """Where a remote is. As text, it has no password."""
+
+    url: str = field(repr=False)
+
+    @classmethod
+    def parse(cls, text: str) -> "Address":
+        """Return the address, or raise `InputError` without quoting it. A folder's path is made absolute."""
+        text = text.strip()
+        if not text or len(text) > _LONGEST or not text.isprintable() or text.startswith("-"):
+            raise InputError("That is not the address of a git repository.", _FIX)
+        if "://" in text:
+            _check_url(text)
+            return cls(text)
+        if _SCP_LIKE.fullmatch(text):
+            return cls(text)
+        folder = os.path.realpath(os.path.expanduser(text))  # noqa: PTH111 - keeps an unknown ~user as it is
+        if not os.path.isdir(folder):  # noqa: PTH112 - unlike Path.is_dir, never raises
+            raise InputError("That is neither the address of a git repository nor a folder.", _FIX)
+        return cls(folder)
+
+    def __str__(self) -> str:
+        return self.redact(self.url)
+
+    @property
+    def protocols(self) -> str:
+        """The protocols that git may use, also after a redirect or an `insteadOf` of the user's."""
+        if self.url.startswith("http://"):
+            return "http:https:ssh:file"
+        return "https:ssh:file"
+
+    def redact(self, text: str) -> str:
+        """Return `text` without this address's password. Over HTTP, a user name that stands alone is a token."""
+        if "://" not in self.url:
+            return text
+        parts = urlsplit(self.url)
+        secret = parts.password
+        if not secret and parts.scheme != "ssh":
+            secret = parts.username
+        if not secret:
+            return text
+        for spelling in (secret, unquote(secret)):
+            text = re.sub(rf"(?<!\w){re.escape(spelling)}(?!\w)", "***", text)
+        return text
+
+
+def load_address(workspace: Workspace) -> Address | None:
+    """Return the workspace's remote on this machine, or None if it has none."""
+    fix = "Set it again with `engineer-brain notes remote URL`."
+    return read_versioned_json(_file_of(workspace), FORMAT, lambda fields: Address(fields["address"].strip()), fix)
+
+
+def save_address(workspace: Workspace, address: Address) -> None:
+    fields = {"format": FORMAT, "workspace": str(workspace.root), "address": address.url}
+    write_private(_file_of(workspace), json.dumps(fields, indent=2).encode() + b"\n")
+
+
+def remove_address(workspace: Workspace) -> None:
+    remove_file(_file_of(workspace))
+
+
+def workspace_key(workspace: Workspace) -> str:
+    """Return the name under which this machine keeps the workspace's address, and its copy of the remote."""
+    return hashlib.sha256(os.fsencode(workspace.root)).hexdigest()[:16]
+
+
+def _file_of(workspace: Workspace) -> Path:
+    return user_config_folder() / "remotes" / f"{workspace_key(workspace)}.json"
+
+
+def _check_url(url: str) -> None:
+    """Raise `InputError` unless the URL is well formed, and is encrypted or leads to this machine."""
+    if url.startswith("file://"):
+        return
+    malformed = InputError("That address is malformed.", f"Percent-encode any / ? # or @ in a password. {_FIX}")
+    try:
+        parts = urlsplit(url)
+        port = parts.port
+    except ValueError:
+        raise malformed from None
+    host = parts.hostname or ""
+    if not host or host.startswith("-") or port == 0 or re.search(r"[?#\\ ]|@.*@", url) or "@" in parts.path:
+        raise malformed
+    if url.startswith(("https://", "ssh://")) or (url.startswith("http://") and is_loopback(host)):
+        return
+    raise InputError("Notes travel only over SSH or HTTPS. Plain HTTP is for this machine alone.", _FIX)

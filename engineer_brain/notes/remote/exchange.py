@@ -1,0 +1,196 @@
+"""One pull or push.
+
+`remote.json` says which commit was last merged, and which blob each file then had. It is saved after the files, so a
+run that is killed is simply repeated. It lies with the files, so a workspace that is made anew deletes nothing.
+"""
+
+import codecs
+import json
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from engineer_brain.core.errors import Notice, RefusedError
+from engineer_brain.core.storage.files import decode_for_display, write_bytes
+from engineer_brain.core.storage.versioned import read_versioned_json
+from engineer_brain.core.text.secret_scan import find_secrets
+from engineer_brain.core.workspace import Workspace
+from engineer_brain.notes.remote.address import Address
+from engineer_brain.notes.remote.apply import apply_plan
+from engineer_brain.notes.remote.brain_text import BRAIN
+from engineer_brain.notes.remote.carried import blob_id, is_carried, is_text
+from engineer_brain.notes.remote.mirror import EXECUTABLE_MODE, PLAIN_MODE, Mirror, Snapshot, Upload
+from engineer_brain.notes.remote.plan import Conflict, Outcome, Plan, Planner
+
+FORMAT = 1
+_PUSH_ATTEMPTS = 3
+_OBJECT_ID = re.compile(r"[0-9a-f]{40}")
+
+Action = Literal["added", "changed", "removed"]
+
+
+@dataclass(frozen=True)
+class MovedFile:
+    path: str
+    """The path from `.engineer-brain/`."""
+    action: Action
+    undo: str | None = None
+    """For a file that a pull changed or removed, the version that holds what it said, for `restore`."""
+
+
+@dataclass
+class Exchange:
+    """What moved, or in a dry run would move."""
+
+    received: list[MovedFile] = field(default_factory=list)
+    sent: list[MovedFile] = field(default_factory=list)
+    conflicts: list[Conflict] = field(default_factory=list)
+    warnings: list[Notice] = field(default_factory=list)
+
+
+class _Base(NamedTuple):
+    """What this machine and the remote last had in common."""
+
+    commit: str | None
+    blobs: dict[str, str]
+
+
+def exchange(workspace: Workspace, address: Address, result: Exchange, *, send: bool, dry_run: bool) -> None:
+    """Merge the remote's changes into this machine's files and, with `send`, push the outcome.
+
+    `result` is filled in on the way, so it tells what was received even if the push then fails. The workspace's lock
+    is not held while the network is waited for.
+    """
+    mirror = Mirror(workspace, address)
+    with mirror.opened():
+        remote = mirror.fetch(with_history=_read_base(workspace).commit is not None)
+        for attempts_left in reversed(range(_PUSH_ATTEMPTS)):
+            plan = _receive(workspace, mirror, remote, result, dry_run)
+            uploads = _uploads(workspace, plan, remote, result) if send else {}
+            try:
+                if uploads and not dry_run:
+                    _send(workspace, mirror, remote, uploads)
+            except RefusedError:
+                newer = mirror.fetch(with_history=True)
+                if newer.commit == remote.commit or not attempts_left:
+                    raise
+                remote = newer  # another machine pushed first
+                continue
+            for path, upload in uploads.items():
+                result.sent.append(MovedFile(path, _action(path in remote.entries, upload is not None)))
+            return
+
+
+def _receive(workspace: Workspace, mirror: Mirror, remote: Snapshot, result: Exchange, dry_run: bool) -> Plan:
+    with workspace.lock(dry_run=dry_run):
+        base = _read_base(workspace)
+        if base.commit and base.commit != remote.commit and not (remote.commit and mirror.continues(base.commit)):
+            message = "The remote is a new one, or its history was rewritten."
+            result.warnings.append(
+                Notice.harmless("remote", message, "both sides' files are kept, as at a first pull.")
+            )
+            base = _Base(None, {})
+        plan = Planner(workspace, mirror, remote, base.blobs).plan()
+        undo = {}
+        if not dry_run:
+            undo = apply_plan(workspace, plan, remote)
+            _save_base(workspace, _base_after_pull(base, remote, plan))
+    plan.outcomes = [outcome for outcome in plan.outcomes if outcome.path not in plan.skipped]
+    for outcome in plan.outcomes:
+        if outcome.to_write != outcome.on_disk:
+            action = _action(outcome.on_disk is not None, outcome.to_write is not None)
+            result.received.append(MovedFile(outcome.path, action, undo.get(outcome.path)))
+        if outcome.conflict:
+            result.conflicts.append(outcome.conflict)
+    result.warnings += plan.warnings
+    return plan
+
+
+def _base_after_pull(base: _Base, remote: Snapshot, plan: Plan) -> _Base:
+    """Return the remote as the new base. A file that was skipped keeps its old one, and so is merged another time."""
+    blobs = {}
+    for path, entry in remote.entries.items():
+        if is_carried(path) and path not in plan.skipped:
+            blobs[path] = entry.blob
+    for path in plan.skipped & base.blobs.keys():
+        blobs[path] = base.blobs[path]
+    return _Base(remote.commit, blobs)
+
+
+def _uploads(workspace: Workspace, plan: Plan, remote: Snapshot, result: Exchange) -> dict[str, Upload | None]:
+    """Return the files to push, with None for one to remove. One with a secret is held back, with a warning."""
+    uploads: dict[str, Upload | None] = {}
+    for outcome in plan.outcomes:
+        entry = remote.entries.get(outcome.path)
+        if outcome.travelling is None:
+            if entry:
+                uploads[outcome.path] = None
+        elif entry and entry.blob == blob_id(outcome.travelling):
+            continue
+        elif warning := _secret_warning(outcome):
+            result.warnings.append(warning)
+        else:
+            uploads[outcome.path] = Upload(outcome.travelling, _mode_of(workspace.folder / outcome.path))
+    return uploads
+
+
+def _secret_warning(outcome: Outcome) -> Notice | None:
+    """Return the warning for a file that holds a secret. Attachments are searched too, unless they are binary."""
+    data = outcome.travelling or b""
+    is_binary = b"\0" in data[:8000] and not data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    if is_binary and not is_text(outcome.path):
+        return None
+    secrets = find_secrets(decode_for_display(data))
+    if not secrets:
+        return None
+    place = outcome.path
+    if outcome.path != BRAIN:  # whose lines have other numbers without its blocks
+        place += f", line {secrets[0].line},"
+    message = f"{place} holds what looks like {secrets[0].kind}, so the file was held back."
+    return Notice("remote", message, "Take the secret out, or say where it is kept, and push again.")
+
+
+def _send(workspace: Workspace, mirror: Mirror, remote: Snapshot, uploads: dict[str, Upload | None]) -> None:
+    commit = mirror.send(remote, uploads)
+    with workspace.lock():
+        blobs = _read_base(workspace).blobs
+        for path, upload in uploads.items():
+            if upload is None:
+                blobs.pop(path, None)
+            else:
+                blobs[path] = blob_id(upload.data)
+        _save_base(workspace, _Base(commit, blobs))
+
+
+def _mode_of(file: Path) -> str:
+    is_executable = os.name == "posix" and not is_text(file.name) and os.access(file, os.X_OK)
+    return EXECUTABLE_MODE if is_executable else PLAIN_MODE
+
+
+def _action(existed: bool, exists: bool) -> Action:
+    if not exists:
+        return "removed"
+    return "changed" if existed else "added"
+
+
+def _base_file(workspace: Workspace) -> Path:
+    return workspace.folder / "remote.json"
+
+
+def _read_base(workspace: Workspace) -> _Base:
+    def build(fields: dict[str, Any]) -> _Base:
+        base = _Base(fields["commit"], fields["blobs"])
+        for object_id in (base.commit or "0" * 40, *base.blobs.values()):
+            if not _OBJECT_ID.fullmatch(object_id):
+                raise ValueError(object_id)
+        return base
+
+    fix = "Delete it. The next pull then keeps both sides' files, as a first one does."
+    return read_versioned_json(_base_file(workspace), FORMAT, build, fix) or _Base(None, {})
+
+
+def _save_base(workspace: Workspace, base: _Base) -> None:
+    text = json.dumps({"format": FORMAT, **base._asdict()}, indent=2, sort_keys=True)
+    write_bytes(_base_file(workspace), text.encode() + b"\n")
