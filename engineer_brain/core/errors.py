@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-NoticeCode = Literal["repo_unchecked", "no_action_needed", "likely_alias", "alias_adopted"]
+NoticeCode = Literal["repo_unchecked", "no_action_needed", "likely_alias", "alias_adopted", "secret_masked"]
 _NO_FIX = "None needed: "
 
 

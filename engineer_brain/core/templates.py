@@ -1,34 +1,22 @@
 """Renders the templates: the user's overrides where they work, and ours otherwise."""
 
-import threading
 from collections import Counter
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Callable, Collection, Hashable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 from engineer_brain.core.errors import Notice
 from engineer_brain.core.text import escaping, wording
+from engineer_brain.core.warnings import collect_warnings, warn, with_warnings
 from engineer_brain.core.workspace import Workspace
 
 if TYPE_CHECKING:
     from engineer_brain.core.template_engine import TemplateSandbox
 
 Function = TypeVar("Function", bound=Callable[..., object])
-Result = TypeVar("Result")
 
 TEMPLATE_FUNCTIONS: dict[str, Callable[..., object]] = {}
 """The functions that every template can call, by name."""
-
-
-class _Collector(threading.local):
-    """Where a thread's warnings go while it is inside `collect_template_warnings`."""
-
-    warnings: list[Notice] | None = None
-
-
-_collector = _Collector()
 
 
 def _most_common(items: Iterable[Hashable], limit: int | None = None) -> list[tuple[Hashable, int]]:
@@ -129,29 +117,10 @@ class Templates:
             self._warn(warning)
 
     def _warn(self, warning: Notice) -> None:
-        for warnings in (self.warnings, _collector.warnings):
-            if warnings is not None and warning not in warnings:
-                warnings.append(warning)
+        if warning not in self.warnings:
+            self.warnings.append(warning)
+        warn(warning)
 
 
-@contextmanager
-def collect_template_warnings() -> Iterator[list[Notice]]:
-    """Gather the warnings of every `Templates` that this thread uses inside the block. One command may make several."""
-    outer = _collector.warnings
-    _collector.warnings = []
-    try:
-        yield _collector.warnings
-    finally:
-        _collector.warnings = outer
-
-
-def with_template_warnings(result: Result, warnings: Iterable[Notice] | None = None) -> Result:
-    """Return an operation's result with `warnings` added to its own: by default, those collected so far."""
-    if warnings is None:
-        warnings = _collector.warnings or []
-    record: Any = result
-    added = [warning for warning in warnings if warning not in record.warnings]
-    if not added:
-        return result
-    extended: Result = replace(record, warnings=[*record.warnings, *added])
-    return extended
+collect_template_warnings = collect_warnings
+with_template_warnings = with_warnings

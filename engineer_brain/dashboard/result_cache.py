@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from engineer_brain.core.background import run_in_background
 from engineer_brain.core.errors import RefusedError
-from engineer_brain.core.templates import collect_template_warnings, with_template_warnings
+from engineer_brain.core.warnings import collect_warnings, with_warnings
 from engineer_brain.operations.run import Run
 from engineer_brain.operations.sync import sync
 from engineer_brain.reports.standup.record import Standup
@@ -88,7 +88,7 @@ class ResultCache:
             from engineer_brain.operations.survey import overview
 
             summary = overview(survey)
-            coverage = with_template_warnings(summary.coverage, survey.run.templates.warnings)
+            coverage = with_warnings(summary.coverage, survey.run.templates.warnings)
             return replace(summary, coverage=coverage)
 
         return self._cached("overview", work).result()
@@ -105,14 +105,14 @@ class ResultCache:
     def review(self, quarter: str) -> "Review":
         from engineer_brain.operations.quarterly import quarterly
 
-        return self._cached(f"review {quarter}", lambda run: _with_warnings(lambda: quarterly(run, quarter))).result()
+        return self._cached(f"review {quarter}", lambda run: _collecting(lambda: quarterly(run, quarter))).result()
 
     def _stop_if_closed(self, label: str, done: float) -> None:
         if self._closed:
             raise RefusedError("The dashboard has stopped.", "Start it again.")
 
     def _start_standup(self) -> Future[Standup]:
-        return self._cached("standup", lambda run: _with_warnings(lambda: sync(run)))
+        return self._cached("standup", lambda run: _collecting(lambda: sync(run)))
 
     def _cached(self, key: str, work: Callable[[Run], Result]) -> Future[Result]:
         """Return the future of the result under `key`, and start `work` for it unless it is there or under way."""
@@ -125,7 +125,7 @@ class ResultCache:
             return future
 
 
-def _with_warnings(operation: Callable[[], Result]) -> Result:
+def _collecting(operation: Callable[[], Result]) -> Result:
     """Return the operation's result, with a warning for each override that failed in it."""
-    with collect_template_warnings():
-        return with_template_warnings(operation())
+    with collect_warnings():
+        return with_warnings(operation())

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, get_args
 
 from markupsafe import Markup
 
-from engineer_brain.core.templates import Templates, with_template_warnings
+from engineer_brain.core.templates import Templates
 from engineer_brain.core.text.escaping import Style
+from engineer_brain.core.warnings import with_warnings
 from engineer_brain.dashboard.page import render
 from engineer_brain.dashboard.prose import as_html
 from engineer_brain.reports.standup.layout import render as render_standup
@@ -46,7 +47,7 @@ class Views:
         texts = {style: render_standup(standup, templates, style).strip() for style in get_args(Style)}
         repos = {item.repo for item in (*standup.done, *standup.planned, *standup.blockers) if item.repo}
         if self.live:  # a warning names paths, which stay out of an export
-            standup = with_template_warnings(standup, templates.warnings)
+            standup = with_warnings(standup, templates.warnings)
         return self.render("standup", it=standup, texts=texts, body=as_html(texts["markdown"], top=3, labels=repos))
 
     def history(self, overview: "Overview") -> Markup:
@@ -89,7 +90,7 @@ class Views:
 
         text = as_markdown(review, templates)
         if self.live:
-            review = with_template_warnings(review, templates.warnings)
+            review = with_warnings(review, templates.warnings)
         opening, mark, rest = text.partition("\n## ")
         return self.render(
             "review",

@@ -9,8 +9,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
 from engineer_brain.core.errors import InputError
 from engineer_brain.core.records.serialization import to_dict
-from engineer_brain.core.templates import collect_template_warnings, with_template_warnings
 from engineer_brain.core.text.wording import did_you_mean, excerpt
+from engineer_brain.core.warnings import collect_warnings, with_warnings
 from engineer_brain.mcp.budget import DEFAULT_BUDGET, SMALLEST_BUDGET, Document, fit
 from engineer_brain.operations.parameters import REQUIRED, Parameter
 from engineer_brain.operations.verbs import AsTool, Values, Verb, VerbContext
@@ -71,9 +71,9 @@ class Tool(Generic[Context]):
         """Check an assistant's arguments, run the tool, and return its reply within the budget."""
         arguments = self._check(given)
         values = {parameter.name: arguments[name] for name, parameter in self._parameters.items()}
-        with collect_template_warnings():
+        with collect_warnings():
             reply = self.function(context, **values)
-            document = to_dict(with_template_warnings(reply.record))
+            document = to_dict(with_warnings(reply.record))
         if reply.text is not None:
             document = {"text": reply.text, **document}
         return fit(document, arguments["budget"], self.offer.trim)

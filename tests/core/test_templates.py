@@ -7,7 +7,8 @@ from jinja2 import UndefinedError
 
 from engineer_brain.core import templates
 from engineer_brain.core.errors import InputError
-from engineer_brain.core.templates import Templates, collect_template_warnings, sandbox, template_function
+from engineer_brain.core.templates import Templates, sandbox, template_function
+from engineer_brain.core.warnings import collect_warnings
 from engineer_brain.core.workspace import Workspace
 
 BUILT_IN = {
@@ -140,7 +141,7 @@ def test_a_bug_of_ours_is_not_blamed_on_an_override(overriding):
 
 
 def test_the_warnings_of_several_instances_are_collected_once(overriding):
-    with collect_template_warnings() as warnings:
+    with collect_warnings() as warnings:
         for _ in range(2):
             overriding({"page.j2": "{% if %}"}).render("page.j2", name="api")
     assert len(warnings) == 1

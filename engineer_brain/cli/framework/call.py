@@ -9,7 +9,7 @@ from typing import Any, Literal, get_args, get_origin
 from engineer_brain.cli.framework.output import Output
 from engineer_brain.cli.framework.streams import on_terminal, read_stdin
 from engineer_brain.core.errors import InputError
-from engineer_brain.core.templates import collect_template_warnings
+from engineer_brain.core.warnings import collect_warnings
 from engineer_brain.core.workspace import find_workspace
 from engineer_brain.operations.parameters import WORKSPACE, Option, Parameter
 from engineer_brain.operations.run import Run, begin
@@ -47,8 +47,8 @@ class Call:
         return argument or option
 
     def execute(self, command: Callable[..., None], /, **arguments: object) -> None:
-        """Run a command for this call. What it prints carries a warning for each template override that failed."""
-        with collect_template_warnings():
+        """Run a command for this call. What it prints carries the warnings that were collected on the way."""
+        with collect_warnings():
             command(self, **arguments)
 
     def with_values(self, **changes: object) -> "Call":

@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Protocol, runtime_checkable
 from engineer_brain.cli.framework.streams import write_utf8
 from engineer_brain.core.errors import Notice
 from engineer_brain.core.progress import Progress, no_progress
-from engineer_brain.core.templates import Templates, with_template_warnings
+from engineer_brain.core.storage.shown_warnings import mark_as_shown
+from engineer_brain.core.templates import Templates
 from engineer_brain.core.text.escaping import one_line
+from engineer_brain.core.warnings import with_warnings
 
 if TYPE_CHECKING:
     from engineer_brain.operations.run import Run
@@ -42,7 +44,7 @@ class Output:
     def present(self, result: HasWarnings, as_text: Callable[[], str | None]) -> None:
         """Print a result and its warnings. It is printed as JSON with `--json`, or if `as_text` returns None."""
         text = None if self.as_json else as_text()
-        result = with_template_warnings(result)  # only now, since an override may fail while the text is made
+        result = with_warnings(result)  # only now, since an override may fail while the text is made
         omissions = result.omissions if text is not None and isinstance(result, HasOmissions) else []
         if text is None:
             from engineer_brain.core.records.serialization import to_json
@@ -76,6 +78,8 @@ def print_warning(notice: Notice) -> None:
         print(f"note: {one_line(notice.message)}\n  Nothing to do: {one_line(notice.reassurance)}", file=sys.stderr)
     else:
         print(f"warning: {one_line(notice.message)}\n  fix: {one_line(notice.fix)}", file=sys.stderr)
+    if notice.code == "secret_masked":
+        mark_as_shown(notice)
 
 
 @contextmanager

@@ -22,13 +22,14 @@ _PRIVATE_KEY = (
     r"(?:(?s:.{0,20000}?)-----END [A-Z0-9 ]{0,40}-----|[A-Za-z0-9+/=]*(?:\s+[A-Za-z0-9+/=]{40,})*)"
 )
 _STAND_IN = r"(?i)pass\W?word\D*"  # as in a URL that only shows the syntax
+_SHORTEST_TEXT = 10  # `://:abcd@h`
 _CHECKED_TOGETHER = 100
 _LONGEST_VALUE = 190  # `secret_scan` gives only the start of a longer one
 
 
 def mask_secrets(text: str) -> str:
     """Return `text` with `MASK` in place of each secret. Masking it again changes nothing."""
-    if not _may_hold_secret(text.encode(errors="replace")):
+    if len(text) < _SHORTEST_TEXT or not _may_hold_secret(text.encode(errors="replace")):
         return text
     if "PRIVATE KEY" in text:
         text = re.sub(_PRIVATE_KEY, MASK, text)

@@ -7,6 +7,7 @@ from engineer_brain.core.errors import Notice
 from engineer_brain.core.settings.schema import Settings
 from engineer_brain.core.text.commit_messages import read_version
 from engineer_brain.core.text.escaping import one_line
+from engineer_brain.core.text.masking import mask_secrets
 from engineer_brain.core.text.wording import listing
 from engineer_brain.sources.git.blobs import PLAIN_MODE, Blob, Limits, list_blobs, read_blobs, select_blobs
 from engineer_brain.sources.git.clone import Clone
@@ -56,7 +57,7 @@ def read_changelog_files(clone: Clone, settings: Settings, until: int) -> tuple[
         for release in _last_releases(refs.tags, until):
             blobs += _changelog_blobs(clone.git, release, *overwritten)
     readable, warnings = _within_limits(clone, list(dict.fromkeys(blobs)))
-    return [ChangelogFile(*file) for file in read_blobs(clone.git, readable)], warnings
+    return [ChangelogFile(path, mask_secrets(text)) for path, text in read_blobs(clone.git, readable)], warnings
 
 
 def _is_changelog(path: str, mode: str) -> bool:
