@@ -1,7 +1,6 @@
 """Edits `highlights.toml`. The user's comments, order and encoding stay, and each version goes into the history."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 import tomlkit
@@ -66,8 +65,7 @@ def edit_entry(workspace: Workspace, keys: Sequence[str], title: str, fields: Fi
     undo = None if before is None else history.keep_edits(path, before)
     after = file.rewritten(new)
     replace_bytes(path, before, after)
-    with suppress(RefusedError):  # the file is saved, and its next edit brings it into the history
-        history.record(path, after, f"highlight {excerpt(key)}")
+    history.record_written(path, after, f"highlight {excerpt(key)}")
     return Edit(key, annotation, changed=True, undo=undo)
 
 

@@ -116,7 +116,7 @@ def restore(
                     undo = history.keep_edits(path, current)
                 replace_bytes(path, current, data)
                 # It keeps its author, so that `update` still notices edits inside our blocks.
-                history.record(path, data, f"restored {version.id}", by_user=version.by_user)
+                history.record_written(path, data, f"restored {version.id}", by_user=version.by_user)
     delivery = Delivery()
     if path == run.workspace.brain:
         delivery = refresh_assistants(run, decode_for_display(data), dry_run=dry_run)

@@ -18,6 +18,7 @@ from urllib.parse import quote, unquote
 
 import pygit2
 
+from engineer_brain.brain.history.failures import explain_failure
 from engineer_brain.brain.history.index import FILE_LINE, VersionIndex, version_id
 from engineer_brain.brain.history.objects import (
     load_commit,
@@ -26,10 +27,10 @@ from engineer_brain.brain.history.objects import (
     store_blobs,
     store_object,
 )
-from engineer_brain.core.crash import fix_for_error_text
-from engineer_brain.core.errors import InputError, RefusedError
+from engineer_brain.core.errors import InputError, Notice, RefusedError
 from engineer_brain.core.storage.files import write_bytes
 from engineer_brain.core.storage.versioned import refuse_newer_format
+from engineer_brain.core.warnings import warn
 from engineer_brain.core.workspace import Workspace
 
 FORMAT = 1
@@ -91,6 +92,15 @@ class HistoryStore:
                 store_blobs(self._open(), [data])  # mends the blob, if it was lost or damaged
             return latest[0].id
         return self.record_all([FileContent(path, data, saved)], why, by_user=by_user)[0]
+
+    def record_written(self, path: Path, data: bytes, why: str, *, by_user: bool = False) -> str | None:
+        """Record a file that has just been written. If the history fails, warn and return None: the write stands."""
+        try:
+            return self.record(path, data, why, by_user=by_user)
+        except RefusedError as error:
+            message = f"{self._workspace.name_of(path)} was written, but no version of it was saved. {error.message}"
+            warn(Notice("history", message, error.fix))
+            return None
 
     def keep_edits(self, path: Path, data: bytes, saved: float | None = None) -> str:
         """Record a file as the user left it, before we write to it, and return that version's id."""
@@ -225,10 +235,7 @@ class HistoryStore:
         try:
             yield
         except (pygit2.GitError, OSError, KeyError, ValueError) as error:
-            folder = self._workspace.history
-            fix = "Check permissions and free space. If it is damaged, rename the folder, and a new history starts."
-            message = f"Cannot use the history in {folder}: {str(error).removeprefix(f'{folder}: ')}."
-            raise RefusedError(message, fix_for_error_text(str(error)) or fix) from error
+            raise explain_failure(self._workspace.history, error) from error
 
 
 def _retry_without_user_config(connect: Callable[[], pygit2.Repository]) -> pygit2.Repository:
