@@ -62,6 +62,7 @@ def demo(
     name, address = PEOPLE[ME]
     claim_folder(root)
     workspace = Workspace(root)
+    workspace.folder.mkdir(exist_ok=True)  # unannounced, since the result says where the demo is
     with workspace.lock():
         sample_warnings = rebuild_samples(root, workspace.cache / "demo", histories, moment.date(), progress)
         # An identity in the repositories' own configuration would make Sam the user in any workspace around them.

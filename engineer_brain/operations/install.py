@@ -1,6 +1,6 @@
 """`install` and `uninstall`: give the profile to assistants, and take it back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from engineer_brain.core.errors import InputError, Notice, RefusedError
@@ -90,7 +90,8 @@ def install(
 
     `hooks` adds or removes their hooks. With None, they stay as they are.
     """
-    workspace = run.workspace
+    workspace = Workspace(run.workspace.root)  # to install is to choose a workspace, even where another is missing
+    run = replace(run, workspace=workspace)
     known = load_platforms()
     our_files = read_ledger(workspace).created_files
     # A generator, so that the machine is searched only for `auto`.

@@ -43,7 +43,9 @@ class Index:
 
     def __init__(self, workspace: Workspace | None = None, access: Access = "read") -> None:
         self._path: Path | None = None
-        if workspace and (access == "create" or os.path.isdir(workspace.folder)):  # noqa: PTH112 - never raises
+        if workspace and access == "create":
+            workspace.create()
+        if workspace and workspace.exists:
             self._path = workspace.cache / "git.sqlite"
         self.is_writable = self._path is not None and access != "read"
         self._lock = threading.RLock()
