@@ -1,4 +1,7 @@
-"""The dashboard as one file that needs no server. It holds no notes, no inbox and no warnings, which name paths."""
+"""The dashboard as one file that needs no server.
+
+It holds no personal or hidden repository, no notes, no inbox and no warnings, which name paths.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -17,6 +20,7 @@ from engineer_brain.operations.claims import cite_claim, list_claims
 from engineer_brain.operations.run import Run
 from engineer_brain.operations.survey import overview, survey
 from engineer_brain.operations.without_notes import review_without_notes, standup_without_notes
+from engineer_brain.operations.without_private import names_any, survey_without_personal, with_hidden_as_personal
 
 MARK = b'<meta name="generator" content="engineer-brain dashboard export">'
 USUAL_QUARTERS = ("this", "last")
@@ -33,6 +37,7 @@ class ExportResult:
 def export(run: Run, path: Path, quarters: Sequence[str], *, anonymous: bool, sample: bool) -> ExportResult:
     """Write the dashboard to `path`, with a review of each of `quarters`. Review opens on the first."""
     before = _earlier_export(path)
+    run = with_hidden_as_personal(run)
     today = run.as_of.date()
     names = []
     for quarter in quarters or USUAL_QUARTERS:
@@ -63,8 +68,10 @@ def _earlier_export(path: Path) -> bytes | None:
 
 def _history_parts(run: Run, views: Views) -> tuple[dict[str, Markup], list[Notice]]:
     """Return Overview, Expertise and the evidence, each under its route, and the warnings of the scan."""
-    history = survey(run)
+    history = survey_without_personal(survey(run))
     summary = overview(history)
+    goals = [goal for goal in summary.goals if not names_any(goal.text, history.activity.personal)]
+    summary = replace(summary, goals=goals)
     claims = list_claims(history)
     if views.anonymous:
         standup = None
