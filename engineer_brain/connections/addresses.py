@@ -33,6 +33,16 @@ def checked_address(text: str, origin: str, *, allow_http: bool) -> str:
     return f"{parts.scheme}://{parts.netloc.lower()}{parts.path.rstrip('/')}"
 
 
+def site_of_webhook(address: str, origin: str) -> str:
+    """Return the scheme and host of an address that is a secret itself, or raise `InputError` if it is unfit."""
+    parts = _split_web_address(address) if "://" in address else None
+    if parts is None or "@" in parts.netloc or not parts.path.strip("/"):
+        raise InputError(f"{origin} is not a webhook's address.", "Copy the whole address again, from https:// on.")
+    if parts.scheme == "http" and not is_loopback(parts.hostname or ""):
+        raise InputError(f"{origin} is plain HTTP, so it would cross the network unencrypted.", "Use https://.")
+    return f"{parts.scheme}://{parts.netloc}"
+
+
 def _split_web_address(text: str) -> SplitResult | None:
     """Return the parts of an HTTP or HTTPS address, or None if it is not one. The scheme defaults to HTTPS."""
     if re.search(r"[\x00-\x20\x7f\\]", text):

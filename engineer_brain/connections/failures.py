@@ -59,6 +59,9 @@ def secret_forms(connection: Connection | None) -> list[str]:
     if not connection:
         return []
     forms = [connection.secret]
+    if connection.secret.startswith(connection.address):  # a webhook, whose path may be quoted alone
+        path = connection.secret.removeprefix(connection.address).rstrip("/")
+        forms += [path, path.rpartition("/")[2]]
     if email := connection.options.get("email"):
         forms.append(b64encode(f"{email}:{connection.secret}".encode(errors="replace")).decode())
     with suppress(ValueError, AttributeError):  # only an OAuth grant is a JSON object

@@ -5,7 +5,7 @@ a key that includes the address.
 """
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +25,7 @@ class StoredLogin:
     address: str
     account: str = ""
     options: dict[str, str] = field(default_factory=dict)
+    has_secret: bool = True
 
 
 def record_file(name: str) -> Path:
@@ -35,7 +36,12 @@ def read(name: str) -> StoredLogin | None:
     """Return the record of a login, or None if there is none. The keyring is not touched."""
 
     def build(record: dict[str, Any]) -> StoredLogin:
-        return StoredLogin(record["address"].strip(), str(record.get("account", "")), dict(record.get("options", {})))
+        return StoredLogin(
+            record["address"].strip(),
+            str(record.get("account", "")),
+            dict(record.get("options", {})),
+            bool(record.get("has_secret", True)),
+        )
 
     return read_versioned_json(record_file(name), FORMAT, build, f"Run `engineer-brain login {name}`.")
 
@@ -50,6 +56,8 @@ def read_unless_damaged(name: str) -> StoredLogin | None:
 
 def load_connection(name: str, stored: StoredLogin) -> Connection:
     """Return the connection of a stored login, with its secret. The keyring may block until it is unlocked."""
+    if not stored.has_secret:
+        return Connection(stored.address, "", stored.options)
     secret = credentials.load_secret(_secret_key(name, stored.address))
     if not secret:
         raise ServiceError(
@@ -60,20 +68,25 @@ def load_connection(name: str, stored: StoredLogin) -> Connection:
 
 
 def save(name: str, connection: Connection, account: str) -> Path | None:
-    """Store a login in place of any earlier one. Return the file that holds the secret, or None if the keyring does."""
+    """Store a login in place of any earlier one. Return the file that holds the secret, or None if no file does."""
     earlier = read_unless_damaged(name)
-    secret_file = credentials.save_secret(_secret_key(name, connection.address), connection.secret)
-    record = {"format": FORMAT, "address": connection.address, "account": account, "options": connection.options}
+    secret_file = None
+    if connection.secret:
+        secret_file = credentials.save_secret(_secret_key(name, connection.address), connection.secret)
+    stored = StoredLogin(connection.address, account, connection.options, bool(connection.secret))
+    record = {"format": FORMAT, **asdict(stored)}
     write_private(record_file(name), json.dumps(record, indent=2).encode())
-    if earlier and earlier.address != connection.address:
+    if earlier and (earlier.address != connection.address or not connection.secret):
         credentials.delete_secret(_secret_key(name, earlier.address))
     return secret_file
 
 
 def remove(name: str) -> bool:
-    """Delete a login, and return whether a secret was deleted with its record."""
+    """Delete a login, and return whether its secret, if it had one, went with its record."""
     stored = read_unless_damaged(name)
-    deleted = stored is not None and credentials.delete_secret(_secret_key(name, stored.address))
+    deleted = stored is not None
+    if stored and stored.has_secret:
+        deleted = credentials.delete_secret(_secret_key(name, stored.address))
     remove_file(record_file(name))
     return deleted
 

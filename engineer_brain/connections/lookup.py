@@ -8,10 +8,10 @@ import re
 from dataclasses import dataclass, field
 
 from engineer_brain.connections import gh, logins
-from engineer_brain.connections.addresses import checked_address
+from engineer_brain.connections.addresses import checked_address, site_of_webhook
 from engineer_brain.connections.connection import Connection
 from engineer_brain.core.errors import InputError, Notice
-from engineer_brain.core.services import SERVICES, ServiceSpec
+from engineer_brain.core.services import CONNECTABLE, Detail, ServiceSpec
 
 _ENTERPRISE_TOKEN_VARIABLES = ("GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN")
 _API_PATH = re.compile(r"(/api/v[34]|/api/graphql|/graphql)$")
@@ -29,14 +29,10 @@ class ConnectionLookup:
 
 def find_connection(name: str) -> ConnectionLookup:
     """Look up the connection to a service, with a warning if its environment variables are only half set."""
-    service = SERVICES[name]
+    service = CONNECTABLE[name]
     address = environment_address(service)
-    token_variable = _first_set(_token_variables(service, address))
-    email = _variable(service.email_variable or "")
-    if address and token_variable and (email or not needs_email(service, address)):
-        token = checked_token(_variable(token_variable), token_variable)
-        options = {"email": email} if email else {}
-        return ConnectionLookup(Connection(address, token, options), token_variable)
+    if from_environment := _from_environment(service, address):
+        return from_environment
 
     connection, origin = _from_login_or_gh(name, address)
     warnings = []
@@ -70,11 +66,37 @@ def checked_token(token: str, origin: str) -> str:
     return token
 
 
-def needs_email(service: ServiceSpec, address: str) -> bool:
-    """Return whether the token must come with its account's email, as on Jira Cloud."""
-    if not service.email_variable:
-        return False
-    return bool(re.match(r"https://([^/]+\.atlassian\.net|api\.atlassian\.com)(/|$)", address))
+def webhook_connection(address: str, origin: str) -> Connection:
+    """Return the connection to a webhook. Its whole address is the secret, and only its site may be shown."""
+    return Connection(site_of_webhook(address, origin), address)
+
+
+def missing_detail(service: ServiceSpec, address: str, value: str | None) -> Detail | None:
+    """Return the service's detail if `address` requires it and `value` is empty."""
+    if service.detail and not value and re.match(service.detail.needed_at, address):
+        return service.detail
+    return None
+
+
+def _from_environment(service: ServiceSpec, address: str | None) -> ConnectionLookup | None:
+    """Return the connection that the environment gives, or None unless all that it needs is set."""
+    token_variable = _first_set(_token_variables(service, address))
+    if token_variable and service.secret == "address":
+        return ConnectionLookup(webhook_connection(_variable(token_variable), token_variable), token_variable)
+    detail = _detail_value(service)
+    if not address or missing_detail(service, address, detail):
+        return None
+    options = {service.detail.name: detail} if service.detail and detail else {}
+    if token_variable:
+        token = checked_token(_variable(token_variable), token_variable)
+        return ConnectionLookup(Connection(address, token, options), token_variable)
+    if service.secret == "optional token":
+        return ConnectionLookup(Connection(address, "", options), _first_set(service.address_variables))
+    return None
+
+
+def _detail_value(service: ServiceSpec) -> str:
+    return _variable(service.detail.variable) if service.detail else ""
 
 
 def _from_login_or_gh(name: str, address: str | None) -> tuple[Connection | None, str | None]:
@@ -101,13 +123,16 @@ def _token_variables(service: ServiceSpec, address: str | None) -> tuple[str, ..
 def _half_set_variables(service: ServiceSpec, address: str | None, used: Connection | None) -> tuple[str, str] | None:
     """Return a variable that is set and the one that it lacks, for an environment that gave no connection."""
     token_variables = _token_variables(service, address)
+    detail_variable = service.detail.variable if service.detail else ""
     if token_variable := _first_set(token_variables):
         if address:
-            return token_variable, service.email_variable or ""
+            return token_variable, detail_variable
         return token_variable, service.address_variables[0]
     if address_variable := _first_set(service.address_variables):
         if address == service.default_address or (used and address == used.address):
             return None
+        if service.secret == "optional token":
+            return address_variable, detail_variable
         return address_variable, token_variables[0]
     enterprise_variable = _first_set(_ENTERPRISE_TOKEN_VARIABLES)
     if service.name == "github" and not used and enterprise_variable:

@@ -1,7 +1,8 @@
-"""The services. A new one is a module in `sources/services/`, an entry here and its tests."""
+"""What `login` connects. A new source is a module in `sources/services/`, an entry in `SERVICES` and its tests."""
 
+from collections import ChainMap
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from engineer_brain.core.errors import InputError
 from engineer_brain.core.text.wording import did_you_mean
@@ -11,6 +12,18 @@ Subject = Literal["pull_requests", "reviews", "review_requests", "releases", "ti
 _CODE_HOST_SUBJECTS: frozenset[Subject] = frozenset({"pull_requests", "reviews", "review_requests", "releases"})
 
 
+class Detail(NamedTuple):
+    """A value that a service needs beside its address and secret, such as Jira's email. It is no secret itself."""
+
+    name: str
+    """Its key in `Connection.options`, and its option of `login`."""
+    variable: str
+    missing: str
+    """The error for a login without it."""
+    needed_at: str = ""
+    """A pattern for the addresses that require it. By default, all do."""
+
+
 @dataclass(frozen=True)
 class ServiceSpec:
     """What is known of a service without loading its module: what it offers, and how to log in to it."""
@@ -18,14 +31,21 @@ class ServiceSpec:
     name: str
     title: str
     module: str
-    """The module that talks to it."""
-    subjects: frozenset[Subject]
+    """The module that talks to it. `login` calls its `whoami`."""
     guidance: str
     """How to get a credential. `{address}` is filled in."""
     default_address: str | None = None
     token_variables: tuple[str, ...] = ()
     address_variables: tuple[str, ...] = ()
-    email_variable: str | None = None
+    subjects: frozenset[Subject] = frozenset()
+    secret: Literal["token", "optional token", "address"] = "token"
+    """What its secret is. A webhook's is its whole address, which `token_variables` then hold."""
+    detail: Detail | None = None
+
+    @property
+    def secret_name(self) -> str:
+        """What messages call its secret."""
+        return "address" if self.secret == "address" else "token"
 
 
 SERVICES = {
@@ -65,7 +85,12 @@ SERVICES = {
             "Data Center: create a personal access token in your profile at {address}, and give no email.",
             token_variables=("JIRA_API_TOKEN",),
             address_variables=("JIRA_URL",),
-            email_variable="JIRA_EMAIL",
+            detail=Detail(
+                "email",
+                "JIRA_EMAIL",
+                "Jira Cloud needs the email of the token's account.",
+                needed_at=r"https://([^/]+\.atlassian\.net|api\.atlassian\.com)(/|$)",
+            ),
         ),
         ServiceSpec(
             name="linear",
@@ -90,6 +115,24 @@ SERVICES = {
         ),
     )
 }
+"""The sources of activity, which reports ask."""
+
+_OTHER_CONNECTIONS = {
+    service.name: service
+    for service in (
+        ServiceSpec(
+            name="slack",
+            title="Slack",
+            module="engineer_brain.connections.slack",
+            guidance="At https://api.slack.com/apps, create an app, switch on Incoming Webhooks, add one for your\n"
+            "channel, and copy its address. Whoever has that address can post there.",
+            token_variables=("SLACK_WEBHOOK_URL",),
+            secret="address",
+        ),
+    )
+}
+CONNECTABLE = ChainMap(_OTHER_CONNECTIONS, SERVICES)
+"""All that `login` takes: the sources, then the connections that are used only on request."""
 
 
 def _offering(subject: Subject) -> tuple[str, ...]:
@@ -106,7 +149,8 @@ def service_named(word: str) -> ServiceSpec:
     name = word.lower()
     if name == "calendar":
         name = "gcal"
-    if name not in SERVICES:
+    if name not in CONNECTABLE:
+        fix = f"{did_you_mean(word, CONNECTABLE)}Name {', '.join(CONNECTABLE)}."
         # The word is not repeated: it may be a token, pasted in the wrong place.
-        raise InputError("There is no such service.", f"{did_you_mean(word, SERVICES)}Name {', '.join(SERVICES)}.")
-    return SERVICES[name]
+        raise InputError("There is no such service.", fix)
+    return CONNECTABLE[name]

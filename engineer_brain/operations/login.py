@@ -13,11 +13,12 @@ from engineer_brain.connections.lookup import (
     checked_token,
     environment_address,
     find_connection,
-    needs_email,
+    missing_detail,
     service_address,
+    webhook_connection,
 )
 from engineer_brain.core.errors import BrainError, InputError, Notice
-from engineer_brain.core.services import SERVICES, ServiceSpec
+from engineer_brain.core.services import CONNECTABLE, SERVICES, ServiceSpec
 from engineer_brain.core.storage.files import remove_file, write_private
 from engineer_brain.core.text.escaping import one_line
 from engineer_brain.sources.services import last_answers
@@ -54,7 +55,7 @@ class Login:
     address: str
     account: str
     kept_in: str
-    """Where the token is stored: `keyring`, `gh` or a file's path."""
+    """Where the token is stored: `keyring`, `gh` or a file's path. Empty if there is no token."""
     warnings: list[Notice] = field(default_factory=list)
 
 
@@ -71,7 +72,7 @@ def list_connections() -> Connections:
     """List which services are connected, and where each token comes from. No service is contacted."""
     states: list[ServiceState] = []
     warnings: list[Notice] = []
-    for service in SERVICES.values():
+    for service in CONNECTABLE.values():
         try:
             lookup = find_connection(service.name)
         except BrainError as error:
@@ -104,14 +105,23 @@ def login_address(service: ServiceSpec, url: str | None, *, allow_http: bool = F
     return service.default_address
 
 
-def login(service: ServiceSpec, address: str, token: str, email: str | None = None) -> Login:
-    """Test a token against the service, then store it."""
-    if not email and needs_email(service, address):
-        raise InputError("Jira Cloud needs the email of the token's account.", "Give --email.")
-    if not token.strip():
+def login(service: ServiceSpec, address: str, token: str, detail: str | None = None) -> Login:
+    """Test a token against the service, then store it. `detail` is the value of the service's `Detail`."""
+    token = token.strip()
+    detail = (detail or "").strip()
+    if missing := missing_detail(service, address, detail):
+        raise InputError(missing.missing, f"Give --{missing.name}.")
+    if token:
+        checked_token(token, "The token")
+    elif service.secret != "optional token":
         raise InputError("The token is empty.", "Paste it at the prompt, or pipe it in with --token-stdin.")
-    options = {"email": email.strip()} if email else {}
-    return _verify_and_store(service, Connection(address, checked_token(token.strip(), "The token"), options))
+    options = {service.detail.name: detail} if service.detail and detail else {}
+    return _verify_and_store(service, Connection(address, token, options))
+
+
+def login_with_webhook(service: ServiceSpec, address: str) -> Login:
+    """Test a webhook, then store its address as a secret."""
+    return _verify_and_store(service, webhook_connection(address.strip(), "That"))
 
 
 def login_with_browser(service: ServiceSpec, client_secrets: Path, notify: Callable[[str], None]) -> Login:
@@ -163,7 +173,7 @@ def _service_state(service: ServiceSpec, lookup: ConnectionLookup) -> ServiceSta
 def _verify_and_store(service: ServiceSpec, connection: Connection) -> Login:
     account = _verify(service, connection)
     secret_file = logins.save(service.name, connection, account)
-    kept_in = str(secret_file or "keyring")
+    kept_in = str(secret_file or "keyring") if connection.secret else ""
     return Login(service.name, service.title, connection.address, account, kept_in, _override_warnings(service))
 
 
@@ -178,7 +188,8 @@ def _verify(service: ServiceSpec, connection: Connection) -> str:
         account = call_service(service.name, connection, deadline, whoami)
     except BrainError as error:
         fix = error.fix
-        if "engineer-brain login" in fix or "--offline" in fix:  # neither helps someone who is logging in
+        is_for_later = "engineer-brain login" in fix or "--offline" in fix  # neither helps someone who is logging in
+        if is_for_later and service.secret != "address":
             fix = "Check the token, its scopes and the address, and try again."
         raise type(error)(error.message, f"Nothing was stored. {fix}") from None
     return one_line(redact(account, secret_forms(connection)))

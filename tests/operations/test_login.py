@@ -14,8 +14,8 @@ from engineer_brain.connections import gh, logins
 from engineer_brain.connections.connection import Connection
 from engineer_brain.connections.lookup import find_connection
 from engineer_brain.core.clock import Window, parse_moment
-from engineer_brain.core.errors import BrainError
-from engineer_brain.core.services import SERVICES
+from engineer_brain.core.errors import BrainError, InputError
+from engineer_brain.core.services import CONNECTABLE, SERVICES, Detail, ServiceSpec
 from engineer_brain.core.settings.schema import Settings
 from engineer_brain.operations import login as operation
 from engineer_brain.sources.services import gather
@@ -215,3 +215,31 @@ def test_a_crash_log_holds_no_token(box, server):
     (log,) = box.home.rglob("crash.log")
     assert (done.returncode, "Connection(" in log.read_text()) == (10, True)
     assert TOKEN not in log.read_text() + done.stderr
+
+
+def test_a_connection_may_need_a_detail_and_no_token(box, monkeypatch):
+    spec = ServiceSpec(
+        "sample",
+        "Sample",
+        __name__,
+        guidance="",
+        token_variables=("SAMPLE_TOKEN",),
+        address_variables=("SAMPLE_URL",),
+        secret="optional token",
+        detail=Detail("email", "SAMPLE_EMAIL", "Sample needs an email."),
+    )
+    monkeypatch.setitem(CONNECTABLE.maps[0], "sample", spec)
+    monkeypatch.setitem(globals(), "whoami", lambda connection, deadline: connection.options["email"])
+    url = "http://127.0.0.1:21399"  # `whoami` asks nobody
+    with pytest.raises(InputError, match="Give --email"):
+        operation.login(spec, url, "")
+    operation.login(spec, url, TOKEN, "sam@example.com")
+    assert operation.login(spec, url, "", "sam@example.com").kept_in == ""
+    assert holders(box) == []
+    assert find_connection("sample").connection == Connection(url, "", {"email": "sam@example.com"})
+    assert operation.logout(spec).warnings == []
+
+    monkeypatch.setenv("SAMPLE_URL", url)
+    assert "SAMPLE_EMAIL is not" in find_connection("sample").warnings[0].message
+    monkeypatch.setenv("SAMPLE_EMAIL", "kim@example.com")
+    assert find_connection("sample").connection == Connection(url, "", {"email": "kim@example.com"})

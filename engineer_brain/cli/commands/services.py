@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from engineer_brain.cli.framework.call import Call
 from engineer_brain.cli.framework.streams import read_stdin
 from engineer_brain.core.errors import InputError, RefusedError
-from engineer_brain.core.services import SERVICES, ServiceSpec, service_named
+from engineer_brain.core.services import CONNECTABLE, ServiceSpec, service_named
 from engineer_brain.core.text.escaping import one_line
 from engineer_brain.operations.parameters import Argument, Option
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _LARGEST_TOKEN = 100_000  # bytes
 
-_SERVICE = Argument("SERVICE", suggest=SERVICES, help="The service.")
+_SERVICE = Argument("SERVICE", suggest=CONNECTABLE, help="The service.")
 
 
 def ask_services(call: Call) -> None:
@@ -50,7 +50,7 @@ def login(
     stray: Annotated[list[str] | None, Argument("", hidden=True, help="")] = None,
     url: Annotated[str | None, Option("--url", metavar="ADDRESS", help="Your Jira site or own server.")] = None,
     email: Annotated[str | None, Option("--email", metavar="EMAIL", help="Your account on Jira Cloud.")] = None,
-    token_stdin: Annotated[bool, Option("--token-stdin", help="Read the token from standard input.")] = False,
+    token_stdin: Annotated[bool, Option("--token-stdin", help="Read the secret from standard input.")] = False,
     client_secrets: Annotated[
         Path | None, Option("--client-secrets", metavar="FILE", help="For gcal: your OAuth client's JSON file.")
     ] = None,
@@ -62,9 +62,10 @@ def login(
 
     if stray:  # the parser's own error would print them
         raise InputError("A token is never an argument: shells record those.", "Use the prompt, or --token-stdin.")
+    details = {"--email": email}
     options = {
         "--url": url,
-        "--email": email,
+        **details,
         "--token-stdin": token_stdin,
         "--allow-http": allow_http,
         "--client-secrets": client_secrets,
@@ -86,21 +87,25 @@ def login(
     elif use_gh and service.name == "github":
         _refuse_others(given, ["--gh"], "with --gh")
         result = operation.login_with_gh()
+    elif service.secret == "address":
+        _refuse_others(given, ["--token-stdin"], f"to {service.name}, whose secret address is asked for or piped in")
+        address = _read_secret(service, service.guidance, "Webhook address", token_stdin=token_stdin)
+        result = operation.login_with_webhook(service, address)
     else:
-        allowed = ["--url", "--token-stdin", "--allow-http"]
-        if service.email_variable:
-            allowed.append("--email")
-        _refuse_others(given, allowed, f"to {service.name}")
-        result = _login_with_token(service, url, email, token_stdin=token_stdin, allow_http=allow_http)
-    call.output.present(result, lambda: _login_text(result))
+        detail_flag = f"--{service.detail.name}" if service.detail else ""
+        _refuse_others(given, ["--url", "--token-stdin", "--allow-http", detail_flag], f"to {service.name}")
+        detail = details.get(detail_flag)
+        result = _login_with_token(service, url, detail, token_stdin=token_stdin, allow_http=allow_http)
+    call.output.present(result, lambda: _login_text(service, result))
 
 
 def logout(call: Call, service_name: Annotated[str, _SERVICE]) -> None:
     from engineer_brain.operations import login as operation
 
-    result = operation.logout(service_named(service_name))
+    service = service_named(service_name)
+    result = operation.logout(service)
     if result.removed:
-        text = f"Logged out of {result.title}. The token stays valid until you revoke it there."
+        text = f"Logged out of {result.title}. The {service.secret_name} stays valid until you revoke it there."
     else:
         text = f"No login to {result.title} was stored."
     call.output.present(result, lambda: text)
@@ -114,43 +119,53 @@ def _refuse_others(given: list[str], allowed: list[str], case: str) -> None:
 
 
 def _login_with_token(
-    service: ServiceSpec, url: str | None, email: str | None, *, token_stdin: bool, allow_http: bool
+    service: ServiceSpec, url: str | None, detail: str | None, *, token_stdin: bool, allow_http: bool
 ) -> "Login":
     """Log in with a token from stdin or, on a terminal, ask for it and for whatever else is missing."""
-    from engineer_brain.connections.lookup import needs_email
+    from engineer_brain.connections.lookup import missing_detail
     from engineer_brain.operations import login as operation
 
-    can_ask = sys.stdin is not None and sys.stdin.isatty()
-    address = _service_address(service, url, can_ask=can_ask, allow_http=allow_http)
-    if email is None:
+    address = _service_address(service, url, allow_http=allow_http)
+    if detail is None and service.detail:
         earlier = operation.earlier_login(service)
         if earlier and earlier.address == address:
-            email = earlier.options.get("email")
+            detail = earlier.options.get(service.detail.name)
+    if _can_ask() and (missing := missing_detail(service, address, detail)):
+        detail = _ask(missing.name.capitalize())
     guidance = service.guidance.format(address=address)
-    if can_ask:
+    token = _read_secret(service, guidance, f"Token for {address}", token_stdin=token_stdin)
+    return operation.login(service, address, token, detail)
+
+
+def _read_secret(service: ServiceSpec, guidance: str, question: str, *, token_stdin: bool) -> str:
+    """Return the secret that the user types unseen or pipes in, or "" if it is optional and there is no way to ask."""
+    if _can_ask():
         _tell(guidance)
-        if not email and needs_email(service, address):
-            email = _ask("Email")
-        token = _ask_hidden(f"Token for {address}")
-    elif token_stdin and sys.stdin is not None:
-        token = read_stdin(_LARGEST_TOKEN)
-    else:
-        raise InputError("There is no terminal to ask for the token.", f"{guidance}\nPipe it in with --token-stdin.")
-    return operation.login(service, address, token, email)
+        return _ask_hidden(question)
+    if token_stdin and sys.stdin is not None:
+        return read_stdin(_LARGEST_TOKEN)
+    if service.secret == "optional token":
+        return ""
+    message = f"There is no terminal to ask for the {service.secret_name}."
+    raise InputError(message, f"{guidance}\nPipe it in with --token-stdin.")
 
 
-def _service_address(service: ServiceSpec, url: str | None, *, can_ask: bool, allow_http: bool) -> str:
+def _can_ask() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty()
+
+
+def _service_address(service: ServiceSpec, url: str | None, *, allow_http: bool) -> str:
     """Return the address to log in to. The user is asked if neither `url`, an earlier login nor a default gives it."""
     from engineer_brain.connections.lookup import service_address
     from engineer_brain.operations.login import login_address
 
     address = login_address(service, url, allow_http=allow_http)
-    if not address and can_ask:
+    if not address and _can_ask():
         answer = _ask(f"Address of your {service.title}")
         if answer:
             address = service_address(answer, "That", allow_http=allow_http)
     if not address:
-        raise InputError(f"{service.title} needs an address.", "Give one such as --url https://example.atlassian.net.")
+        raise InputError(f"{service.title} needs an address.", "Give it with --url.")
     return address
 
 
@@ -172,14 +187,17 @@ def _tell(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
 
 
-def _login_text(result: "Login") -> str:
+def _login_text(service: ServiceSpec, result: "Login") -> str:
+    account = f" as {result.account}" if result.account else ""
+    lines = [f"Logged in to {result.title} at {result.address}{account}."]
+    secret = service.secret_name
     if result.kept_in == "keyring":
-        place = "The token is in your keyring."
+        lines.append(f"The {secret} is in your keyring.")
     elif result.kept_in == "gh":
-        place = "The token stays with gh."
-    else:
-        place = f"No keyring is available, so the token is in a file that only you can read: {result.kept_in}"
-    return f"Logged in to {result.title} at {result.address} as {result.account}.\n{place}"
+        lines.append("The token stays with gh.")
+    elif result.kept_in:
+        lines.append(f"No keyring is available, so the {secret} is in a file that only you can read: {result.kept_in}")
+    return "\n".join(lines)
 
 
 def _connections_text(connections: "Connections") -> str:

@@ -6,7 +6,7 @@ from engineer_brain.operations.verbs import AsTool, NoTool, TrimRule, Verb
 VERBS = [
     Verb(
         "login",
-        help="""Connect GitHub, GitLab, Jira, Linear or Google Calendar.
+        help="""Connect GitHub, GitLab, Jira, Linear, Google Calendar or Slack.
 
         It asks for a token, tests it, then stores it. Without SERVICE, it lists what is connected.
 

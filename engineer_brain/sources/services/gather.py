@@ -13,7 +13,7 @@ from engineer_brain.core.clock import Window
 from engineer_brain.core.errors import BrainError, InputError, Notice
 from engineer_brain.core.records.activity import SourceStatus
 from engineer_brain.core.records.findings import Findings
-from engineer_brain.core.services import SERVICES, ServiceSpec, Subject
+from engineer_brain.core.services import CONNECTABLE, SERVICES, ServiceSpec, Subject
 from engineer_brain.core.settings.schema import Settings
 from engineer_brain.core.text.wording import duration
 from engineer_brain.sources.services import filters
@@ -102,7 +102,7 @@ def call_service(name: str, connection: Connection, deadline: Deadline, call: Ca
     try:
         return future.result(deadline.seconds_left + GRACE_SECONDS)
     except Exception as raised:
-        error = safe_error(SERVICES[name].title, raised, connection)
+        error = safe_error(CONNECTABLE[name].title, raised, connection)
     raise error  # outside the handler, so that no log holds the library's own words
 
 
@@ -110,7 +110,7 @@ def not_connected_error(name: str, warnings: Sequence[Notice] = ()) -> InputErro
     """Return the error for a service that is not connected. A warning from its look-up gives the better reason."""
     if warnings:
         return InputError(warnings[0].message, warnings[0].fix)
-    return InputError(f"{SERVICES[name].title} is not connected.", f"Run `engineer-brain login {name}`.")
+    return InputError(f"{CONNECTABLE[name].title} is not connected.", f"Run `engineer-brain login {name}`.")
 
 
 @dataclass
