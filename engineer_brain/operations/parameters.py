@@ -12,7 +12,9 @@ import inspect
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple, get_args, get_origin
+from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
+
+from engineer_brain.core.text.escaping import Style
 
 
 # Without `__eq__` and `__repr__`, which nothing uses and every start would have to generate.
@@ -94,6 +96,17 @@ def declared_parameters(function: Callable[..., object]) -> list[Parameter]:
 
 # For the signature of an operation that writes: `dry_run: DryRun = False`.
 DryRun = Annotated[bool, Option("--dry-run", shared=True, help="Show what would change, and write nothing.")]
+
+# For the renderer of a report that is pasted into a chat: `format: PasteFormat = "markdown"`.
+PasteFormat = Annotated[
+    Literal[Style, "json"],
+    Option(
+        "--format",
+        "-f",
+        help="Where it will be pasted.",
+        tool_help="Where `text` will be pasted. With json there is none.",
+    ),
+]
 
 # For the `shared` of a verb's entry. These describe the `Run`, so no operation takes them itself.
 _WORKSPACE_HELP = "The folder that holds your repositories."

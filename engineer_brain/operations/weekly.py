@@ -2,16 +2,15 @@
 
 from dataclasses import replace
 from datetime import timedelta
-from typing import Annotated, Literal
+from typing import Annotated
 
 from engineer_brain.core.clock import Window
 from engineer_brain.core.errors import InputError
 from engineer_brain.core.records.activity import Activity
-from engineer_brain.core.text.escaping import Style
 from engineer_brain.insight import periods
 from engineer_brain.notes.inbox.journal import read_journal
 from engineer_brain.operations.collect import ask_services, collect
-from engineer_brain.operations.parameters import Argument, Option
+from engineer_brain.operations.parameters import Argument, Option, PasteFormat
 from engineer_brain.operations.periodic import About, narrowed, read_days, write_review
 from engineer_brain.operations.run import Run
 from engineer_brain.reports.review import weekly as weekly_report
@@ -58,19 +57,7 @@ def weekly(
     return Weekly(**vars(review), planned=_on_topic(ahead.planned, topic), blockers=_on_topic(ahead.blockers, topic))
 
 
-def as_text(
-    run: Run,
-    update: Weekly,
-    format: Annotated[
-        Literal[Style, "json"],
-        Option(
-            "--format",
-            "-f",
-            help="Where it will be pasted.",
-            tool_help="Where `text` will be pasted. With json there is none.",
-        ),
-    ] = "markdown",
-) -> str | None:
+def as_text(run: Run, update: Weekly, format: PasteFormat = "markdown") -> str | None:
     """Return the update, ready to paste, or None if JSON is wanted."""
     if format == "json":
         return None
