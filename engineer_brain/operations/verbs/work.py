@@ -20,6 +20,7 @@ SYNC = Verb(
     $ engineer-brain sync
     $ engineer-brain sync --format slack
     $ engineer-brain sync --since 2026-06-08
+    $ engineer-brain sync --post --dry-run
     """,
     operation="sync:sync",
     renderer="sync:as_text",

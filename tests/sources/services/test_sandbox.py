@@ -6,13 +6,13 @@ import sys
 
 import pytest
 
-from engineer_brain.core.services import SERVICES
+from engineer_brain.core.services import CONNECTABLE
 from tests.sandbox import PROJECT, impersonal
 
 VARIABLES = {"GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"} | {
     name
-    for entry in SERVICES.values()
-    for name in (*entry.token_variables, *entry.address_variables, entry.email_variable)
+    for entry in CONNECTABLE.values()
+    for name in (*entry.token_variables, *entry.address_variables, entry.detail and entry.detail.variable)
     if name
 }
 
