@@ -11,6 +11,8 @@ To try it on sample repositories, run `engineer-brain demo`. For a team's shared
 
 # The verbs that do more on a terminal than run their operation and print its result -> `module:function` in commands/.
 _HAND_WRITTEN = {
+    "sync": "posting:print_or_post",
+    "weekly": "posting:print_or_post",
     "quarterly": "work:quarterly",
     "annual": "work:annual",
     "dashboard": "work:dashboard",

@@ -4,17 +4,16 @@ import os
 from collections.abc import Callable
 from datetime import date
 from functools import cache
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 from engineer_brain.core.clock import Window, local_day, parse_moment
 from engineer_brain.core.errors import InputError
 from engineer_brain.core.records.activity import Activity
-from engineer_brain.core.text.escaping import Style
 from engineer_brain.insight.changes.agenda import last_active_at
 from engineer_brain.insight.changes.change import Change
 from engineer_brain.insight.changes.hindsight import place_by_hindsight
 from engineer_brain.operations.collect import RECENT_DAYS, Answers, ask_services, collect
-from engineer_brain.operations.parameters import Option
+from engineer_brain.operations.parameters import Option, PasteFormat
 from engineer_brain.operations.run import Run
 from engineer_brain.reports.standup.layout import render
 from engineer_brain.reports.standup.record import Standup
@@ -95,19 +94,7 @@ def sync(
     )
 
 
-def as_text(
-    run: Run,
-    standup: Standup,
-    format: Annotated[
-        Literal[Style, "json"],
-        Option(
-            "--format",
-            "-f",
-            help="Where it will be pasted.",
-            tool_help="Where `text` will be pasted. With json there is none.",
-        ),
-    ] = "markdown",
-) -> str | None:
+def as_text(run: Run, standup: Standup, format: PasteFormat = "markdown") -> str | None:
     """Return the standup, ready to paste, or None if JSON is wanted."""
     if format == "json":
         return None

@@ -23,6 +23,8 @@ CLI_ONLY = {
     "notes_inbox": {"file", "all", "to", "kind", "tick", "confirm", "discard", "relabel", "as", "as_of", "dry_run"},
     "recall": {"budget"},  # every tool has one of its own
     "scan": {"schema"},
+    "sync": {"post", "again", "dry_run"},  # an assistant never posts
+    "weekly": {"post", "again", "dry_run"},
     "whoami": {"add", "not"},
     "why": {"all"},
     "remember": {"as_of", "draft"},
