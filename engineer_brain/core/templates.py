@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal, TypeVar
 
 from engineer_brain.core.errors import Notice
 from engineer_brain.core.text import escaping, wording
-from engineer_brain.core.warnings import collect_warnings, warn, with_warnings
+from engineer_brain.core.warnings import warn
 from engineer_brain.core.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -120,7 +120,3 @@ class Templates:
         if warning not in self.warnings:
             self.warnings.append(warning)
         warn(warning)
-
-
-collect_template_warnings = collect_warnings
-with_template_warnings = with_warnings

@@ -12,8 +12,8 @@ from engineer_brain.cli.framework.call import Call
 from engineer_brain.cli.framework.output import HasWarnings
 from engineer_brain.cli.framework.streams import read_stdin
 from engineer_brain.core.errors import InputError, RefusedError
-from engineer_brain.core.templates import with_template_warnings
 from engineer_brain.core.text.escaping import is_invisible
+from engineer_brain.core.warnings import with_warnings
 from engineer_brain.operations.parameters import Argument, DryRun, Option
 
 if TYPE_CHECKING:
@@ -101,7 +101,7 @@ def _decide_each(call: Call, names: list[str], decide: Callable[[str], "Decision
         decisions.append(decision)
     if any(decision.action == "stale" for decision in decisions):
         sys.exit(RefusedError.exit_code)
-    if call.output.strict and any(with_template_warnings(decision).warnings for decision in decisions):
+    if call.output.strict and any(with_warnings(decision).warnings for decision in decisions):
         sys.exit(1)
 
 

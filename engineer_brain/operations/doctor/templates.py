@@ -9,8 +9,9 @@ from jinja2 import Environment, TemplateSyntaxError, meta, nodes
 from engineer_brain.core.errors import BrainError, Notice
 from engineer_brain.core.storage.files import read_text
 from engineer_brain.core.template_failures import expected_macros
-from engineer_brain.core.templates import TEMPLATE_FUNCTIONS, collect_template_warnings, data_folder, sandbox
+from engineer_brain.core.templates import TEMPLATE_FUNCTIONS, data_folder, sandbox
 from engineer_brain.core.text.wording import did_you_mean, listing, plural
+from engineer_brain.core.warnings import collect_warnings
 from engineer_brain.operations.doctor.context import CheckResult, DoctorContext, NotCheckedError, set_aside_command
 from engineer_brain.operations.update import update
 from engineer_brain.reports.health import HealthFinding
@@ -105,7 +106,7 @@ def _trial_run(context: DoctorContext, paths: list[Path]) -> list[HealthFinding]
     """Run the templates that end up in files, through an update that writes nothing, and return their problems."""
     if context.identity_error:
         raise NotCheckedError("they can only be tried once git has an identity")
-    with collect_template_warnings() as warnings:
+    with collect_warnings() as warnings:
         try:
             update(replace(context.run, offline=True), dry_run=True)
         except BrainError as error:
