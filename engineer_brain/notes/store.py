@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -86,9 +85,7 @@ class NoteStore:
         if before is not None:
             undo = self._history.keep_edits(file, before, saved=_saved_at(file))
         replace_bytes(file, before, after)
-        version = None
-        with suppress(RefusedError):  # the note is saved, and its next edit or `update` brings it into the history
-            version = self._history.record(file, after, one_line(why))
+        version = self._history.record_written(file, after, one_line(why))
         return WrittenNote(path, decode_for_display(after), True, version, undo)
 
 

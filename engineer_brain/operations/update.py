@@ -209,7 +209,7 @@ def _write_brain(run: Run, draft: _Draft, data: bytes, action: Action) -> str | 
         write_bytes(run.workspace.config, first_files.first_config(run.templates, run.authors).encode())
     if data != draft.on_disk:
         replace_bytes(path, draft.on_disk, data)
-        history.record(path, data, f"{action} as of {run.as_of.date()}")
+        history.record_written(path, data, f"{action} as of {run.as_of.date()}")
     return saved_version
 
 

@@ -113,7 +113,7 @@ class Targets:
         undo = history.keep_edits(path, before)
         replace_bytes(path, before, after)
         # As the user's, so that `update` still notices what they had edited inside our blocks.
-        version = history.record(path, after, one_line(why), by_user=True)
+        version = history.record_written(path, after, one_line(why), by_user=True)
         return WrittenNote(BRAIN, decode_for_display(after), True, version, undo)
 
 
