@@ -21,6 +21,7 @@ from engineer_brain.brain.outline import (
 )
 from engineer_brain.core.records.digest import Digest, DigestLine
 from engineer_brain.core.storage.files import read_text
+from engineer_brain.core.text.masking import mask_secrets
 from engineer_brain.core.text.wording import shorten
 from engineer_brain.core.workspace import Workspace
 
@@ -64,7 +65,7 @@ def read_digest(workspace: Workspace) -> Digest:
 
 def digest_of_profile(text: str) -> Digest:
     """Return the digest of a profile's text."""
-    outline = Outline(text)
+    outline = Outline(mask_secrets(text))
     header = {}
     for entry in outline.in_block("updated"):
         label, value = entry.labelled
@@ -122,9 +123,10 @@ def _expertise_lines(outline: Outline) -> Iterator[DigestLine]:
             yield DigestLine("Expertise", _list_names(level, names), _LEVEL_RANKS[level])
 
     areas = []
+    personal = tuple(f"{repo}/" for repo in _personal_repos(outline))
     for entry in outline.in_block("strong"):
         subject = entry.text.split(": ")[0]
-        if subject.endswith(_AREA_SUFFIX):
+        if subject.endswith(_AREA_SUFFIX) and not subject.startswith(personal):
             areas.append(subject.removesuffix(_AREA_SUFFIX))
     if areas:
         yield DigestLine("Expertise", _list_names("Knows best", areas), 4)
@@ -175,12 +177,19 @@ def _list_names(label: str, names: list[str]) -> str:
     return line
 
 
+def _personal_repos(outline: Outline) -> set[str]:
+    """Return the repositories that our table marks as personal. A digest is shared, so it names none of them."""
+    return {row.text for row in outline.in_block("repos") if row.cells.get("role", "").endswith("(personal)")}
+
+
 def _repo_lines(outline: Outline) -> Iterator[DigestLine]:
     """Yield a line for each repository. Our row for one wins over the user's."""
     rows: dict[str, OutlineEntry] = {}
     for row in sorted(outline.under(REPOS), key=lambda row: row.block is None):
         if row.kind == "row" and row.text:
             rows.setdefault(row.text.strip("`").casefold(), row)
+    for name in _personal_repos(outline):
+        rows.pop(name.casefold(), None)
     # The most recently active come first in the file; here a passing fix must not displace a main repository.
     main_first = sorted(rows.values(), key=lambda row: not _is_main_repo(row))
     texts = [_describe_repo(row) for row in main_first]

@@ -13,6 +13,7 @@ from engineer_brain.core.services import CALENDARS
 from engineer_brain.core.storage.files import write_bytes
 from engineer_brain.core.storage.versioned import DamagedError, read_versioned_json
 from engineer_brain.core.workspace import Workspace
+from engineer_brain.sources.services.filters import without_secrets
 
 FORMAT = 1
 
@@ -37,7 +38,9 @@ def read_findings(workspace: Workspace) -> tuple[StoredFindings, list[Notice]]:
         stored = read_versioned_json(path, FORMAT, partial(from_dict, StoredFindings), fix)
     except DamagedError:
         return StoredFindings(), [Notice("services", f"{path} is damaged, so earlier answers were not used.", fix)]
-    return stored or StoredFindings(), []
+    if stored is None:
+        return StoredFindings(), []
+    return replace(stored, findings=without_secrets(stored.findings, [])), []  # 0.1.0 stored them unmasked
 
 
 def save_findings(workspace: Workspace, findings: Findings, complete: dict[str, date], owners: tuple[str, ...]) -> None:

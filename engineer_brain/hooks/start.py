@@ -7,6 +7,7 @@ from pathlib import Path
 
 from engineer_brain.core.clock import Window, local_day
 from engineer_brain.core.records.findings import Findings, Ticket
+from engineer_brain.core.text.masking import mask_secrets
 from engineer_brain.core.text.secret_scan import find_secrets
 from engineer_brain.core.text.wording import listing, plural, shorten
 from engineer_brain.core.workspace import Workspace
@@ -121,7 +122,7 @@ def _repository_at(folder: Path, locations: list[RepoLocation]) -> RepoLocation 
 def _current_branch(folder: Path) -> str:
     """Return the branch that is checked out, or "" if none is."""
     name = Git(folder).ask("symbolic-ref", "--quiet", "HEAD") or b""
-    return name.decode(errors="replace").strip().removeprefix("refs/heads/")
+    return mask_secrets(name.decode(errors="replace").strip().removeprefix("refs/heads/"))
 
 
 def _in_flight(run: Run, locations: list[RepoLocation], findings: Findings) -> list[Change]:

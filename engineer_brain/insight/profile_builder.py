@@ -13,8 +13,8 @@ from engineer_brain.insight.changes.annotations import Annotations, annotate
 from engineer_brain.insight.changes.change import Change, weightiest_first
 from engineer_brain.insight.changes.grouping import changes_in_flight, group_changes
 from engineer_brain.insight.commits.types import type_of
-from engineer_brain.insight.expertise.evidence import gather_evidence
-from engineer_brain.insight.expertise.levels import rank_expertise
+from engineer_brain.insight.expertise.evidence import Topic, gather_evidence
+from engineer_brain.insight.expertise.levels import is_hidden, rank_expertise
 from engineer_brain.insight.expertise.repositories import summarise_repos
 from engineer_brain.insight.profile import Pattern, Profile
 from engineer_brain.insight.trends import patterns
@@ -49,9 +49,10 @@ def build_profile(
     if activity.commits:
         first_commit = local_day(min(commit.authored for commit in activity.commits))
 
-    open_changes = changes_in_flight(activity, thresholds.branch_days)
+    hidden = {name for name in activity.repos if is_hidden(Topic("repo", name), settings)}
+    open_changes = [each for each in changes_in_flight(activity, thresholds.branch_days) if each.repo not in hidden]
     recent = Window.of_days(thresholds.recent_days, until)
-    achievements, notable = _achievements(activity, recent, annotations or Annotations())
+    achievements, notable = _achievements(activity, recent, annotations or Annotations(), hidden)
     detected = [
         *patterns.fix_heavy(activity, thresholds),
         *patterns.slow_week(activity, weeks, thresholds, len(workdays)),
@@ -71,7 +72,11 @@ def build_profile(
         weeks=weeks,
         trend=weekly_trend(activity, weeks, len(workdays)),
         schedule=schedule_of(commit_times(activity, period)),
-        branches=[branch for branch in activity.branches if not activity.repos[branch.repo].personal],
+        branches=[
+            branch
+            for branch in activity.branches
+            if branch.repo not in hidden and not activity.repos[branch.repo].personal
+        ],
         in_flight=open_changes,
         achievements=achievements,
         tickets=_untracked_tickets(activity, open_changes, achievements),
@@ -89,12 +94,15 @@ def _count_types(commits: list[Commit], start: int) -> dict[str, int]:
     return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
 
 
-def _achievements(activity: Activity, window: Window, annotations: Annotations) -> tuple[list[Change], list[Change]]:
+def _achievements(
+    activity: Activity, window: Window, annotations: Annotations, hidden: set[str]
+) -> tuple[list[Change], list[Change]]:
     """Return what landed in the window, and the notable part of it.
 
     The lead of each piece of work comes first, in a review's order, then the rest, then releases.
     """
-    landed = [change for change in annotate(group_changes(activity, window), annotations) if change.landed_at]
+    changes = annotate(group_changes(activity, window), annotations)
+    landed = [change for change in changes if change.landed_at and change.repo not in hidden]
     work = [change for change in landed if change.kind == "work" or change.agent]
     pieces = sorted(accomplishments_of(work, annotations), key=lambda each: not each.is_chosen)
     pieces = [each for each in pieces if not each.annotation.dropped]

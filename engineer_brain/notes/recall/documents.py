@@ -9,6 +9,7 @@ from engineer_brain.brain.outline import Heading, Outline, OutlineEntry
 from engineer_brain.core.clock import DAY
 from engineer_brain.core.records.activity import Commit
 from engineer_brain.core.text.escaping import one_line
+from engineer_brain.core.text.masking import mask_secrets
 from engineer_brain.core.text.wording import shorten
 from engineer_brain.notes.facts import Fact
 from engineer_brain.notes.inbox import INBOX
@@ -147,7 +148,7 @@ def _line_document(line: CapturedLine, note: Note) -> Document:
 
 def brain_documents(text: str) -> Iterator[Document]:
     """Yield a document for each section of BRAIN.md that says anything. Unfilled prompts are no part of an outline."""
-    outline = Outline(text)
+    outline = Outline(mask_secrets(text))
     entries = [entry for entry in outline.entries if entry.block != "updated"]
     for title, group in groupby(entries, lambda entry: _section_title(outline.headings, entry.line)):
         section = list(group)

@@ -14,6 +14,7 @@ from engineer_brain.core.clock import Window
 from engineer_brain.core.errors import InputError, Notice
 from engineer_brain.core.progress import Progress
 from engineer_brain.core.records.activity import Activity, Commit, Tag, Uncommitted
+from engineer_brain.core.settings.schema import Settings, matches_any_pattern
 from engineer_brain.core.text.escaping import one_line
 from engineer_brain.core.text.wording import plural
 from engineer_brain.sources.git import runner
@@ -21,7 +22,7 @@ from engineer_brain.sources.git.aliases import adoption_notice, alias_warning, l
 from engineer_brain.sources.git.clone import Clone, open_clones
 from engineer_brain.sources.git.config import NAME_YOURSELF
 from engineer_brain.sources.git.deduplicate import count_once, group_clones
-from engineer_brain.sources.git.discovery import find_repositories
+from engineer_brain.sources.git.discovery import RepoLocation, find_repositories
 from engineer_brain.sources.git.failures import failure_warning, scan_warnings
 from engineer_brain.sources.git.identity import Likeness, Person, UserIdentity, configured_people, display_name
 from engineer_brain.sources.git.index.database import Index
@@ -29,6 +30,7 @@ from engineer_brain.sources.git.records import RepoScan, ScanRequest
 from engineer_brain.sources.git.reviews import each_change_once
 from engineer_brain.sources.git.runner import GitError
 from engineer_brain.sources.git.status import read_uncommitted
+from engineer_brain.sources.secret_warnings import secrets_in_git
 
 Result = TypeVar("Result")
 
@@ -53,6 +55,7 @@ class _WorkspaceScan:
         if request.only is not None:
             locations = [location for location in locations if location.name in request.only]
         self._global_config, self._clones = open_clones(root, locations, request.settings)
+        self._personal = _personal_folders(locations, request.settings)
         self._shares_done: dict[str, float] = {}
 
     def run(self, named: UserIdentity) -> Activity:
@@ -61,7 +64,7 @@ class _WorkspaceScan:
         identity = named or UserIdentity.of([*(person.email for person in configured), *settings.authors])
         if not identity:
             raise self._unknown_user_error()
-        activity = Activity(self._request.window)
+        activity = Activity(self._request.window, personal=self._personal)
         is_up_to_now = activity.window.end >= time.time() - 60
         if not named:
             identity = replace(identity, likeness=Likeness.of(configured))
@@ -76,8 +79,6 @@ class _WorkspaceScan:
         read = [clone for clone in self._clones if clone.name in scans]
         for clone in read:
             self._warnings += scan_warnings(scans[clone.name], is_up_to_now=is_up_to_now)
-            if scans[clone.name].repo.personal:
-                activity.personal |= {clone.name, *(checkout.name for checkout in clone.location.checkouts)}
         if self._request.uncommitted:
             for entries in self._in_parallel(read, self._read_uncommitted).values():
                 activity.uncommitted += entries
@@ -98,6 +99,7 @@ class _WorkspaceScan:
             namesakes |= Counter(scan.namesake_reviews)  # not a sum, since a second clone has the same commits
         told_of = UserIdentity.of([*settings.not_me, *activity.likely_aliases])
         activity.warnings += reviewer_warnings(namesakes, told_of, is_named=bool(named))
+        activity.warnings += secrets_in_git(activity)
         return activity
 
     def _configured_people(self) -> list[Person]:
@@ -249,6 +251,15 @@ class _WorkspaceScan:
         for person, count in top_authors:
             message += f"\n  {one_line(str(person))}: {plural(count, 'commit')}"
         return InputError(message, NAME_YOURSELF)
+
+
+def _personal_folders(locations: list[RepoLocation], settings: Settings) -> set[str]:
+    """Return the names of the personal repositories and their worktrees, whether or not they can be read."""
+    names = set()
+    for location in locations:
+        if matches_any_pattern(location.name, settings.personal_repos):
+            names |= {location.name, *(checkout.name for checkout in location.checkouts)}
+    return names
 
 
 def _ties(scans: Iterable[RepoScan], not_me: UserIdentity) -> dict[str, str]:

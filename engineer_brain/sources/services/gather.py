@@ -16,6 +16,7 @@ from engineer_brain.core.records.findings import Findings
 from engineer_brain.core.services import CONNECTABLE, SERVICES, ServiceSpec, Subject
 from engineer_brain.core.settings.schema import Settings
 from engineer_brain.core.text.wording import duration
+from engineer_brain.sources.secret_warnings import secrets_in_findings
 from engineer_brain.sources.services import filters
 from engineer_brain.sources.services.protocol import ALL_SUBJECTS, ServiceQuery, load_service
 
@@ -212,7 +213,7 @@ class _ServiceFetch:
         found = filters.of_owners(found, owners)
         if self._ends_in_past:
             found = filters.as_of(found, self._query.window.until)
-        return _FetchOutcome(status, found, warnings)
+        return _FetchOutcome(status, found, warnings + secrets_in_findings(self.service.name, found))
 
     def _renewal_fix(self) -> str | None:
         """Return how to replace an expired token, or None if `login` is enough. A variable would override a login."""
