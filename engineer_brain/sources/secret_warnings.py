@@ -2,7 +2,7 @@
 
 from engineer_brain.core.errors import Notice
 from engineer_brain.core.records.activity import Activity
-from engineer_brain.core.records.findings import Findings
+from engineer_brain.core.records.findings import Findings, PullRequest, Ticket
 from engineer_brain.core.storage.shown_warnings import not_yet_shown
 from engineer_brain.core.text.masking import MASK
 
@@ -28,7 +28,7 @@ def secrets_in_git(activity: Activity) -> list[Notice]:
 
 def secrets_in_findings(service: str, findings: Findings) -> list[Notice]:
     """Return a warning for each of the user's pull requests and tickets in which a secret was masked."""
-    items = (*findings.pull_requests, *findings.tickets)
+    items: list[PullRequest | Ticket] = [*findings.pull_requests, *findings.tickets]
     return _warnings(service, [item.url for item in items if MASK in repr(item)])
 
 
