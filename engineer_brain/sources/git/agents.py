@@ -1,4 +1,4 @@
-"""Tells which commits a coding agent wrote under the user's direction."""
+"""Tells programs from people, and which commits a coding agent wrote under the user's direction."""
 
 import re
 from functools import cache
@@ -7,6 +7,9 @@ from engineer_brain.core.records.activity import Commit
 from engineer_brain.sources.git.conventions import AUTHOR_SHAPES, AuthorKind, Conventions
 from engineer_brain.sources.git.identity import Person, Signatures
 from engineer_brain.sources.git.trailers import credited_by, trailers_in
+
+# `annabot` is one, Ann Talbot is not. The last are those that merge for others.
+_NAMED_BOT = re.compile(r"[ _-](?i:bot|robot)$|^[a-z]{4,}bot$|\bCI\b|^(?i:bors|homu|zuul|jenkins|gerrit code review)$")
 
 
 def directed_agent(commit: Commit, signatures: Signatures, conventions: Conventions) -> str | None:
@@ -47,6 +50,12 @@ def is_agent(person: Person) -> bool:
     return _author_kind(person)[1] == "agent"
 
 
+@cache
+def is_program(person: Person) -> bool:
+    """Return whether a signature is that of a bot or a coding agent."""
+    return _author_kind(person)[1] is not None or _NAMED_BOT.search(person.name) is not None
+
+
 def _first_person(commit: Commit, signatures: Signatures) -> bytes | None:
     """Return the signature of the first co-author that is no program."""
     for _, trailer in trailers_in(f"\n{commit.body}".encode()):
@@ -54,14 +63,14 @@ def _first_person(commit: Commit, signatures: Signatures) -> bytes | None:
             continue
         for signature in credited_by(trailer).signatures:
             person = signatures.people.get(signature)
-            if person and person.name != commit.name and _author_kind(person)[1] is None:
+            if person and person.name != commit.name and (signature in signatures.users or not is_program(person)):
                 return signature
     return None
 
 
 @cache
 def _author_kind(person: Person) -> tuple[str, AuthorKind | None]:
-    """Return the name and kind of the first row of `AUTHOR_SHAPES` that fits. A human has no kind."""
+    """Return the name and kind of the first row of `AUTHOR_SHAPES` that fits. If none does, there is no kind."""
     for name, kind, shape in AUTHOR_SHAPES:
         if re.search(shape, str(person)[:300], re.IGNORECASE):
             return name, kind

@@ -72,6 +72,10 @@ class Refs:
         copies = [ref for ref in self.all if ref.name == self.default_name and ref.kind != "tag"]
         return sorted(copies, key=lambda ref: -ref.time)
 
+    @property
+    def default_tip(self) -> bytes | None:
+        return self.default[0].commit if self.default else None
+
     @cached_property
     def tags(self) -> list[Ref]:
         return [ref for ref in self.all if ref.kind == "tag"]

@@ -1,6 +1,5 @@
 """Reads one repository through git."""
 
-from collections.abc import Iterable
 from functools import cache
 from itertools import islice
 
@@ -23,15 +22,14 @@ from engineer_brain.sources.git.index.facts import StoredFacts
 from engineer_brain.sources.git.index.fingerprint import digest_of, facts_version
 from engineer_brain.sources.git.index.scans import Turns
 from engineer_brain.sources.git.jj import read_jj_tips
+from engineer_brain.sources.git.labelling import add_labels, add_routine_reasons
 from engineer_brain.sources.git.log import CommitLog
-from engineer_brain.sources.git.moves import follow_moves
 from engineer_brain.sources.git.records import RepoScan, ScanRequest
 from engineer_brain.sources.git.refs import Ref, read_refs
 from engineer_brain.sources.git.releases import mark_first_releases
-from engineer_brain.sources.git.reviewer import ReviewCredits, find_review_credits
+from engineer_brain.sources.git.reviewer import find_review_credits
 from engineer_brain.sources.git.reviews import ReviewReader
 from engineer_brain.sources.git.runner import Git, GitError
-from engineer_brain.sources.git.sample import sample_others
 
 _LANDMARKS = 50
 _DESCRIPTION_CHARACTERS = 1500
@@ -77,26 +75,26 @@ class RepoReader:
         self._read_from(self._start)
         # Whether an older commit on a live branch was squashed shows only in the default branch's history since.
         # So does whether a reviewed commit on a release line is a copy.
-        reviews = self._review_credits()
-        floor = min([self._start, *self._live_commit_times(), *self._release_line_times(reviews.labels)])
+        reviews = self._review_reader()
+        floor = min([self._start, *self._live_commit_times(), *reviews.release_line_times()])
         if floor < self._start:
             self._read_from(floor)
-            reviews = self._review_credits()
+            reviews = self._review_reader()
         log.credit_co_authors()
 
         pages = web_pages(self._config)
         scan = self._describe(pages)
         scan.commits = self._user_commits()
         scan.merged = self._merged_for_others(scan.commits)
-        self._add_reviews(scan, reviews)
+        reviews.add_to(scan)
         if pages:
             pushed = first_holders(log.nodes, refs.remote)
             for commit in scan.commits + scan.merged:
                 commit.pushed = commit.hash.encode() in pushed
         lookalikes = self._landed_lookalikes()
         self._add_paths(scan, lookalikes, floor)
-        self._add_routine_reasons(scan.commits)
-        self._add_labels(scan)
+        add_routine_reasons(scan.commits, self._request, self._stored)
+        add_labels(scan, self._request, self._stored, self._git, log, self._positions, refs.default_tip)
         unlanded = [commit for commit in scan.commits if commit.role == "author" and not commit.landed]
         scan.ties = find_ties(lookalikes, unlanded, self._signatures.identity)
         scan.next_commit = self._next_commit()
@@ -174,7 +172,7 @@ class RepoReader:
         if self._is_whole_history:
             batches = log.read_all(tips, self._stored("log"))
         else:
-            batches = log.read_since(floor, tips, refs.default[0].commit if refs.default else None)
+            batches = log.read_since(floor, tips, refs.default_tip)
         first = max(floor, min((ref.time for ref in refs.all), default=0))
         span = max(self._end - first, 3650 * DAY)
         for _ in batches:
@@ -223,32 +221,13 @@ class RepoReader:
                 times.append(commit.authored)
         return times
 
-    def _review_credits(self) -> ReviewCredits:
-        default = self._refs.default[0].commit if self._refs.default else None
+    def _review_reader(self) -> ReviewReader:
+        """Return a reader of the user's reviews in what has been read so far."""
+        log, refs, conventions = self._log, self._refs, self._conventions
         configured = configured_people([self._config])
-        return find_review_credits(self._log, self._signatures, self._conventions, configured, default)
-
-    def _release_line_times(self, hashes: Iterable[bytes]) -> list[int]:
-        """Return when each of these commits was written that landed within the window, beside the default branch."""
-        times = []
-        for hash in hashes:
-            landed_at = self._positions.landed_at(hash, self._end)
-            if landed_at and landed_at >= self._start and self._positions.by_hash[hash].branch:
-                times.append(self._log.nodes[hash].authored)
-        return times
-
-    def _add_reviews(self, scan: RepoScan, credits: ReviewCredits) -> None:
-        """Add the changes that the user reviewed, and count those that name them with an unknown address."""
-        is_on_github = (scan.repo.web_url or "").startswith("https://github.com/")
-        is_long_lived = self._refs.is_long_lived
-        reader = ReviewReader(
-            self._log, self._positions, self._conventions, self._place, is_long_lived, is_on_github=is_on_github
-        )
-        scan.reviewed = reader.read(credits.labels, scan.commits)
-        for address, hashes in sorted(credits.namesakes.items()):
-            times = [self._positions.landed_at(hash, self._end) for hash in hashes]
-            if count := sum(time is not None and time >= self._start for time in times):
-                scan.namesake_reviews[address] = count
+        credits = find_review_credits(log, self._signatures, conventions, configured, refs.default_tip)
+        window = self._request.window
+        return ReviewReader(log, self._positions, conventions, self._place, refs.is_long_lived, credits, window)
 
     def _user_commits(self) -> list[Commit]:
         """Return the user's commits, the last committed first. The order in which they were read plays no part."""
@@ -349,41 +328,6 @@ class RepoReader:
         for commit in evidence:
             commit.blobs = ()
         scan.unknown_paths = sum(commit.paths is None for commit in wanted + scan.merged)
-
-    def _add_routine_reasons(self, commits: list[Commit]) -> None:
-        routine_of = self._request.routine_of
-        if not routine_of:
-            return
-        stored = self._stored_of_subjects("routine")
-        known = stored.load_by_hash()
-        new = {}
-        for commit in commits:
-            if commit.role == "author" and commit.paths is not None:
-                commit.routine = known.get(commit.hash)
-                if commit.routine is None:
-                    commit.routine = new[commit.hash] = routine_of(commit) or ""
-        stored.save_by_hash(new)
-
-    def _add_labels(self, scan: RepoScan) -> None:
-        """Follow the files of the user's work to where they are now, and label it with its skills and areas."""
-        own = [commit for commit in scan.commits if commit.role == "author"]
-        if not self._request.label or not (own or scan.reviewed):
-            return
-        others = sample_others(self._log, self._positions, own, self._end)
-        add_paths(self._git, others.commits, self._stored("others' paths"), lambda _: None)
-        if self._refs.default:
-            commits = own + scan.reviewed + others.commits
-            tip = self._refs.default[0].commit
-            try:
-                follow_moves(self._git, commits, self._log.nodes, tip, self._end, self._stored("moves"))
-            except GitError as error:  # a partial clone may lack the trees
-                if error.timed_out:
-                    raise
-        scan.area_shares = self._request.label(scan.repo.name, own, scan.reviewed, others, self._stored_of_subjects)
-
-    def _stored_of_subjects(self, kind: str, depends_on: object = None) -> StoredFacts:
-        """Return facts that rest on commits' subjects, which the user's `merge_messages` may reword."""
-        return self._stored(kind, (self._request.settings.merge_messages, depends_on))
 
     def _tag(self, ref: Ref, scan: RepoScan) -> Tag:
         is_mine = ref.tagger is not None and (self._signatures.identity.matches(ref.tagger) or ref.tagger in scan.mine)

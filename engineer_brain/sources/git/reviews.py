@@ -4,13 +4,15 @@ import re
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import replace
 
-from engineer_brain.core.clock import DAY
+from engineer_brain.core.clock import DAY, Window
 from engineer_brain.core.records.activity import Commit, Merge
 from engineer_brain.core.text.commit_messages import read_merge, split_number
 from engineer_brain.sources.git.contributions import add_titles, brought_by_others, is_contribution
 from engineer_brain.sources.git.conventions import Conventions
 from engineer_brain.sources.git.graph import CommitPositions
 from engineer_brain.sources.git.log import CommitLog
+from engineer_brain.sources.git.records import RepoScan
+from engineer_brain.sources.git.reviewer import ReviewCredits
 
 _CLOSES = re.compile(r"^Closes:? (?:#|https://github\.com/\S+/pull/)(\d{1,9})\b", re.IGNORECASE | re.MULTILINE)
 
@@ -29,21 +31,41 @@ class ReviewReader:
         conventions: Conventions,
         place: Callable[[Commit, bytes], None],
         is_long_lived: Callable[[str], bool],
-        *,
-        is_on_github: bool,
+        credits: ReviewCredits,
+        window: Window,
     ) -> None:
         self._log = log
         self._positions = positions
         self._conventions = conventions
         self._place = place
         self._is_long_lived = is_long_lived
-        self._is_on_github = is_on_github
+        self._credits = credits
+        self._start = window.start
+        self._end = window.end
 
-    def read(self, credits: dict[bytes, set[bytes]], user_commits: list[Commit]) -> list[Commit]:
-        """Return the landed changes among `credits` that hold no work of the user's, copies included.
+    def release_line_times(self) -> list[int]:
+        """Return when each reviewed commit was written that landed within the window, beside the default branch."""
+        times = []
+        for hash in self._credits.labels:
+            if self._landed_in_window(hash) and self._positions.by_hash[hash].branch:
+                times.append(self._log.nodes[hash].authored)
+        return times
 
-        `credits` holds the labels of the trailers that name the user, by commit.
-        """
+    def add_to(self, scan: RepoScan) -> None:
+        """Add the changes that the user reviewed, and count those that name them with an unknown address."""
+        is_on_github = (scan.repo.web_url or "").startswith("https://github.com/")
+        scan.reviewed = self._read(scan.commits, is_on_github=is_on_github)
+        for address, hashes in sorted(self._credits.namesakes.items()):
+            if count := sum(map(self._landed_in_window, hashes)):
+                scan.namesake_reviews[address] = count
+
+    def _landed_in_window(self, hash: bytes) -> bool:
+        landed_at = self._positions.landed_at(hash, self._end)
+        return landed_at is not None and landed_at >= self._start
+
+    def _read(self, user_commits: list[Commit], *, is_on_github: bool) -> list[Commit]:
+        """Return the landed changes that credit the user and hold no work of theirs, copies included."""
+        credits = self._credits.labels
         if not credits:
             return []
         own = [commit for commit in user_commits if commit.role == "author" or commit.agent]
@@ -57,7 +79,7 @@ class ReviewReader:
             if len(commit.parents) > 1:
                 changes += self._merged_changes(commit, credits[hash], brought)
             elif commit.role != "author":
-                changes.append(self._lone_change(commit))
+                changes.append(self._lone_change(commit, is_on_github=is_on_github))
         # The change was reviewed where it first landed, perhaps long before the stretch that was read.
         changes = [change for change in changes if change.on_default or not self._conventions.is_backport(change)]
         add_titles(self._log, [change for change in changes if change.merge in brought], brought)
@@ -69,7 +91,7 @@ class ReviewReader:
             change.body = ""
         return changes
 
-    def _lone_change(self, commit: Commit) -> Commit:
+    def _lone_change(self, commit: Commit, *, is_on_github: bool) -> Commit:
         """Return the change of a commit that is no merge: the pull request that brought it in, or else itself."""
         self._conventions.retitle_squash(commit)
         commit.change_id = self._conventions.change_id(commit)
@@ -77,7 +99,7 @@ class ReviewReader:
         if not number and commit.merge and self._is_one_change(commit.merge):
             return commit
         number = number or read_merge(commit.hash, "", commit.body).number
-        if not number and self._is_on_github and (closed := _CLOSES.findall(commit.body)):
+        if not number and is_on_github and (closed := _CLOSES.findall(commit.body)):
             number = int(closed[-1])  # how a maintainer who pushes a pull request by hand closes it
         commit.merge = Merge(commit.hash, title, number, None)
         return commit

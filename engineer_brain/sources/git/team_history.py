@@ -4,13 +4,13 @@ import re
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache
 
 from engineer_brain.core.clock import Window
 from engineer_brain.core.records.activity import Commit
 from engineer_brain.core.settings.schema import Settings
+from engineer_brain.sources.git.agents import is_program
 from engineer_brain.sources.git.clone import Clone
-from engineer_brain.sources.git.conventions import AUTHOR_SHAPES, TrailerKind, conventions_for
+from engineer_brain.sources.git.conventions import TrailerKind, conventions_for
 from engineer_brain.sources.git.diffs import add_lines, add_paths
 from engineer_brain.sources.git.graph import MAIN_LINE, CommitPositions, ancestors
 from engineer_brain.sources.git.identity import Likeness, Person, Signatures, UserIdentity
@@ -25,8 +25,6 @@ MOST_COMMITS = 5000
 """How many of a repository's latest commits are read."""
 _REVIEWERS: tuple[TrailerKind, ...] = ("reviewer", "reviewer_login")
 _COMMITTERS = ("rev-list", "--no-commit-header", "--encoding=UTF-8", "--format=%H %cn <%ce>", "--no-walk", "--stdin")
-# `annabot` is one, Ann Talbot is not. The last are those that merge for others.
-_NAMED_BOT = re.compile(r"[ _-](?i:bot|robot)$|^[a-z]{4,}bot$|\bCI\b|^(?i:bors|homu|zuul|jenkins|gerrit code review)$")
 
 
 @dataclass
@@ -229,15 +227,6 @@ class TeamHistoryReader:
             if record.st_size:  # a fetch that fails leaves it empty
                 moments.append(int(record.st_mtime))
         return max(moments)
-
-
-@cache
-def is_program(person: Person) -> bool:
-    """Return whether a signature is that of a bot or a coding agent."""
-    signature = str(person)[:300]
-    if any(re.search(shape, signature, re.IGNORECASE) for _, _, shape in AUTHOR_SHAPES):
-        return True
-    return _NAMED_BOT.search(person.name) is not None
 
 
 def _no_progress(done: float) -> None:
