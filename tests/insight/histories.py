@@ -10,9 +10,15 @@ from engineer_brain.core.settings.schema import Settings
 from engineer_brain.core.templates import Templates
 from engineer_brain.insight.expertise.labels import label_commits
 from engineer_brain.insight.profile_builder import build_profile
+from engineer_brain.sources.git.index.database import Index
+from engineer_brain.sources.git.index.facts import StoredFacts
 from tests.sandbox import NOW
 
 _serial = count()
+
+
+def no_store(kind, depends_on):
+    return StoredFacts(Index(), "", kind, "")
 
 
 def commit(subject="feat: add a step", *paths, ago=1, repo="api", **fields):
@@ -52,7 +58,7 @@ def activity(own, personal=(), cloned=(), everyones=0, **fields):
     repos = {name: Repo(**blank | {"name": name, "personal": name in personal}) for name in sorted(names)}
     newest_first = sorted(own, key=lambda each: -each.authored)
     for name in names:
-        label_commits(name, [each for each in newest_first if each.repo == name], [], OthersSample([], 0, 0))
+        label_commits(name, [each for each in newest_first if each.repo == name], [], OthersSample([], 0, 0), no_store)
     return Activity(Window.all_time(parse_moment(NOW)), repos=repos, commits=newest_first, **fields)
 
 

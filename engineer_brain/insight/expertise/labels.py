@@ -17,7 +17,6 @@ from engineer_brain.insight.expertise.skills import CATEGORY, skills_of
 from engineer_brain.insight.expertise.technologies import technologies_of
 from engineer_brain.insight.expertise.terms import Work, find_terms
 from engineer_brain.insight.expertise.words import key_of, keys_in_name, stem_of, words_in
-from engineer_brain.sources.git.index.database import Index
 from engineer_brain.sources.git.index.facts import StoredFacts
 from engineer_brain.sources.git.records import FactStore
 
@@ -40,7 +39,7 @@ class _File(NamedTuple):
 
 
 def label_commits(
-    repo: str, own: list[Commit], reviewed: list[Commit], others: OthersSample, store: FactStore | None = None
+    repo: str, own: list[Commit], reviewed: list[Commit], others: OthersSample, store: FactStore
 ) -> dict[str, int]:
     """Set the `skills` and `areas` of the user's commits and reviews, and return their share of each area.
 
@@ -49,8 +48,7 @@ def label_commits(
     own = [commit for commit in own if not routine_reason(commit)]
     reviewed = [commit for commit in reviewed if not routine_reason(commit)]
     labeller = _Labeller(repo, own[:_COMMITS_SEARCHED], others)
-    stored = store("labels", labeller.rules) if store else StoredFacts(Index(), repo, "labels", "")
-    _set_labels(own + reviewed, labeller, stored)
+    _set_labels(own + reviewed, labeller, store("labels", labeller.rules))
     if not others.since:
         return {}
     mine = Counter(area for commit in own if commit.authored >= others.since for area in commit.areas)

@@ -4,7 +4,7 @@ from engineer_brain.core.settings.schema import Settings
 from engineer_brain.insight.expertise.labels import label_commits
 from engineer_brain.insight.expertise.milestones import milestones_in
 from engineer_brain.insight.expertise.ownership import owned_share, short_name
-from tests.insight.histories import activity, commit, commits, profile
+from tests.insight.histories import activity, commit, commits, no_store, profile
 from tests.sandbox import NOW
 
 
@@ -33,7 +33,7 @@ def test_a_word_is_an_area_only_if_others_use_it_less():
         own = [commit(f"Speed up refunds {n}", f"src/refund_{name}.py") for n, name in enumerate("abcde")]
         own += commits(5, "Step", "src/main.py")
         others = commits(20, others_subject, "src/main.py")
-        label_commits("api", own, [], OthersSample(others, 20, 1))
+        label_commits("api", own, [], OthersSample(others, 20, 1), no_store)
         return own[0].areas
 
     assert areas("Round totals") == ("api/refunds",)
@@ -54,7 +54,7 @@ def test_an_area_is_owned_against_other_peoples_commits():
     own = commits(12, "Step", "src/tax/a.py") + commits(12, "Step", "src/web/a.py")
     found = activity(own)
     others = commits(4, "Step", "src/tax/a.py") + commits(20, "Step", "src/web/a.py")
-    found.area_shares = label_commits("api", own, [], OthersSample(others, 24, 1))
+    found.area_shares = label_commits("api", own, [], OthersSample(others, 24, 1), no_store)
     areas = [entry for entry in profile(own).expertise if entry.kind == "area"]
     assert {short_name(entry): owned_share(entry, found) for entry in areas} == {"tax": 75, "web": None}
 
