@@ -21,9 +21,9 @@ from engineer_brain.insight.conventions.mining import conventions_in, counted_co
 from engineer_brain.insight.conventions.rules import Convention
 from engineer_brain.operations.collect import collect
 from engineer_brain.operations.run import begin
+from engineer_brain.sources.git.agents import is_program
 from engineer_brain.sources.git.identity import Person
 from engineer_brain.sources.git.runner import Git
-from engineer_brain.sources.git.team_history import is_program
 
 AUTHORS = 4
 DATES = 3

@@ -19,11 +19,12 @@ from engineer_brain.core.records.activity import Commit
 from engineer_brain.core.settings.schema import Settings
 from engineer_brain.insight.colleagues.knowledge import HISTORY_DAYS, KnowledgeMap
 from engineer_brain.insight.colleagues.reviewers import WEIGHTS, ReviewerRanking, Shares, Signal, best_first
+from engineer_brain.sources.git.agents import is_program
 from engineer_brain.sources.git.clone import open_clones
 from engineer_brain.sources.git.discovery import find_repositories
 from engineer_brain.sources.git.identity import Person, UserIdentity
 from engineer_brain.sources.git.index.database import Index
-from engineer_brain.sources.git.team_history import TeamHistory, TeamHistoryReader, is_program
+from engineer_brain.sources.git.team_history import TeamHistory, TeamHistoryReader
 
 BASELINE_DAYS = (3, 7, 14, 30, 60, 90, 180, 365)
 MEASURES = ("top-1", "top-3", "MRR")

@@ -16,7 +16,8 @@ from engineer_brain.operations.parameters import Argument, Option
 from engineer_brain.operations.review_targets import TargetFinder, in_enclosing_repository
 from engineer_brain.operations.run import Run
 from engineer_brain.operations.team_histories import TeamRepositories
-from engineer_brain.sources.git.team_history import TeamHistory, is_program
+from engineer_brain.sources.git.agents import is_program
+from engineer_brain.sources.git.team_history import TeamHistory
 
 
 @dataclass(frozen=True)
