@@ -20,8 +20,9 @@ from engineer_brain.insight.colleagues.stakes import (
     is_telling,
     telling_paths,
 )
+from engineer_brain.sources.git.agents import is_program
 from engineer_brain.sources.git.identity import Person
-from engineer_brain.sources.git.team_history import TeamHistory, is_program
+from engineer_brain.sources.git.team_history import TeamHistory
 
 HISTORY_DAYS = 730
 """Older work says nothing of what someone knows today."""

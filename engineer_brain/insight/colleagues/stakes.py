@@ -11,8 +11,8 @@ from engineer_brain.insight.changes.footprint import role_of
 from engineer_brain.insight.commits.chores import chore_of
 from engineer_brain.insight.commits.paths import is_handwritten
 from engineer_brain.insight.expertise.evidence import routine_reason
+from engineer_brain.sources.git.agents import is_program
 from engineer_brain.sources.git.identity import Person
-from engineer_brain.sources.git.team_history import is_program
 
 HALF_LIFE_DAYS = 180
 _FOCUSED_FILES = 4  # a commit of more files says less about each

@@ -9,9 +9,9 @@ from engineer_brain.core.clock import local_day
 from engineer_brain.core.records.activity import Activity
 from engineer_brain.insight.expertise.evidence import routine_reason_of_subject
 from engineer_brain.insight.expertise.levels import recent_days_worked
+from engineer_brain.sources.git.agents import is_program
 from engineer_brain.sources.git.identity import Person
 from engineer_brain.sources.git.owners import PathCommit
-from engineer_brain.sources.git.team_history import is_program
 
 _MOST_COLLEAGUES = 5
 _HALF_LIFE_DAYS = 365
