@@ -1,13 +1,14 @@
 """Sends messages to a Slack incoming webhook. Its address is the secret, so no error quotes it."""
 
 from contextlib import closing
+from urllib.parse import urlsplit
 
 import httpx
 
 from engineer_brain.connections.connection import Connection, Deadline, ServiceError
 from engineer_brain.connections.failures import safe_excerpt, secret_forms
 from engineer_brain.connections.rate_limits import is_rate_limited, seconds_to_wait
-from engineer_brain.connections.transport import NETWORK_ERRORS, describe_network_error, open_client
+from engineer_brain.connections.transport import describe_network_error, open_client
 from engineer_brain.core.background import run_in_background
 from engineer_brain.core.errors import InputError
 from engineer_brain.core.text.wording import waiting_time
@@ -73,7 +74,7 @@ def send(connection: Connection, text: str, deadline: Deadline) -> None:
 
 def check_webhook(connection: Connection) -> None:
     """Raise `InputError` for a workflow's address, which takes variables of its own and shows links as raw text."""
-    if connection.secret.removeprefix(connection.address).startswith(("/triggers/", "/workflows/")):
+    if urlsplit(connection.secret).path.startswith(("/triggers/", "/workflows/")):
         fix = "Create an incoming webhook at https://api.slack.com/apps. Its address has /services/ in it."
         raise InputError("That address starts a Slack workflow, and is no incoming webhook.", fix)
 
@@ -104,7 +105,7 @@ def _post(connection: Connection, body: dict[str, object], deadline: Deadline) -
         raise ServiceError(f"Slack at {connection.address} could not be reached: {cause}.", fix) from None
     except (TimeoutError, httpx.TimeoutException):
         raise NoAnswerError("Slack did not answer in time.", "Try again.") from None
-    except NETWORK_ERRORS:
+    except Exception:  # even a bug's own words, which a crash log would keep, may quote the address
         raise NoAnswerError("The connection to Slack broke.", "Try again.") from None
 
 

@@ -53,7 +53,7 @@ def post(run: Run, report: "Standup | Weekly", text: str, *, again: bool = False
     name = _name_of(report)
     if is_scheduled():
         _require_git_read(report, name)
-        if isinstance(report, Standup) and not (report.done or report.planned or report.blockers):
+        if isinstance(report, Standup) and _is_empty(report):
             return Post(name, "empty", [], report.warnings)
     messages = _messages_of(text)
     connection = find_connection("slack").connection
@@ -132,6 +132,12 @@ def _name_of(report: "Standup | Weekly") -> str:
     return f"the update{topic} for {report.period.since} to {report.period.until}"
 
 
+def _is_empty(standup: Standup) -> bool:
+    """Return whether a standup has no news. After days away, its work is old, and would be posted again each day."""
+    has_new_work = bool(standup.done) and not standup.away
+    return not (has_new_work or standup.planned or standup.blockers)
+
+
 def _require_git_read(report: "Standup | Weekly", name: str) -> None:
     """Raise if the report lacks a team repository, where it would tell of less work than was done."""
     if report.sources.get("git") != "failed" and not report.not_checked:
@@ -173,7 +179,7 @@ def _warnings_of(progress: PostProgress, name: str) -> list[Notice]:
             raise RefusedError(message, _LOOK_FIRST)
         return [Notice("slack", message, _LOOK_FIRST)]
     if not progress.unsent:
-        return [Notice("slack", f"Slack has had {name} since {progress.started}.", "To post it anew, add --again.")]
+        return [Notice("slack", f"It was posted on {progress.started}.", "To post it anew, add --again.")]
     if progress.next_number > 1:
         message = f"The post of {progress.started} goes on from message {progress.next_number} of {progress.total}."
         return [Notice.harmless("slack", message, "its earlier messages arrived.")]

@@ -143,6 +143,15 @@ def test_without_an_answer_it_is_unknown_and_not_sent_again(slack, post, monkeyp
     assert len(slack.requests) == 1
 
 
+def test_a_librarys_own_error_is_neither_shown_nor_logged(box, slack, post, monkeypatch):
+    def fail(client, method, url, **_):
+        raise RuntimeError(f"Cannot use {url}")
+
+    monkeypatch.setattr("httpx.Client.stream", fail)
+    post(code=3)
+    assert not any(SECRET.encode() in data for data in files_under(box.root).values())
+
+
 def test_a_long_post_waits_as_told_and_resumes_without_a_repeat(slack, post, pauses, monkeypatch):
     monkeypatch.setattr(slack_messages, "MAX_LENGTH", 5)
     monkeypatch.setattr("engineer_brain.operations.sync.render", lambda *_: "one\ntwo\nthen\nlast\n")
@@ -187,6 +196,7 @@ def test_runs_at_once_post_once_and_a_bad_record_posts_nothing(box, slack, post)
 def test_a_scheduled_standup_is_skipped_if_empty_or_if_git_failed(box, slack, post, monkeypatch):
     monkeypatch.setenv("ENGINEER_BRAIN_SCHEDULED", "1")
     assert "since it is empty" in post("--author", "nobody@example.com").stdout
+    assert "since it is empty" in post("--as-of", "2026-06-26").stdout
     broken = box.repo("web")
     broken.commit("feat: add a page", "page.html")
     (broken.path / ".git/HEAD").write_text("damaged")

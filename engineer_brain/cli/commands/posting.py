@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from engineer_brain.cli.framework.call import Call, run_and_print
 from engineer_brain.core.errors import InputError
-from engineer_brain.core.text.escaping import printable
 from engineer_brain.operations.parameters import Option
 from engineer_brain.operations.verbs import VerbContext
 
@@ -37,7 +36,7 @@ class _PostingCall(Call):
 
         text = self.verb.render(context, result, self.values) or ""
         outcome = post(self.run, result, text, again=self.values["again"], dry_run=self.values["dry_run"])
-        self.output.present(outcome, lambda: printable(_outcome_text(outcome)))
+        self.output.present(outcome, lambda: _outcome_text(outcome))
 
 
 def _outcome_text(outcome: "Post") -> str:

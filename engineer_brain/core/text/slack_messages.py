@@ -2,6 +2,8 @@
 
 import re
 
+from engineer_brain.core.text.escaping import printable
+
 MAX_LENGTH = 3900  # Slack advises under 4,000 characters
 
 _OPENS_NO_LINK = re.compile(r"<(?!https?://[^<>\n]+>)")
@@ -14,7 +16,7 @@ _CHARACTER = re.compile(r"&\w{2,3};|.", re.S)
 def to_messages(text: str) -> list[str]:
     """Return the text as messages, split between lines. Only a line that is too long by itself is split within."""
     messages = [""]
-    for piece in _pieces(_without_mentions(text), [_LINE, _WORD, _CHARACTER]):
+    for piece in _pieces(_without_mentions(printable(text)), [_LINE, _WORD, _CHARACTER]):
         if len(messages[-1]) + len(piece) > MAX_LENGTH:
             messages.append("")
         messages[-1] += piece
