@@ -1,11 +1,13 @@
 """The profile, as MCP resources. Each function's docstring is the description that an assistant reads."""
 
 from engineer_brain.brain.digest import digest_of_profile
+from engineer_brain.core.clock import parse_moment
 from engineer_brain.core.storage.files import read_text
 from engineer_brain.core.templates import Templates
 from engineer_brain.delivery.pieces import profile_piece
 from engineer_brain.delivery.render import Renderer
 from engineer_brain.mcp.scope import Scope
+from engineer_brain.notes.preferences import with_preferences
 
 PROFILE_URI = "engineer-brain://profile"
 BRAIN_URI = "engineer-brain://BRAIN.md"
@@ -17,9 +19,8 @@ def profile(scope: Scope) -> str:
     if not text.strip():
         return _no_profile_text(scope)
     templates = Templates(scope.workspace)
-    return Renderer(scope.workspace, templates).render_summary(
-        profile_piece(scope.workspace, templates, digest_of_profile(text))
-    )
+    digest = with_preferences(digest_of_profile(text), scope.workspace, parse_moment(scope.as_of).date())
+    return Renderer(scope.workspace, templates).render_summary(profile_piece(scope.workspace, templates, digest))
 
 
 def brain(scope: Scope) -> str:

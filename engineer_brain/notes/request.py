@@ -138,6 +138,7 @@ def new_note_text(request: NoteRequest, today: date, *, draft: bool = False) -> 
         "id": request.id,
         "kind": request.kind,
         "status": "draft" if draft else None,
+        "drafted_by": "assistant" if draft else None,
         "aliases": request.aliases,
         "tags": request.tags,
         "source": request.source,

@@ -53,10 +53,21 @@ class SearchTerm:
 def passages(note: Note) -> list[str]:
     """Return the note's sentences, list items and facts that are not superseded. Wrapping it anew changes none."""
     found = []
-    for block in _blocks(note):
-        for sentence in _SENTENCE_END.split(one_line(block)):
+    for paragraph in paragraphs(note):
+        for sentence in _SENTENCE_END.split(paragraph):
             if not _SAYS_NOTHING.fullmatch(sentence):
                 found.append(sentence)
+    return found + current_facts(note)
+
+
+def paragraphs(note: Note) -> list[str]:
+    """Return the paragraphs, headings and list items that say something, each on one line."""
+    return [line for line in map(one_line, _blocks(note)) if not _SAYS_NOTHING.fullmatch(line)]
+
+
+def current_facts(note: Note) -> list[str]:
+    """Return each fact that is not superseded, as "name: value"."""
+    found = []
     for timeline in timelines(note.facts):
         for row in timeline.rows:
             if row.status != "superseded":

@@ -99,6 +99,11 @@ def relation(newer: str, older: str) -> Relation | None:
     return "paraphrase" if new.is_negated == old.is_negated else "reversal"
 
 
+def key_words(statement: str) -> frozenset[str]:
+    """Return the stems of a statement's subject and values. Statements that share none have no relation."""
+    return _read(statement).words
+
+
 def later_decisions(decisions: Iterable[Decision]) -> dict[str, str]:
     """Return the key of each decision that a later one seems to reverse, with the key of the latest such one.
 

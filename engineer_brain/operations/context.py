@@ -17,6 +17,7 @@ from engineer_brain.core.text.escaping import markdown, one_line
 from engineer_brain.core.text.wording import plural, unknown_choice_error
 from engineer_brain.delivery.escaping import neutralise
 from engineer_brain.delivery.render import BYTES_PER_TOKEN
+from engineer_brain.notes.preferences import with_preferences
 from engineer_brain.operations.run import Run
 
 Format = Literal["markdown", "json", "xml", "yaml", "toml"]
@@ -57,7 +58,7 @@ def context(run: Run, format: str = "markdown", *, budget: int | None = None) ->
         raise unknown_choice_error("format", format, get_args(Format))
     if not run.workspace.brain.exists():
         raise InputError(f"There is no profile at {run.workspace.brain}.", "Run `engineer-brain update` to write it.")
-    digest = read_digest(run.workspace)
+    digest = with_preferences(read_digest(run.workspace), run.workspace, run.as_of.date())
     line_count = len(digest.lines)
 
     def with_lines(count: int) -> ContextResult:

@@ -1,4 +1,4 @@
-"""Brings the installed assistants' files up to date with BRAIN.md and the library."""
+"""Brings the installed assistants' files up to date with BRAIN.md, the user's preferences and the library."""
 
 import os
 from collections.abc import Collection
@@ -26,6 +26,7 @@ from engineer_brain.delivery.records import Delivery, DesiredContent
 from engineer_brain.delivery.render import Renderer
 from engineer_brain.delivery.worktree import WorkTrees
 from engineer_brain.delivery.write import apply_plan, preview_plan
+from engineer_brain.notes.preferences import with_preferences
 from engineer_brain.operations.run import Run
 
 
@@ -75,7 +76,8 @@ def deliver_with_hooks(
     with workspace.lock(dry_run=dry_run):
         ledger = _read_trusted_ledger(workspace, trees)
         installs = sorted(ledger.installs.union(adding).difference(removing))
-        pieces, notices = gather_pieces(workspace, run.templates, _current_digest(workspace, brain, dry_run=dry_run))
+        digest = with_preferences(_current_digest(workspace, brain, dry_run=dry_run), workspace, run.as_of.date())
+        pieces, notices = gather_pieces(workspace, run.templates, digest)
         placer = Placer(workspace, pieces, Renderer(workspace, run.templates), ledger, trees, installs)
         checkouts = cache(lambda: find_checkouts(workspace, run.settings))
         hooked = _hooked_installs(ledger, adding, hooks).difference(removing)

@@ -28,8 +28,9 @@ CLI_ONLY = {
     "whoami": {"add", "not"},
     "why": {"all"},
     "remember": {"as_of", "draft"},
-    "forget": {"as_of"},
-    "notes_list": {"status"},
+    "forget": {"as_of", "draft", "merge_into", "superseded_by"},
+    "notes_show": {"as_of"},
+    "notes_list": {"as_of", "status"},
     "propose": {"as_of"},
     "review_list": {"as_of", "all"},
 }

@@ -7,8 +7,8 @@ from engineer_brain.brain.history.store import HistoryStore
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.notes import snapshot as snapshots
 from engineer_brain.operations.history import list_versions, note_file, restore
+from engineer_brain.operations.notes.forget import forget
 from engineer_brain.operations.notes.lineage import lineage
-from engineer_brain.operations.notes.remember import forget
 from engineer_brain.operations.run import begin
 from engineer_brain.operations.update import update
 from tests.sandbox import NOW, Repo, files_under

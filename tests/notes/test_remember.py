@@ -9,6 +9,7 @@ from engineer_brain.notes.request import make_note_request
 from engineer_brain.operations.history import restore
 from engineer_brain.operations.notes import remember as verbs
 from engineer_brain.operations.notes.browse import list_notes, show_note
+from engineer_brain.operations.notes.forget import forget
 from engineer_brain.operations.run import begin
 from tests.sandbox import NOW, files_under
 
@@ -70,12 +71,12 @@ def test_names_are_not_guessed_or_taken_over(workspace):
     drop(workspace, "a/sam.md", "One")
     drop(workspace, "b/sam.md", "Two")
     drop(workspace, "old.md", '---\nstatus: superseded\nsuperseded_by: "b/sam.md"\n---\n')
-    for call in (lambda: remember("x", title="Sam"), lambda: verbs.forget(begin(), "Sam")):
+    for call in (lambda: remember("x", title="Sam"), lambda: forget(begin(), "Sam")):
         with pytest.raises(InputError, match=r"a/sam\.md and b/sam\.md"):
             call()
     assert remember("x", title="old").path == "b/sam.md"
     assert "already names" in remember("y", aliases=["Sam"]).warnings[0].message
-    assert verbs.forget(begin(), "notes/a/sam.md").path == "a/sam.md"
+    assert forget(begin(), "notes/a/sam.md").path == "a/sam.md"
 
 
 @pytest.mark.parametrize("field", ["text", "title", "id", "source", "aliases", "tags", "facts"])
@@ -90,10 +91,10 @@ def test_a_secret_is_refused_wherever_it_is_given(box, field):
 def test_forget_retires_and_can_be_undone(workspace):
     file = drop(workspace, "vpn.md", "Use the old VPN.\n")
     remember("See [[VPN]].")
-    result = verbs.forget(begin(), "VPN", reason="replaced")
+    result = forget(begin(), "VPN", reason="replaced")
     assert [each.path for each in result.backlinks] == ["learnings/see-vpn.md"]
     assert (list_notes(workspace).total, list_notes(workspace, status="retired").total) == (1, 1)
-    assert verbs.forget(begin(), "VPN").action == "unchanged"
+    assert forget(begin(), "VPN").action == "unchanged"
     assert remember("Use the old VPN.", dry_run=True).action == "inserted"
     restore(begin(), result.undo)
     assert file.read_text() == "Use the old VPN.\n"

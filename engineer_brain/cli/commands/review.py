@@ -42,11 +42,29 @@ def show(call: Call, name: Annotated[str, _ID]) -> None:
     _present(call, "review/show.txt.j2", show_proposal(call.run, name))
 
 
-def approve(call: Call, names: Annotated[list[str], _ID], dry_run: DryRun = False) -> None:
+def approve(
+    call: Call,
+    names: Annotated[list[str] | None, _ID] = None,
+    everything: Annotated[bool, Option("--all", help="All that waits, or all that passes the filters.")] = False,
+    kind: Annotated[
+        str | None, Option("--kind", metavar="KIND", help="With --all: of a proposal or its note: fact, preference.")
+    ] = None,
+    about: Annotated[str | None, Option("--about", metavar="WORDS", help="With --all: those that say this.")] = None,
+    dry_run: DryRun = False,
+) -> None:
+    """Approve the proposals that are named or, with `--all`, those that pass the filters."""
     from engineer_brain.operations.notes import review as operation
+    from engineer_brain.operations.notes.approve_all import approve_all
 
+    if bool(names) == everything:
+        raise InputError("Give either an ID or --all.", "`engineer-brain review` lists what waits.")
+    if names and (kind or about):
+        raise InputError("--kind and --about filter --all.", "Leave them out, or give --all in place of the ids.")
     run = call.run
-    _decide_each(call, names, lambda name: operation.approve(run, name, dry_run=dry_run))
+    if names:
+        _decide_each(call, names, lambda name: operation.approve(run, name, dry_run=dry_run))
+    else:
+        _present(call, "review/approved-all.txt.j2", approve_all(run, kind=kind, about=about, dry_run=dry_run))
 
 
 def edit(

@@ -1,4 +1,4 @@
-"""The hand-written tools for notes. None changes a note, and none shows text that the user has retired or removed."""
+"""The hand-written tools for notes. None changes a note of the user's, or shows text that they have removed."""
 
 from dataclasses import replace
 from typing import Any
@@ -22,21 +22,21 @@ def capture(scope: Scope, **arguments: Any) -> Reply:
 
 
 def remember(scope: Scope, **arguments: Any) -> Reply:
-    """Start a draft, or propose an addition to an existing note."""
+    """Start or correct a draft, or propose a change to any other note."""
     return Reply(remember_text(scope.begin(), draft=True, **arguments))
 
 
 def forget(scope: Scope, **arguments: Any) -> Reply:
-    """Propose that a note be retired."""
+    """Retire an assistant's own draft, or propose it for any other note."""
     return Reply(forget_as_assistant(scope.begin(), **arguments))
 
 
 def notes_show(scope: Scope, **arguments: Any) -> Reply:
-    return Reply(show_note(scope.workspace, with_retired=False, **arguments))
+    return Reply(show_note(scope.workspace, as_of=scope.as_of, with_retired=False, **arguments))
 
 
 def notes_list(scope: Scope, **arguments: Any) -> Reply:
-    return Reply(list_notes(scope.workspace, with_retired=False, **arguments))
+    return Reply(list_notes(scope.workspace, as_of=scope.as_of, with_retired=False, **arguments))
 
 
 def propose(scope: Scope, **arguments: Any) -> Reply:
@@ -56,4 +56,4 @@ def _without_old_text(proposal: Proposal) -> Proposal:
     """Return a decided or outdated proposal without the text that it quotes, which the user may have removed since."""
     if proposal.status == "pending" and not proposal.reason:
         return proposal
-    return replace(proposal, before="", diff="")
+    return replace(proposal, before="", diff="", writes=[], drops=[])

@@ -8,6 +8,7 @@ from engineer_brain.core.text.diff import diff
 from engineer_brain.core.text.secret_scan import find_secrets
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.notes.proposals.edits import FileEdit, before_and_after, edits_for
+from engineer_brain.notes.proposals.merging import sentences_dropped, sentences_written
 from engineer_brain.notes.proposals.record import Proposal, fingerprint
 from engineer_brain.notes.proposals.store import ProposalStore
 from engineer_brain.notes.proposals.targets import Targets
@@ -39,6 +40,8 @@ class ProposalApplier:
         for edit in self._remaining_edits(proposal):
             old_text = self.targets.read(edit.file)
             new_text = self.targets.write(edit.file, old_text, edit.rewrite, "", dry_run=True).text
+            if proposal.kind == "merge" and edit.file == proposal.other:
+                proposal = self._with_sentences(proposal, old_text or "", new_text)
             old_name = "(new)" if old_text is None else edit.file
             diffs += diff(old_text or "", new_text, old_name, edit.file)
         before, after = before_and_after(proposal, self.targets)
@@ -93,6 +96,11 @@ class ProposalApplier:
             if now != "retired":
                 self.store.save(replace(other, seen=other.seen | {edit.file: now}))
         return applied
+
+    def _with_sentences(self, merge: Proposal, receiver_before: str, receiver_after: str) -> Proposal:
+        writes = sentences_written(receiver_before, receiver_after)
+        drops = sentences_dropped(self.targets.read(merge.target) or "", receiver_after)
+        return replace(merge, writes=list(map(mask_secrets, writes)), drops=list(map(mask_secrets, drops)))
 
     def _edits(self, proposal: Proposal) -> list[FileEdit]:
         return edits_for(proposal, self.targets, self._today)

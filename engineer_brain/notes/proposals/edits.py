@@ -160,6 +160,14 @@ class _EditPlanner:
     def retire(self) -> list[FileEdit]:
         return [self._set_status("retired")]
 
+    def expire(self) -> list[FileEdit]:
+        proposal = self._proposal
+
+        def rewrite(text: str) -> str:
+            return set_field(text, "until", date.fromisoformat(proposal.text), proposal.target)
+
+        return [self._dated_edit(proposal.target, rewrite, lambda text: str(_parse("", text).until))]
+
     def merge(self) -> list[FileEdit]:
         proposal = self._proposal
 
@@ -193,7 +201,7 @@ class _EditPlanner:
                 front_matter = split_lines(text)[: _parse(proposal.target, text).body_line - 1]
                 text = "".join(front_matter) + f"\n{proposal.text}\n"
             status = "retired" if proposal.status == "rejected" else "active"
-            return set_field(text, "status", status, proposal.target)
+            return set_fields(text, {"status": status, "drafted_by": None}, proposal.target)
 
         return [FileEdit(proposal.target, rewrite, basis=lambda text: text)]
 

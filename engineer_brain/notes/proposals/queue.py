@@ -1,4 +1,4 @@
-"""All that the user can review: the stored proposals, and the draft notes in the shape of proposals."""
+"""All that the user can review: the stored proposals, and assistants' drafts in the shape of proposals."""
 
 from datetime import date, datetime, time
 from pathlib import Path
@@ -6,6 +6,7 @@ from pathlib import Path
 from engineer_brain.core.errors import InputError, Notice, RefusedError
 from engineer_brain.core.text.diff import diff
 from engineer_brain.core.text.wording import excerpt, listing
+from engineer_brain.notes.drafts import assistants_drafts
 from engineer_brain.notes.naming import matching_notes
 from engineer_brain.notes.note import Note
 from engineer_brain.notes.proposals.apply import mask_secrets
@@ -76,9 +77,7 @@ class ProposalQueue:
 
     def _drafts(self) -> list[Proposal]:
         drafts = []
-        for note in self._targets.notebook.notes:
-            if note.status != "draft":
-                continue
+        for note in assistants_drafts(self._targets.workspace):
             file = NOTES + note.path
             try:
                 text = self._targets.read(file) or ""

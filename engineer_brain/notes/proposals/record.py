@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, fields
 from datetime import datetime
 from typing import Literal
 
+from engineer_brain.notes.links import name_key
+
 ChangeKind = Literal["fact", "contradiction", "add", "replace", "link", "supersede", "merge", "new", "retire"]
 ProposalStatus = Literal["pending", "approved", "rejected", "stale"]
 
@@ -18,8 +20,11 @@ _STORED_ONLY = {"exclude": True}
 
 @dataclass(frozen=True, kw_only=True)
 class ProposedChange:
-    kind: ChangeKind | Literal["draft"]
-    """The kind of change. `draft` stands for a draft note, which is reviewed like a proposal."""
+    kind: ChangeKind | Literal["draft", "expire"]
+    """The kind of change. `draft` stands for a draft note, which is reviewed like a proposal.
+
+    `expire` comes from an assistant's `remember`, and has the note's last day as its `text`.
+    """
     target: str
     """The file to change: `BRAIN.md`, or `notes/` and a note's path."""
     text: str = ""
@@ -56,6 +61,10 @@ class Proposal(ProposedChange):
     """What that part becomes."""
     diff: str = ""
     """The diff of every file that changes."""
+    writes: list[str] = field(default_factory=list)
+    """For a merge, each sentence that the other note gains."""
+    drops: list[str] = field(default_factory=list)
+    """For a merge, each sentence of the target that the other note will not have."""
     proposed_text: str | None = None
     """The text as it was proposed, where the user reworded it."""
     seen: dict[str, str] = field(default_factory=dict, metadata=_STORED_ONLY)
@@ -72,6 +81,12 @@ class Proposal(ProposedChange):
             return self.text
         return self.proposed_text
 
+    def is_outdated_by(self, later: "Proposal") -> bool:
+        """Return whether both correct the same fact, passage or last day, so that only the later one need wait."""
+        if self.kind not in ("fact", "replace", "expire") or self.writing or self.written:
+            return False
+        return _corrected_part(self) == _corrected_part(later)
+
     def answers(self, request: "Proposal") -> bool:
         """Return whether this earlier proposal of the same change makes `request` a duplicate.
 
@@ -82,6 +97,10 @@ class Proposal(ProposedChange):
         if self.status == "approved":
             return self.proposed_text is not None and self.source == request.source
         return self.status == "rejected" and self.seen == request.seen and self.source == request.source
+
+
+def _corrected_part(change: ProposedChange) -> tuple[object, ...]:
+    return change.kind, change.target, name_key(change.fact), change.old, change.provisional
 
 
 def fingerprint(value: object) -> str:

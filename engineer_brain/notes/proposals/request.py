@@ -35,6 +35,7 @@ _ARGUMENTS_BY_KIND = {
     "supersede": _Arguments(("other",)),
     "merge": _Arguments(("other",), ("text",)),
     "new": _Arguments(("text",), ("note_kind",)),
+    "expire": _Arguments(("text",)),
     "retire": _Arguments(()),
 }
 _DESCRIPTIONS = {

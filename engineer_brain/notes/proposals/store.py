@@ -40,6 +40,21 @@ class ProposalStore:
         proposals.sort(key=lambda proposal: proposal.created.timestamp())
         return proposals, skipped
 
+    def pending(self) -> list[Proposal]:
+        return [proposal for proposal in self.read([]) if proposal.status == "pending"]
+
+    def close_outdated_by(self, later: Proposal) -> None:
+        """Close the waiting corrections of what `later` corrects."""
+        for proposal in self.pending():
+            if proposal.id != later.id and proposal.is_outdated_by(later):
+                self._close(proposal, f"A later correction, {later.id}, took its place.", later.created)
+
+    def close_those_naming(self, file: str, now: datetime) -> None:
+        """Close the waiting proposals that need a note which has just been retired or superseded."""
+        for proposal in self.pending():
+            if file in (proposal.target, proposal.other) and not (proposal.writing or proposal.written):
+                self._close(proposal, f"{file} has been retired or superseded.", now)
+
     def same_requests(self, proposal: Proposal, warnings: list[Notice]) -> list[Proposal]:
         """Return the stored proposals that asked for the same change before any rewording, newest first."""
         found = []
@@ -60,6 +75,9 @@ class ProposalStore:
     def save(self, proposal: Proposal) -> None:
         text = json.dumps({"format": FORMAT, **asdict(proposal)}, indent=2, default=datetime.isoformat)
         write_bytes(self._folder / f"{proposal.id}.json", f"{text}\n".encode(), mode=0o600)
+
+    def _close(self, proposal: Proposal, reason: str, now: datetime) -> None:
+        self.save(replace(proposal, status="stale", reason=reason, decided=now))
 
     def _files(self) -> list[Path]:
         try:

@@ -31,16 +31,16 @@ class Targets:
     """Finds, reads and writes the files that proposals change."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
+        self.workspace = workspace
 
     @cached_property
     def notebook(self) -> Notebook:
-        return Notebook.read(self._workspace)
+        return Notebook.read(self.workspace)
 
     def resolve(self, name: str) -> str:
         """Return the file that a path, id, title or alias means."""
         typed = name.strip().removeprefix("[[").removesuffix("]]").replace("\\", "/")
-        file = typed.removeprefix(f"{self._workspace.root.as_posix()}/").removeprefix(f"{FOLDER}/")
+        file = typed.removeprefix(f"{self.workspace.root.as_posix()}/").removeprefix(f"{FOLDER}/")
         if file.casefold() == BRAIN.casefold() or file == "BRAIN":
             return BRAIN
         note_name = file.removeprefix(NOTES)
@@ -62,17 +62,17 @@ class Targets:
         for note in self.notebook.named(title):
             if note.is_live:
                 return NOTES + note.path
-        return NOTES + free_path(self._workspace, self.notebook, kind, title)
+        return NOTES + free_path(self.workspace, self.notebook, kind, title)
 
     def read(self, file: str) -> str | None:
         """Return the file's text with LF line ends, or None if there is no such file."""
         if file != BRAIN:
-            return NoteStore(self._workspace).read(_note_path(file))
-        data = read_bytes(self._workspace.brain)
+            return NoteStore(self.workspace).read(_note_path(file))
+        data = read_bytes(self.workspace.brain)
         return None if data is None else decode_for_display(data)
 
     def path_of(self, file: str) -> Path:
-        return self._workspace.folder / file
+        return self.workspace.folder / file
 
     def saved_at(self, file: str) -> datetime:
         return datetime.fromtimestamp(int(self.path_of(file).stat().st_mtime)).astimezone()
@@ -87,7 +87,7 @@ class Targets:
 
         if file == BRAIN:
             return self._write_brain(rewrite_if_unchanged, why, dry_run)
-        store = NoteStore(self._workspace, dry_run=dry_run)
+        store = NoteStore(self.workspace, dry_run=dry_run)
         path = _note_path(file)
         if before is None:
             return store.create(path, rewrite(""), why)
@@ -95,13 +95,13 @@ class Targets:
 
     def _is_note_path(self, path: str) -> bool:
         try:
-            return path.casefold() not in (INBOX, *GENERATED) and NoteStore(self._workspace).read(path) is not None
+            return path.casefold() not in (INBOX, *GENERATED) and NoteStore(self.workspace).read(path) is not None
         except RefusedError:
             return False
 
     def _write_brain(self, rewrite: Rewrite, why: str, dry_run: bool) -> WrittenNote:
-        path = self._workspace.brain
-        history = HistoryStore(self._workspace)
+        path = self.workspace.brain
+        history = HistoryStore(self.workspace)
         before = read_bytes(path) or b""
         file = TextFile.decode(before, path)
         old = with_lf(file.text)

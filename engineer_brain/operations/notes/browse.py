@@ -4,19 +4,28 @@ import datetime
 from dataclasses import dataclass, field
 from typing import Annotated
 
+from engineer_brain.core.clock import parse_moment
 from engineer_brain.core.errors import Notice
 from engineer_brain.core.text.escaping import one_line, replace_surrogates
 from engineer_brain.core.text.wording import unknown_choice_error
 from engineer_brain.core.workspace import Workspace
+from engineer_brain.notes.drafts import is_assistants_draft
 from engineer_brain.notes.folder import Notebook
 from engineer_brain.notes.link_resolver import LinkResolver
 from engineer_brain.notes.links import name_key
-from engineer_brain.notes.naming import FOLDERS, matching_notes, near_matches
+from engineer_brain.notes.naming import FOLDERS, near_matches
 from engineer_brain.notes.note import PLAIN, Note, NoteStatus
+from engineer_brain.notes.placement import notebook_on
+from engineer_brain.notes.proposals.record import NOTES
+from engineer_brain.notes.proposals.waiting import WaitingChange, waiting_changes
+from engineer_brain.notes.sentences import notes_meant
+from engineer_brain.notes.similar import later_decision
 from engineer_brain.notes.summary import body_without_facts
 from engineer_brain.notes.timeline import Timeline, timelines
-from engineer_brain.operations.parameters import Argument, Option
+from engineer_brain.operations.parameters import AS_OF, Argument, Option
 from engineer_brain.operations.run import Run
+
+AsOf = Annotated[str | None, AS_OF.marker]
 
 
 @dataclass(frozen=True)
@@ -46,7 +55,13 @@ class NoteCard(ListedNote):
     aliases: list[str]
     source: str | None
     created: datetime.date | None
+    until: datetime.date | None
     superseded_by: str | None
+    reversed_by: ListedNote | None
+    """The latest decision that seems to reverse this one, though the user has not said so."""
+    in_review: bool
+    """Whether it is an assistant's draft, which waits in `review`."""
+    pending: list[WaitingChange]
     body: str
     prose: str = field(metadata={"exclude": True})
     """The body without its facts. It is left out of the JSON."""
@@ -77,17 +92,21 @@ class NoteList:
 
 def show_note(
     workspace: Workspace,
-    name: Annotated[str, Argument("NAME", help="A note's title, alias, id or path.")],
+    name: Annotated[str, Argument("NAME", help="A note's title, alias, id or path, or the text that was remembered.")],
     *,
+    as_of: AsOf = None,
     with_retired: bool = True,
 ) -> NoteDetail:
     """Return the note that `name` means or, if there is none, the near matches."""
-    notebook = _read_notebook(workspace, with_retired)
-    found = matching_notes(notebook, name)
+    now = parse_moment(as_of)
+    notebook = _read_notebook(workspace, now.date(), with_retired)
+    found = sorted(notes_meant(notebook, name).notes, key=lambda note: note.status in ("expired", "retired"))
     if not found:
         near = near_matches(notebook.without_retired().notes, name)
         return NoteDetail(one_line(name), None, listed_notes(near), notebook.warnings)
-    return NoteDetail(one_line(name), _card(notebook, found[0]), listed_notes(found[1:]), notebook.warnings)
+    warnings = list(notebook.warnings)
+    pending = waiting_changes(workspace, now, warnings).get(NOTES + found[0].path, [])
+    return NoteDetail(one_line(name), _card(workspace, notebook, found[0], pending), listed_notes(found[1:]), warnings)
 
 
 def list_notes(
@@ -99,7 +118,7 @@ def list_notes(
             "--kind",
             metavar="KIND",
             help="Only notes of this kind.",
-            tool_help="learning, decision, project, person, win or note.",
+            tool_help="Such as decision, preference, project or person.",
         ),
     ] = None,
     tag: Annotated[str | None, Option("--tag", metavar="WORD", help="Only notes with this tag.")] = None,
@@ -107,10 +126,11 @@ def list_notes(
         NoteStatus | None, Option("--status", help="Only these. By default, all but the retired.")
     ] = None,
     limit: Annotated[int | None, Option("--limit", metavar="N", min=1, default=50, help="How many to list.")] = None,
+    as_of: AsOf = None,
     with_retired: bool = True,
 ) -> NoteList:
     """Return the notes that pass the filters. Retired ones are listed only when `status` asks for them."""
-    notebook = _read_notebook(workspace, with_retired)
+    notebook = _read_notebook(workspace, parse_moment(as_of).date(), with_retired)
     kinds = sorted({*FOLDERS, PLAIN, *(note.kind for note in notebook.notes)})
     if kind and kind.casefold() not in kinds:
         raise unknown_choice_error("kind", kind, kinds)
@@ -143,21 +163,26 @@ def _passes(note: Note, kind: str | None, tag: str | None, status: NoteStatus | 
     return not tag or name_key(tag.lstrip("#")) in map(name_key, note.tags)
 
 
-def _read_notebook(workspace: Workspace, with_retired: bool) -> Notebook:
-    notebook = Notebook.read(workspace)
+def _read_notebook(workspace: Workspace, day: datetime.date, with_retired: bool) -> Notebook:
+    notebook = notebook_on(Notebook.read(workspace), day)
     if with_retired:
         return notebook
     return notebook.without_retired()
 
 
-def _card(notebook: Notebook, note: Note) -> NoteCard:
+def _card(workspace: Workspace, notebook: Notebook, note: Note, pending: list[WaitingChange]) -> NoteCard:
+    later = later_decision(notebook.notes, note)
     resolver = LinkResolver(notebook)
     return NoteCard(
         **vars(ListedNote.of(note)),
         aliases=list(note.aliases),
         source=note.source,
         created=note.created,
+        until=note.until,
         superseded_by=note.superseded_by,
+        reversed_by=ListedNote.of(later) if later else None,
+        in_review=is_assistants_draft(workspace, note),
+        pending=pending,
         body=note.body,
         prose=body_without_facts(note),
         facts=timelines(note.facts),

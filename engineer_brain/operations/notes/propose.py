@@ -7,6 +7,7 @@ from engineer_brain.core.errors import InputError, Notice
 from engineer_brain.notes.note import NoteKind
 from engineer_brain.notes.proposals.apply import ProposalApplier
 from engineer_brain.notes.proposals.record import ChangeKind, Proposal, ProposedChange
+from engineer_brain.notes.proposals.reminder import list_waiting
 from engineer_brain.notes.proposals.request import clean_line, require_live, validate_change
 from engineer_brain.operations.parameters import Argument, DryRun, Option
 from engineer_brain.operations.run import Run
@@ -159,6 +160,8 @@ def propose(
         proposal = with_summary(run, replace(proposal, id=applier.store.free_id(proposal)))
         if not dry_run:
             applier.store.save(proposal)
+            applier.store.close_outdated_by(proposal)
+            list_waiting(run.workspace)
     return ProposeResult("proposed", proposal, dry_run, warnings)
 
 

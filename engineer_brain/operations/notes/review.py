@@ -8,15 +8,19 @@ from dataclasses import dataclass, field, replace
 from typing import Annotated, Literal
 
 from engineer_brain.core.errors import BrainError, InputError, Notice, RefusedError
-from engineer_brain.core.storage.files import read_text
 from engineer_brain.core.text.wording import listing, shorten
 from engineer_brain.delivery.records import FileChange
+from engineer_brain.notes.drafts import APPROVED
+from engineer_brain.notes.note import parse_note
+from engineer_brain.notes.preferences import PREFERENCE
 from engineer_brain.notes.proposals.apply import AppliedEdit, ProposalApplier
 from engineer_brain.notes.proposals.edits import text_to_write
 from engineer_brain.notes.proposals.queue import ProposalQueue
 from engineer_brain.notes.proposals.record import BRAIN, Proposal
 from engineer_brain.notes.proposals.request import clean_line, clean_text
+from engineer_brain.notes.proposals.targets import Targets
 from engineer_brain.operations.notes.propose import with_summary
+from engineer_brain.operations.notes.tell_assistants import tell_assistants
 from engineer_brain.operations.parameters import Option
 from engineer_brain.operations.run import Run
 
@@ -79,16 +83,9 @@ def approve(run: Run, name: str, *, text: str | None = None, dry_run: bool = Fal
     """Apply a proposal, with `text` in place of its own if given. A stale one is closed, and changes nothing."""
     with _lock(run, dry_run):
         decision = _Review(run, dry_run).approve(name, text)
-    if decision.proposal.target != BRAIN or decision.action == "stale" or dry_run:
+    if decision.action == "stale" or dry_run or not _reaches_assistants(run, decision.proposal):
         return decision
-    from engineer_brain.operations.deliver import refresh_assistants
-
-    try:
-        delivery = refresh_assistants(run, read_text(run.workspace.brain) or "")
-    except BrainError as error:
-        message = f"BRAIN.md has the change, but your assistants' files do not yet. {error.message}"
-        notice = Notice("proposals", message, f"{error.fix} Then run `engineer-brain compile`.")
-        return replace(decision, warnings=[*decision.warnings, notice])
+    delivery = tell_assistants(run)
     return replace(decision, files=delivery.files, warnings=[*decision.warnings, *delivery.warnings])
 
 
@@ -97,6 +94,19 @@ def reject(run: Run, name: str, *, reason: str | None = None, dry_run: bool = Fa
     reason = clean_line(reason or "", "The reason") or None
     with _lock(run, dry_run):
         return _Review(run, dry_run).reject(name, reason)
+
+
+def kinds_of_notes(run: Run, proposal: Proposal) -> set[str]:
+    """Return the kinds of the notes that a proposal names or starts."""
+    kinds = {proposal.note_kind}
+    for file in (proposal.target, proposal.other):
+        if file and file != BRAIN and (text := Targets(run.workspace).read(file)) is not None:
+            kinds.add(parse_note(file, text).kind)
+    return kinds
+
+
+def _reaches_assistants(run: Run, proposal: Proposal) -> bool:
+    return proposal.target == BRAIN or PREFERENCE in kinds_of_notes(run, proposal)
 
 
 def _lock(run: Run, dry_run: bool) -> AbstractContextManager[None]:
@@ -139,7 +149,8 @@ class _Review:
         previewed = self.applier.with_preview(proposal)  # raises before the first write, if any would fail
         if not self.applier.already_written(proposal):
             proposal = previewed
-        applied = self._apply(proposal, "approved")
+        why = APPROVED if proposal.kind == "draft" else f"approved {proposal.id}: {shorten(proposal.why, 200)}"
+        applied = self._apply(proposal, why)
         return self._close(proposal, "approved", None, applied)
 
     def reject(self, name: str, reason: str | None) -> Decision:
@@ -149,12 +160,14 @@ class _Review:
         self._require_untouched(proposal)
         applied = []
         if proposal.kind == "draft":
-            applied = self._apply(replace(proposal, status="rejected"), "rejected")
+            applied = self._apply(replace(proposal, status="rejected"), "rejected the draft")
+            if not self._dry_run:
+                self.applier.store.close_those_naming(proposal.target, self._run.as_of)
         return self._close(proposal, "rejected", reason, applied)
 
     def require_rewordable(self, proposal: Proposal) -> None:
         self._require_untouched(proposal)
-        if proposal.kind in ("link", "supersede", "retire"):
+        if proposal.kind in ("link", "supersede", "retire", "expire"):
             raise InputError(f"A proposal to {proposal.kind} has no text to edit.", "Approve it or reject it.")
 
     def _require_pending(self, proposal: Proposal) -> None:
@@ -163,7 +176,10 @@ class _Review:
             raise RefusedError(f"{proposal.id} was already approved.", fix)
         if proposal.status != "pending":
             outcome = "rejected" if proposal.status == "rejected" else "closed as stale"
-            raise RefusedError(f"{proposal.id} was already {outcome}.", "If you want the change, edit the file.")
+            reason = f" {proposal.reason}" if proposal.status == "stale" and proposal.reason else ""
+            raise RefusedError(
+                f"{proposal.id} was already {outcome}.{reason}", "If you want the change, edit the file."
+            )
 
     def _require_untouched(self, proposal: Proposal) -> None:
         """Raise unless the proposal is pending, and no approval of it has begun to write."""
@@ -181,12 +197,11 @@ class _Review:
             return reworded
         return self.applier.with_fingerprints(reworded)
 
-    def _apply(self, proposal: Proposal, verb: str) -> list[AppliedEdit]:
+    def _apply(self, proposal: Proposal, why: str) -> list[AppliedEdit]:
         if self._dry_run:
             return []
         others = [other for other in self.queue.stored if other.status == "pending" and other.id != proposal.id]
-        what = "the draft" if proposal.kind == "draft" else f"{proposal.id}: {shorten(proposal.why, 200)}"
-        return self.applier.apply(proposal, f"{verb} {what}", others)
+        return self.applier.apply(proposal, why, others)
 
     def _close_as_stale(self, proposal: Proposal, reason: str) -> Decision:
         warnings = self.queue.warnings

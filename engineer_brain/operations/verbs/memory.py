@@ -26,19 +26,20 @@ VERBS = [
     ),
     Verb(
         "remember",
-        help="""Keep a note on a lesson, decision, win, project or person.
+        help="""Keep a note on a lesson, decision, preference, project or person.
 
         $ engineer-brain remember "Webhooks retry for a day." --kind decision
         $ engineer-brain remember --title Orders --fact "database=Postgres 14"
+        $ engineer-brain remember "Staging is frozen." --until friday
         """,
         operation="notes.remember_text:remember_text",
         template="notes/remember.txt.j2",
         shared=[WORKSPACE, AS_OF, JSON, STRICT, QUIET],
         tool=AsTool(
-            "adds",
-            "Keep a lesson, decision or win, or something about a project or person, for later sessions. A new note is "
-            "`inserted` as a draft, and a change to an existing one is `proposed`; both wait for the user's approval. "
-            "What is already known is a `duplicate`.",
+            "writes",
+            "Keep a lesson, decision, preference or fact for later sessions. A new note is `inserted` as a draft. Your "
+            "unreviewed draft is `updated`, and a change to any other note is `proposed`; all wait for the user's "
+            "approval. What is known is a `duplicate`. `similar` lists what it seems to repeat or reverse.",
             arguments=["text", "kind", "title", "id", "source", "alias", "tag", "fact", "until", "dry_run"],
             trim=[TrimRule("diff")],
         ),
@@ -49,12 +50,13 @@ VERBS = [
 
         $ engineer-brain forget Orders --reason "Handed over"
         """,
-        operation="notes.remember:forget",
+        operation="notes.forget_text:forget_text",
         template="notes/forget.txt.j2",
         shared=[WORKSPACE, AS_OF, JSON, STRICT, QUIET],
         tool=AsTool(
-            "adds",
-            "Propose that a note be retired. It stays as it is until the user approves.",
+            "writes",
+            "Retire a draft of yours that the user has not touched. For any other note, it is `proposed`, and the note "
+            "stays as it is until the user approves.",
             arguments=["name", "reason", "dry_run"],
             trim=[TrimRule("backlinks", 3)],
         ),

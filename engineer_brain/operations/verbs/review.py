@@ -30,6 +30,8 @@ VERBS = [
             "List the proposals and draft notes that wait for the user's decision. Only the user can decide them.",
             trim=[
                 TrimRule("proposals.diff"),
+                TrimRule("proposals.writes"),
+                TrimRule("proposals.drops"),
                 TrimRule("proposals.text"),
                 TrimRule("proposals.old"),
                 TrimRule("proposals.before"),
@@ -48,6 +50,8 @@ VERBS = [
         help="""Make a proposed change.
 
         One whose target has changed since closes as stale, with exit 3.
+
+        $ engineer-brain review approve --all --kind preference
         """,
         shared=[WORKSPACE, AS_OF, JSON, STRICT, QUIET],
         tool=_USER_DECIDES,
@@ -77,10 +81,10 @@ VERBS = [
         template="review/proposed.txt.j2",
         shared=[WORKSPACE, AS_OF, JSON, STRICT, QUIET],
         tool=AsTool(
-            "adds",
+            "writes",
             "Ask the user for a change to an existing note or to their own lines of BRAIN.md. Nothing changes until "
             "they approve it in `engineer-brain review`, which you must leave to them. Give only the arguments that "
-            "the kind names.",
+            "the kind names. A second correction of one fact replaces the first.",
             arguments=[
                 "kind",
                 "target",
@@ -97,6 +101,8 @@ VERBS = [
             ],
             with_text=True,
             trim=[
+                TrimRule("proposal.writes"),
+                TrimRule("proposal.drops"),
                 TrimRule("proposal.before"),
                 TrimRule("proposal.after"),
                 TrimRule("proposal.text"),

@@ -83,7 +83,7 @@ def test_no_tool_decides(box, agent, api, required, orders):
     assert "no argument" in agent.error("review_list", approve=proposal["id"])
     assert "no argument" in agent.error("propose", kind="retire", target="Orders", why="x", status="approved")
     assert "kind" in agent.error("propose", kind="draft", target="Caches lie", why="x")
-    again = {"remember": {"text": "Caches lie."}, "forget": {"name": "Caches lie"}, "capture": {"text": "Scaled up"}}
+    again = {"remember": {"text": "Caches lie."}, "forget": {"name": "Orders"}, "capture": {"text": "Scaled up"}}
     for tool in (tool for tool in TOOLS if tool.effect != "reads"):
         agent.call(tool.name, **(required | again).get(tool.name, {}))
     assert before.items() <= files_under(orders.parent).items()

@@ -119,7 +119,7 @@ def test_an_edit_by_hand_outdates_only_what_rests_on_it(reviewer, asked, file, o
 
 
 def test_the_second_of_two_rivals_is_stale_and_stays_closed(reviewer):
-    facts = [reviewer.propose("fact", "Orders", fact="owner", text=team) for team in ("Platform", "Billing")]
+    facts = [reviewer.propose(kind, "Orders", fact="owner", text=kind) for kind in ("fact", "contradiction")]
     notes = [reviewer.propose("new", "Use queues", text=words) for words in ("Yes.", "No.")]
     gone = reviewer.propose("link", "Orders", other="Retries")
     reviewer.retries.unlink()

@@ -13,7 +13,7 @@ import pytest
 from engineer_brain.core.errors import InputError, RefusedError
 from engineer_brain.notes.note import parse_note
 
-DRAFT = "---\nstatus: draft\nsource: a chat\n---\n# Caches\n\nThey lie.\n"
+DRAFT = "---\nstatus: draft\ndrafted_by: assistant\nsource: a chat\n---\n# Caches\n\nThey lie.\n"
 
 
 def test_a_rejected_proposal_is_not_asked_again_without_new_evidence(reviewer):
