@@ -7,6 +7,7 @@ import pytest
 from jinja2 import nodes
 
 from engineer_brain.cli.framework.output import Output
+from engineer_brain.core.template_engine import TemplateSandbox
 from engineer_brain.core.template_failures import EXPECTED_MACROS, expected_macros
 from engineer_brain.core.templates import Templates, data_folder, sandbox
 from tests.release import running
@@ -116,7 +117,21 @@ def text_beside_json(monkeypatch):
     monkeypatch.setattr(Output, "present", render_too)
 
 
-def test_the_copies_work_together_and_alone(box, monkeypatch, made, text_beside_json):
+@pytest.fixture
+def compiled_once(monkeypatch):
+    """Has each copy compiled once, and not again for each of the tour's commands."""
+    compiled = {}
+    compile_template = TemplateSandbox.compile
+
+    def recall(self, source, *place):
+        if (source, *place) not in compiled:
+            compiled[source, *place] = compile_template(self, source, *place)
+        return compiled[source, *place]
+
+    monkeypatch.setattr(TemplateSandbox, "compile", recall)
+
+
+def test_the_copies_work_together_and_alone(box, monkeypatch, made, text_beside_json, compiled_once):
     for name in (*NAMES, "config.toml"):
         copy(box, name)
     TourWithCopies(box, monkeypatch).take()
