@@ -15,15 +15,17 @@ from tests.sandbox import NOW
 
 def test_the_quick_path_reads_each_of_syncs_flags_as_typer_does():
     command = typer.main.get_command(build_app("sync")).commands["sync"]
+    off = dict.fromkeys(["post", "again", "dry_run"], False)  # the hand-written command's own, which need typer
     words = []
     for option in command.params:
-        words += [option.opts[0]] if option.is_flag else [option.opts[0], "slack"]
+        if option.name not in off:
+            words += [option.opts[0]] if option.is_flag else [option.opts[0], "slack"]
     by_typer = command.make_context("sync", list(words)).params
     values = parse_quickly(SYNC, words).values
-    assert {**values, "workspace": Path(values["workspace"])} == by_typer
+    assert {**values, **off, "workspace": Path(values["workspace"])} == by_typer
 
 
-@pytest.mark.parametrize("words", ["--help", "--format html", "--author", "extra", "--format=slack", "-q"])
+@pytest.mark.parametrize("words", ["--help", "--format html", "--author", "extra", "--format=slack", "-q", "--post"])
 def test_the_quick_path_leaves_the_rest_to_typer(words):
     assert parse_quickly(SYNC, words.split()) is None
 
