@@ -81,7 +81,7 @@ def digest_of_profile(text: str) -> Digest:
         *_current_work_lines(outline),
         *_growth_lines(outline),
     )
-    return Digest(name, header.get("last updated", ""), lines)
+    return Digest(name, header.get("last updated") or header.get("measured on", ""), lines)
 
 
 def _ranked_lines(section: str, texts: Iterable[str], ranks: Iterable[int]) -> Iterator[DigestLine]:

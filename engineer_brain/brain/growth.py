@@ -56,6 +56,14 @@ def level_changes_since_last_update(workspace: Workspace, profile: Profile) -> l
     return changes
 
 
+def proven_before(workspace: Workspace, repos: list[str]) -> list[str]:
+    """Return those of the repositories in which an earlier update found work of the user's."""
+    if not repos:
+        return []
+    stored = read_section(workspace, _STATE_KEY)
+    return [name for name in repos if stored.get(f"repo:{name}", "unused") != "unused"]
+
+
 def remember_levels(workspace: Workspace, profile: Profile) -> None:
     """Store the profile's levels for the next update.
 

@@ -103,6 +103,8 @@ class Outline:
         """The headings outside our blocks."""
         self.entries: list[OutlineEntry] = []
         self._block_by_line = _block_by_line(text)
+        self.own_lines = [line for place, line in enumerate(text.split("\n")) if place not in self._block_by_line]
+        """The lines outside our blocks, as they were written."""
         self._read(block_tokens(without_front_matter(text)))
 
     def under(self, *titles: str) -> list[OutlineEntry]:

@@ -1,5 +1,6 @@
 """Renders the text of our blocks in BRAIN.md from a profile."""
 
+import re
 from collections import defaultdict
 
 from engineer_brain.brain.growth import LogEntry, extend_log
@@ -10,6 +11,10 @@ from engineer_brain.insight.expertise.levels import standing
 from engineer_brain.insight.profile import Expertise, Profile
 from engineer_brain.insight.profile_summary import Summary
 
+PROVEN_BLOCKS = ("summary", "skills", "repos", "strong", "growing", "exposure", "dormant", "conventions")
+"""The blocks that say what the whole history proves."""
+_OWN_DATE = re.compile(r"[\s>*_-]*last updated\b", re.IGNORECASE)
+
 
 def render_blocks(
     templates: Templates,
@@ -18,10 +23,12 @@ def render_blocks(
     conventions: dict[str, list[Convention]],
     outline: Outline,
     unchecked: list[str],
+    held: list[str],
 ) -> dict[str, str]:
     """Return the body of every block but the log, by its name.
 
     `outline` is the file as it stands. A skill that the user has rated there is left out.
+    `unchecked` are the repositories whose work is missing, and `held` those for which the old levels are kept.
     """
     rated_by_user = _skills_rated_by_user(outline)
     by_standing: dict[str, list[Expertise]] = {"strong": [], "growing": [], "exposure": [], "dormant": []}
@@ -36,9 +43,12 @@ def render_blocks(
     def render(template: str, **values: object) -> str:
         return _padded(templates.render(f"brain/{template}.md.j2", profile=profile, **values))
 
+    has_own_date = any(_OWN_DATE.match(line) for line in outline.own_lines)
     levels = {level: render("level", level=level, items=entries) for level, entries in by_standing.items()}
     return levels | {
-        "updated": render("updated", named=bool(outline.name), unchecked=unchecked),
+        "updated": render(
+            "updated", named=bool(outline.name), unchecked=unchecked, held=held, has_own_date=has_own_date
+        ),
         "summary": render("summary", it=summary),
         "skills": render("skills", categories=skills_by_category),
         "repos": render("repos"),

@@ -47,6 +47,8 @@ class RepoSummary:
     focus: tuple[str, ...]
     """The areas worked on most of late."""
     pull_requests: int = 0
+    evidence_from: date | None = None
+    """The day of the stored evidence that stands in for the repository, if any does."""
 
 
 @dataclass(frozen=True)
@@ -112,3 +114,5 @@ class Profile:
     """The connected services that gave no full answer."""
     notable: list[Change] = field(default_factory=list)
     """Those of `achievements` that are worth telling a colleague: no upkeep, follow-up or release."""
+    unread: list[str] = field(default_factory=list)
+    """The repositories whose latest work is unknown. With any, finding nothing does not mean that there is nothing."""

@@ -53,13 +53,16 @@ def build_profile(
     open_changes = [each for each in changes_in_flight(activity, thresholds.branch_days) if each.repo not in hidden]
     recent = Window.of_days(thresholds.recent_days, until)
     achievements, notable = _achievements(activity, recent, annotations or Annotations(), hidden)
-    detected = [
-        *patterns.fix_heavy(activity, thresholds),
-        *patterns.slow_week(activity, weeks, thresholds, len(workdays)),
-        *patterns.cooling_repos(activity, repos, thresholds),
-        *patterns.stale_goals(goals, today, thresholds),
-        *patterns.new_expertise(expertise, today, thresholds),
-    ]
+    detected: list[DetectedPattern] = []
+    trend = None
+    if not activity.unread:
+        trend = weekly_trend(activity, weeks, len(workdays))
+        detected += patterns.fix_heavy(activity, thresholds)
+        detected += patterns.slow_week(activity, weeks, thresholds, len(workdays))
+    detected += patterns.cooling_repos(activity, repos, thresholds)
+    detected += patterns.stale_goals(goals, today, thresholds)
+    if not activity.unknown:
+        detected += patterns.new_expertise(expertise, today, thresholds)
     return Profile(
         name=activity.name,
         today=today,
@@ -70,7 +73,7 @@ def build_profile(
         period_days=PERIOD_DAYS,
         types=_count_types(team_commits, period.start),
         weeks=weeks,
-        trend=weekly_trend(activity, weeks, len(workdays)),
+        trend=trend,
         schedule=schedule_of(commit_times(activity, period)),
         branches=[
             branch
@@ -85,6 +88,7 @@ def build_profile(
         reviews=len(activity.outside.reviewed(period)),
         silent=activity.silent,
         notable=notable,
+        unread=activity.unread,
     )
 
 

@@ -51,6 +51,7 @@ def collect(
     author_pattern: str | None = None,
     only: Collection[str] | None = None,
     index: Access = "write",
+    fill: Callable[[Activity], None] | None = None,
 ) -> Activity:
     """Return the user's activity for `window`: git's, joined with the answers of the services that were `asked`.
 
@@ -59,6 +60,7 @@ def collect(
     and `sources` on in your result, so that what could not be read is not taken for no work.
 
     Line counts cost ten times what paths do, so they are taken only for commits from `lines_since` on.
+    `fill` adds to what git showed, before the services' answers are laid over it.
     """
     request = ScanRequest(window, run.settings, branches, uncommitted, lines_since, only)
     if window.start == 0:  # expertise is only drawn from the whole history
@@ -74,6 +76,8 @@ def collect(
 
         activity.dependencies = read_dependencies(run, activity)
         label_dependencies(activity)
+    if fill:
+        fill(activity)
     findings = Findings()
     for answers in asked:
         run.progress("Waiting for services", 1)

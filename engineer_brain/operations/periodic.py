@@ -16,6 +16,7 @@ from engineer_brain.insight.periods import Period
 from engineer_brain.notes.highlights import NotedHighlight
 from engineer_brain.operations.changelogs import read_changelogs
 from engineer_brain.operations.collect import ask_services, collect
+from engineer_brain.operations.evidence import Evidence
 from engineer_brain.operations.parameters import Option
 from engineer_brain.operations.run import Run
 from engineer_brain.reports.review.about import TopicFilter, narrow_activity, read_topic
@@ -49,7 +50,8 @@ def whole_history(run: Run, since: date, *, count_lines: bool = True) -> Activit
     """Return all of the user's activity, with the services' records and line counts from `since` on."""
     answers = ask_services(run, since, ("pull_requests", "reviews", "releases", "tickets"))
     # Growth needs all that came before the period, and the tag that shipped a change may come after it.
-    return collect(run, Window.all_time(run.as_of), answers, lines_since=since if count_lines else None)
+    lines_since = since if count_lines else None
+    return collect(run, Window.all_time(run.as_of), answers, lines_since=lines_since, fill=Evidence(run).fill)
 
 
 def narrowed(run: Run, activity: Activity, topic: TopicFilter | None, *periods: Period) -> Activity:

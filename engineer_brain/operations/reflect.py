@@ -27,6 +27,7 @@ from engineer_brain.insight.trends.patterns import Goal
 from engineer_brain.insight.trends.shifts import shifts
 from engineer_brain.insight.trends.velocity import weekly_reviews
 from engineer_brain.operations.collect import collect
+from engineer_brain.operations.evidence import Evidence
 from engineer_brain.operations.run import Run
 from engineer_brain.operations.service_history import ServiceHistory
 from engineer_brain.reports.review.numbers import of_kind, own_work
@@ -79,7 +80,9 @@ def reflect(run: Run) -> Reflection:
     """Look back on the last 90 days, against the 90 before and the whole history."""
     goals = read_goals(run.workspace)
     _, window_before = _windows(run.as_of)
-    activity = collect(run, Window.all_time(run.as_of), ServiceHistory(run).answers, lines_since=window_before.since)
+    answers = ServiceHistory(run).answers
+    fill = Evidence(run).fill
+    activity = collect(run, Window.all_time(run.as_of), answers, lines_since=window_before.since, fill=fill)
     return reflection_of(run, activity, goals)
 
 

@@ -15,6 +15,7 @@ from engineer_brain.insight.trends.habits import habits_of
 from engineer_brain.insight.trends.patterns import Goal
 from engineer_brain.insight.trends.velocity import daily_commits, weekly_commits_by_repo, weekly_median
 from engineer_brain.operations.collect import collect
+from engineer_brain.operations.evidence import Evidence
 from engineer_brain.operations.run import Run
 from engineer_brain.operations.service_history import ServiceHistory
 
@@ -75,7 +76,7 @@ class Overview:
 
 def survey(run: Run) -> Survey:
     """Scan the whole history as `reflect` and `why` do, but without line counts."""
-    activity = collect(run, Window.all_time(run.as_of), ServiceHistory(run).answers)
+    activity = collect(run, Window.all_time(run.as_of), ServiceHistory(run).answers, fill=Evidence(run).fill)
     return Survey(run, activity, gather_evidence(activity))
 
 

@@ -10,11 +10,13 @@ from engineer_brain.brain.annotations import read_annotations
 from engineer_brain.brain.goals import goals_in, remember_goals
 from engineer_brain.brain.growth import extend_log
 from engineer_brain.brain.history.store import USERS_EDITS, HistoryStore
+from engineer_brain.brain.lost_profile import find_lost_profile
 from engineer_brain.brain.outline import Outline
-from engineer_brain.brain.render import render_blocks, render_log
+from engineer_brain.brain.render import PROVEN_BLOCKS, render_blocks, render_log
 from engineer_brain.core.clock import Window
 from engineer_brain.core.errors import Notice, RefusedError
 from engineer_brain.core.records.activity import Activity, SourceStatus
+from engineer_brain.core.settings.schema import matches_any_pattern
 from engineer_brain.core.storage.files import (
     TextFile,
     decode_for_display,
@@ -37,9 +39,11 @@ from engineer_brain.notes.highlights import confirmed_learnings, read_highlights
 from engineer_brain.notes.snapshot import record_manual_edits
 from engineer_brain.operations.collect import collect
 from engineer_brain.operations.deliver import refresh_assistants
+from engineer_brain.operations.evidence import Evidence
 from engineer_brain.operations.parameters import DryRun
 from engineer_brain.operations.run import Run
 from engineer_brain.operations.service_history import ServiceHistory
+from engineer_brain.sources.git.index.database import Access
 
 Action = Literal["created", "adopted", "updated", "unchanged"]
 HISTORY_SECONDS = 120.0
@@ -87,14 +91,33 @@ class _Draft:
 
 def update(run: Run, *, dry_run: DryRun = False) -> UpdateResult:
     """Rewrite our blocks in BRAIN.md, record edited notes in the history, and refresh the assistants' files."""
+    if lost := find_lost_profile(run.workspace):
+        raise lost.error()
+    return _update(run, dry_run)
+
+
+def init(run: Run, *, dry_run: DryRun = False) -> UpdateResult:
+    """Do as `update` does, but write a new BRAIN.md even where an earlier one was emptied or deleted."""
+    lost = find_lost_profile(run.workspace)
+    result = _update(run, dry_run)
+    if lost:
+        fix = f"To have that one in place of a new one, run: engineer-brain restore {lost.version}"
+        result.warnings.append(Notice("brain", lost.message, fix))
+    return result
+
+
+def _update(run: Run, dry_run: bool) -> UpdateResult:
     workspace = run.workspace
     find_blocks(read_text(workspace.brain) or "", workspace.brain)  # refuse before a scan that may take a while
     services = ServiceHistory(run, remember=not dry_run, history_seconds=HISTORY_SECONDS)
-    activity = collect(run, Window.all_time(run.as_of), services.answers, index="read" if dry_run else "create")
+    evidence = Evidence(run, remember=not dry_run)
+    index: Access = "read" if dry_run else "create"
+    activity = collect(run, Window.all_time(run.as_of), services.answers, index=index, fill=evidence.fill)
     with workspace.lock(dry_run=dry_run):
         result = _rewrite_brain(run, activity, dry_run)
         if not dry_run:
             services.save()
+            evidence.save()
             remember_adopted(workspace, activity.warnings)
             result.warnings.extend(record_manual_edits(workspace))
     delivery = refresh_assistants(run, result.text, dry_run=dry_run)
@@ -125,8 +148,14 @@ def _rewrite_brain(run: Run, activity: Activity, dry_run: bool) -> UpdateResult:
         file = first_files.first_draft(run.templates, workspace, profile)
 
     old_bodies = layout.block_bodies(file.text, path)
-    level_changes = growth.level_changes_since_last_update(workspace, profile)
-    new_bodies = render_blocks(run.templates, profile, summary, conventions, Outline(file.text), activity.unchecked)
+    held = _lost_without_evidence(run, activity) if old_bodies else []
+    missing = [name for name in activity.unchecked if name not in activity.stored and name not in held]
+    new_bodies = render_blocks(run.templates, profile, summary, conventions, Outline(file.text), missing, held)
+    level_changes = []
+    if held:
+        new_bodies |= {name: old_bodies[name] for name in PROVEN_BLOCKS if name in old_bodies}
+    else:
+        level_changes = growth.level_changes_since_last_update(workspace, profile)
     log = render_log(run.templates, profile, old_bodies.get("log", ""), growth.log_entries(level_changes, profile))
     new_bodies["log"], note_warnings = with_learnings(run, log)
     data = file.encode(layout.place_blocks(file.text, new_bodies, file.newline, path))
@@ -138,7 +167,8 @@ def _rewrite_brain(run: Run, activity: Activity, dry_run: bool) -> UpdateResult:
     if not dry_run:
         saved_version = _write_brain(run, draft, data, action)
         remember_goals(workspace, goals, profile.today)
-        growth.remember_levels(workspace, profile)
+        if not held:
+            growth.remember_levels(workspace, profile)
     warnings = [*activity.warnings, *note_warnings]
     if edited:
         warnings.append(_edit_warning(edited, saved_version))
@@ -159,6 +189,12 @@ def _rewrite_brain(run: Run, activity: Activity, dry_run: bool) -> UpdateResult:
         warnings=warnings,
         text=decode_for_display(data),
     )
+
+
+def _lost_without_evidence(run: Run, activity: Activity) -> list[str]:
+    """Return the unreadable repositories behind BRAIN.md that have no stored evidence, as after an upgrade."""
+    awaited = [name for name in activity.unknown if not matches_any_pattern(name, run.settings.gone_repos)]
+    return growth.proven_before(run.workspace, awaited)
 
 
 def _read_draft(workspace: Workspace) -> _Draft:
@@ -202,7 +238,7 @@ def _write_brain(run: Run, draft: _Draft, data: bytes, action: Action) -> str | 
     path = run.workspace.brain
     history = HistoryStore(run.workspace)
     saved_version = None
-    if draft.file.text:
+    if draft.file.text.strip():
         reason = "as it was adopted" if action == "adopted" else USERS_EDITS
         saved_version = history.record(path, draft.data, reason, by_user=True)
     if read_bytes(run.workspace.config) is None:

@@ -1,6 +1,7 @@
 """`why TOPIC`: the rule, the counts and the commits behind a level."""
 
 from dataclasses import dataclass, replace
+from datetime import date
 from pathlib import Path
 from typing import Annotated
 
@@ -20,6 +21,7 @@ from engineer_brain.insight.expertise.explanation import (
 )
 from engineer_brain.insight.expertise.topics import RepoPath, find_topics
 from engineer_brain.operations.collect import collect
+from engineer_brain.operations.evidence import Evidence
 from engineer_brain.operations.parameters import Argument, Option
 from engineer_brain.operations.run import Run
 from engineer_brain.operations.service_history import PULLS, ServiceHistory
@@ -38,6 +40,10 @@ class Explanation:
     not_checked: list[str]
     sources: dict[str, SourceStatus]
     warnings: list[Notice]
+    evidence_from: dict[str, date]
+    """The repositories for which stored evidence stands in, each with the day of that evidence."""
+    unknown: list[str]
+    """Those of `not_checked` of which nothing is known. With any, a level is only the least that holds."""
 
 
 def why(
@@ -57,7 +63,7 @@ def why(
     word = topic.strip().replace("\\", "/")
     if not word:
         raise InputError("why needs a topic.", "Name a skill, a repository or a path: `engineer-brain why Python`.")
-    activity = collect(run, Window.all_time(run.as_of), ServiceHistory(run, PULLS).answers)
+    activity = collect(run, Window.all_time(run.as_of), ServiceHistory(run, PULLS).answers, fill=Evidence(run).fill)
     evidence = gather_evidence(activity)
     reviews = gather_reviews(activity)
     topics = list(evidence | reviews)
@@ -68,13 +74,20 @@ def why(
         else:
             answers.append(explain_topic(run, activity, found, evidence.get(found, []), reviews.get(found, [])))
     if not answers:
-        message = f"'{one_line(topic)}' is no skill, area, repository or path in {run.workspace.root}."
-        if not_checked := activity.silent + activity.unchecked:
-            message += f" Not checked: {', '.join(not_checked)}."
-        hint = did_you_mean(word, (known.name for known in topics))
-        raise InputError(message, f"{hint}`engineer-brain reflect` lists your expertise.")
+        raise _not_found_error(run, activity, topic, did_you_mean(word, (known.name for known in topics)))
     rule = LevelRule.of(run.settings.thresholds)
-    return Explanation(topic, rule, answers, activity.unchecked, activity.sources, activity.warnings)
+    return Explanation(
+        topic, rule, answers, activity.unchecked, activity.sources, activity.warnings, activity.stored, activity.unknown
+    )
+
+
+def _not_found_error(run: Run, activity: Activity, topic: str, hint: str) -> InputError:
+    not_checked = activity.silent + activity.unchecked
+    if not not_checked:
+        message = f"'{one_line(topic)}' is no skill, area, repository or path in {run.workspace.root}."
+        return InputError(message, f"{hint}`engineer-brain reflect` lists your expertise.")
+    message = f"'{one_line(topic)}' was not found in what could be read. Not checked: {', '.join(not_checked)}."
+    return InputError(message, f"{hint}`engineer-brain doctor` says how to mend that.")
 
 
 def as_text(
@@ -104,6 +117,8 @@ def _explain_path(run: Run, activity: Activity, location: RepoPath) -> TopicAnsw
 
 def _find_colleagues(run: Run, activity: Activity, repo: str, paths: list[str]) -> list[Colleague] | None:
     """Return who else has changed these paths, under any name. If git fails, warn in `activity` and return None."""
+    if repo in activity.stored:
+        return None
     moved = [commit for commit in activity.commits if commit.moved_paths]
     former = {old for path in paths for old in RepoPath(repo, path).former_paths(moved)}
     try:

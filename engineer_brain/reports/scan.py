@@ -2,7 +2,7 @@
 
 import datetime
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
 from engineer_brain.core.clock import Window
@@ -65,7 +65,8 @@ class Velocity:
     in_flight: int
     per_day: float
     per_week: float
-    trend: Literal["up", "steady", "down"]
+    trend: Literal["up", "steady", "down", "unknown"]
+    """It is unknown if a repository could not be read."""
     previous_total: int
 
 
@@ -110,6 +111,9 @@ def build_scan(activity: Activity, window: Window, days: int, workspace: str, wo
     commits = [_scanned_commit(commit, activity) for commit in own]
     team = [commit for commit in commits if not commit.personal]
     previous = sum(earlier_start <= commit.authored < start for commit in activity.team(activity.commits))
+    velocity = _velocity(team, days, previous, _share_of_days_present(activity, window, workdays))
+    if activity.unchecked or activity.sources.get("git") == "failed":
+        velocity = replace(velocity, trend="unknown")
     return Scan(
         metadata=Metadata(workspace, days, window.since, window.until, "|".join(activity.authors)),
         commits=commits,
@@ -117,7 +121,7 @@ def build_scan(activity: Activity, window: Window, days: int, workspace: str, wo
         uncommitted=activity.uncommitted,
         type_breakdown=_most_frequent_first(Counter(commit.type for commit in team if commit.type)),
         files_touched=_files_touched(activity.team(own)),
-        velocity=_velocity(team, days, previous, _share_of_days_present(activity, window, workdays)),
+        velocity=velocity,
         github=scan_code_host("github", activity, window),
         co_authored=[_scanned_commit(commit, activity) for commit in activity.co_authored if commit.authored >= start],
         repositories=list(activity.repos),

@@ -200,6 +200,8 @@ class Activity:
     sources: dict[str, SourceStatus] = field(default_factory=dict)
     unchecked: list[str] = field(default_factory=list)
     """Repositories that could not be read, or not fully."""
+    stored: dict[str, date] = field(default_factory=dict)
+    """Repositories for which stored evidence stands in, each with the day of that evidence."""
     warnings: list[Notice] = field(default_factory=list)
     outside: ServiceActivity = field(default_factory=ServiceActivity)
 
@@ -211,6 +213,16 @@ class Activity:
     def silent(self) -> list[str]:
         """The titles of the connected services that gave no answer, or not all of one."""
         return service_titles(self.sources, "failed", "partial")
+
+    @property
+    def unread(self) -> list[str]:
+        """Those of `unchecked` whose latest work is unknown, so that no trend can be told. A shallow clone is not."""
+        return [name for name in self.unchecked if name not in self.repos or name in self.stored]
+
+    @property
+    def unknown(self) -> list[str]:
+        """Those of `unchecked` of which nothing is known, not even from stored evidence."""
+        return [name for name in self.unchecked if name not in self.repos and name not in self.stored]
 
     def team(self, commits: list[Commit]) -> list[Commit]:
         """Return the commits that are outside personal repositories."""

@@ -57,6 +57,8 @@ class Settings:
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     personal_repos: tuple[str, ...] = ()
+    retired_repos: tuple[str, ...] = ()
+    gone_repos: tuple[str, ...] = ()
     long_lived_branches: tuple[str, ...] = ()
     tool_branches: tuple[str, ...] = ()
     tool_messages: tuple[str, ...] = ()
@@ -104,6 +106,11 @@ class Settings:
     def workday_numbers(self) -> frozenset[int]:
         """The workdays as `date.weekday` numbers them: Monday is 0."""
         return frozenset(_weekday(name) for name in self.workdays)
+
+    def scans(self, repo: str) -> bool:
+        """Return whether `include` and `exclude` let the repository of this name be read."""
+        is_included = not self.include or matches_any_pattern(repo, self.include)
+        return is_included and not matches_any_pattern(repo, self.exclude)
 
     def workday(self, start: date, steps: int) -> date:
         """Return the day so many workdays after `start` or, for a negative number, before it."""

@@ -55,6 +55,7 @@ def summarise_repos(activity: Activity, expertise: list[Expertise], settings: Se
                 last_active=last_active,
                 focus=_focus_areas(repo.name, commits, settings),
                 pull_requests=entry.pull_requests,
+                evidence_from=activity.stored.get(repo.name),
             )
         )
     return sorted(summaries, key=_most_recent_first)

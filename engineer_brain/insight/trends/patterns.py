@@ -71,7 +71,8 @@ def cooling_repos(activity: Activity, repos: list[RepoSummary], thresholds: Thre
         name = review.pull_request.repository
         last_helped[name] = max(last_helped.get(name, 0), unix_seconds(review.submitted))
     for repo in repos:
-        if repo.personal or repo.name in activity.unchecked or repo.commits < thresholds.growing_commits:
+        is_judged = repo.name not in activity.unchecked and not repo.evidence_from
+        if repo.personal or not is_judged or repo.commits < thresholds.growing_commits:
             continue
         last_day = max(repo.last_active or date.min, local_day(last_helped.get(repo.name, 0)))
         idle_days = (activity.window.until.date() - last_day).days

@@ -20,6 +20,7 @@ from engineer_brain.core.text.escaping import shell_word
 from engineer_brain.core.workspace import find_workspace
 from engineer_brain.delivery.ledger import Install, read_ledger
 from engineer_brain.operations.collect import ask_services, collect
+from engineer_brain.operations.evidence import Evidence
 from engineer_brain.operations.run import Run
 from engineer_brain.reports.health import HealthFinding
 from engineer_brain.sources.git.config import MEND_CONFIG, read_global_config
@@ -100,8 +101,11 @@ class DoctorContext:
         with not_checked_on_error("git cannot be used"):
             _ = self.git_version
             window = Window.all_time(self.run.as_of)
+            fill = None
+            with suppress(BrainError):  # `check_records` reports it
+                fill = Evidence(self.run).fill
             try:
-                return _HistoryScan(collect(self.run, window, branches=False, index="read"))
+                return _HistoryScan(collect(self.run, window, branches=False, index="read", fill=fill))
             except InputError as error:
                 return _HistoryScan(
                     collect(self.run, window, branches=False, author_pattern=_NO_AUTHOR, index="read"), error
@@ -130,13 +134,13 @@ class DoctorContext:
         """Return what is installed. Raises `RefusedError` if state.json cannot be used."""
         return read_ledger(self.workspace).installs
 
-    def command(self, *words: str, by_author: bool = True) -> str:
+    def command(self, *words: str, by_author: bool = True, dated: bool = True) -> str:
         """Return one of our commands, with the options that make it see what this run sees."""
         options = []
         if by_author:
             for author in self.run.authors:
                 options += ["--author", author]
-        if self._as_of:
+        if self._as_of and dated:
             options += ["--as-of", str(self._as_of)]
         if not self._is_default_workspace():
             options += ["--workspace", str(self.workspace.root)]

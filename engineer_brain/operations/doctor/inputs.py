@@ -49,6 +49,8 @@ def check_identity(context: DoctorContext) -> CheckResult:
         raise NotCheckedError(f"no repository was read, to look for {authors} in")
     findings = [HealthFinding.of(notice, "advice") for notice in _warnings_from(activity, "identity")]
     if not activity.commits and not activity.co_authored:
+        if activity.unchecked:
+            raise NotCheckedError(f"{listing(activity.unchecked)} could not be searched in full for {authors}")
         if context.run.authors:
             fix = "Give --author the address that `git log` shows on your commits."
         else:
@@ -64,7 +66,9 @@ def check_repositories(context: DoctorContext) -> CheckResult:
     for notice in _warnings_from(activity, "git"):
         is_problem = not activity.repos or notice.repo in activity.unchecked
         findings.append(HealthFinding.of(notice, "problem" if is_problem else "advice"))
-    summary = f"{len(activity.repos.keys() - activity.unchecked):,} read"
+    summary = f"{len(activity.repos.keys() - activity.unchecked - activity.stored.keys()):,} read"
+    if retired := activity.stored.keys() - activity.unchecked:
+        summary += f", {len(retired):,} retired"
     if activity.unchecked:
         summary += f", {len(activity.unchecked):,} skipped or incomplete"
     return CheckResult(summary, findings)

@@ -8,6 +8,7 @@ from engineer_brain.brain import layout
 from engineer_brain.brain.dates import read_date
 from engineer_brain.brain.digest import digest_of_profile
 from engineer_brain.brain.events import upcoming_events
+from engineer_brain.brain.lost_profile import find_lost_profile
 from engineer_brain.brain.outline import SECTIONS, Outline, heading_key, without_prompts
 from engineer_brain.core.errors import InputError
 from engineer_brain.core.storage.files import read_text
@@ -43,6 +44,9 @@ def check_markers(context: DoctorContext) -> CheckResult:
 def check_sections(context: DoctorContext) -> CheckResult:
     """Check that BRAIN.md exists, and has every section, no unfilled prompt and no event that cannot be read."""
     path = context.workspace.brain
+    if lost := find_lost_profile(context.workspace):
+        command = context.command("restore", lost.version, by_author=False, dated=False)
+        return CheckResult("", [HealthFinding("problem", lost.message, "Bring it back.", command)])
     text = read_text(path) or ""
     if not text.strip():
         message = f"{path} is empty." if path.exists() else f"{path} does not exist."
@@ -117,6 +121,8 @@ def check_freshness(context: DoctorContext) -> CheckResult:
     def needs_update(level: Level, message: str) -> list[HealthFinding]:
         return [HealthFinding(level, message, "Update it.", context.command("update"))]
 
+    if _was_written_in_part(context):
+        return CheckResult("", needs_update("problem", "BRAIN.md was written while a repository could not be read."))
     possible_days = read_date(digest_of_profile(context.brain_text).updated, today)
     if len(possible_days) != 1:
         return CheckResult("", needs_update("advice", "BRAIN.md does not say when it was last updated."))
@@ -131,6 +137,16 @@ def check_freshness(context: DoctorContext) -> CheckResult:
         return CheckResult(summary)
     level: Level = "problem" if age > STALE_DAYS else "advice"
     return CheckResult(summary, needs_update(level, f"BRAIN.md stops at {day}."))
+
+
+def _was_written_in_part(context: DoctorContext) -> bool:
+    """Return whether BRAIN.md names a repository as not checked, though all can be read now."""
+    header = Outline(context.brain_text).in_block("updated")
+    if not any(entry.text.startswith("Not checked") for entry in header):
+        return False
+    if context.activity.unread:
+        raise NotCheckedError(f"{listing(context.activity.unread)} cannot be read")
+    return not context.activity.unchecked
 
 
 def check_assistants(context: DoctorContext) -> CheckResult:

@@ -1,6 +1,7 @@
 """The checks of the files that we keep beside BRAIN.md: settings, state, history and notes."""
 
 from engineer_brain.brain.history.store import HistoryStore
+from engineer_brain.brain.stored_evidence import read_evidence
 from engineer_brain.core.errors import RefusedError
 from engineer_brain.core.storage.versioned import DamagedError
 from engineer_brain.core.text.wording import plural
@@ -22,7 +23,7 @@ def check_settings(context: DoctorContext) -> CheckResult:
 
 
 def check_records(context: DoctorContext) -> CheckResult:
-    """Check that state.json, and every version in the history, can be read."""
+    """Check that state.json, evidence.json and every version in the history, can be read."""
     workspace = context.workspace
     findings = []
     try:
@@ -32,6 +33,10 @@ def check_records(context: DoctorContext) -> CheckResult:
         findings.append(HealthFinding("problem", error.message, fix, set_aside_command(workspace.state)))
     except RefusedError as error:
         # A file that a newer release wrote, or that only lacks permissions, is worth keeping.
+        findings.append(HealthFinding.of(error))
+    try:
+        read_evidence(workspace)
+    except RefusedError as error:
         findings.append(HealthFinding.of(error))
     try:
         version_count = _count_versions(HistoryStore(workspace))

@@ -57,7 +57,7 @@ VERBS = [
 
         $ engineer-brain init ~/work
         """,
-        operation="update:update",
+        operation="update:init",
         renderer="update:as_text",
         shared=[WORKSPACE_ARGUMENT, WORKSPACE, AUTHOR, AS_OF, OFFLINE, JSON, STRICT, QUIET],
         shows_progress=True,

@@ -2,6 +2,7 @@
 
 import os
 from collections import deque
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -62,6 +63,7 @@ class _FolderSearch:
         self.root, self.settings = root, settings
         self.found: dict[str, RepoLocation] = {}
         self.warnings: list[Notice] = []
+        self.repo_folders: tuple[str, ...] = ()
         self.seen: set[str] = set()
         # Each entry is a real path, its name from the workspace, and the levels left to look into.
         self.folders = deque([(str(root), "", MAX_DEPTH)])
@@ -96,6 +98,7 @@ class _FolderSearch:
             if ".jj" in entries:
                 self._add_jj(Path(path), name)
             skipped |= _BUILD_FOLDERS
+            self.repo_folders += (f"{path}{os.sep}",)
             if name:  # a workspace that is itself a repository is searched in full
                 depth = DEPTH_INSIDE_A_REPOSITORY
             if ".gitmodules" in entries:
@@ -105,8 +108,26 @@ class _FolderSearch:
             return
         elif "pyvenv.cfg" in entries:
             return
+        elif not self._is_inside_a_repository(path):
+            self._warn_of_dead_links(entries.values(), name)
         for child in sorted(entries.keys() - skipped):
             self._queue(entries[child], f"{name}/{child}" if name else child, depth - 1)
+
+    def _is_inside_a_repository(self, path: str) -> bool:
+        return f"{path}{os.sep}".startswith(self.repo_folders)
+
+    def _warn_of_dead_links(self, entries: Iterable[os.DirEntry[str]], folder: str) -> None:
+        """Warn of each link that leads out of the workspace to nothing, as one to an unplugged disk does."""
+        for entry in entries:
+            if not entry.is_symlink() or entry.name.startswith(".") or os.path.exists(entry.path):  # noqa: PTH110
+                continue
+            name = one_line(f"{folder}/{entry.name}".lstrip("/"))
+            is_settled = matches_any_pattern(name, self.settings.retired_repos + self.settings.gone_repos)
+            leads_out = not Path(os.path.realpath(entry.path)).is_relative_to(self.root)
+            if leads_out and self.settings.scans(name) and not is_settled:
+                message = f"{name} was not checked: it is a link to something that is not there."
+                fix = "Connect its disk, remove the link, or list it under `exclude`."
+                self.warnings.append(Notice("git", message, fix, "repo_unchecked", name))
 
     def _queue(self, entry: os.DirEntry[str], name: str, depth: int) -> None:
         try:

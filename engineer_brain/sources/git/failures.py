@@ -43,6 +43,11 @@ def failure_warning(repo: str, path: Path, outcome: str, error: Exception) -> No
     return Notice("git", f"{repo} {outcome}: {cause}.", fix, "repo_unchecked", repo)
 
 
+def no_repositories_warning(root: Path) -> Notice:
+    fix = "Give the folder that holds your clones, or check `include` and `exclude` in config.toml."
+    return Notice("git", f"There are no git repositories under {root}.", fix)
+
+
 def scan_warnings(scan: RepoScan, *, is_up_to_now: bool) -> list[Notice]:
     """Return the warnings for what a scan had to leave out."""
     name = scan.repo.name

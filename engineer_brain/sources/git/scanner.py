@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from engineer_brain.core.clock import Window
-from engineer_brain.core.errors import InputError, Notice
+from engineer_brain.core.errors import InputError
 from engineer_brain.core.progress import Progress
 from engineer_brain.core.records.activity import Activity, Commit, Tag, Uncommitted
 from engineer_brain.core.settings.schema import Settings, matches_any_pattern
@@ -23,7 +23,7 @@ from engineer_brain.sources.git.clone import Clone, open_clones
 from engineer_brain.sources.git.config import NAME_YOURSELF
 from engineer_brain.sources.git.deduplicate import count_once, group_clones
 from engineer_brain.sources.git.discovery import RepoLocation, find_repositories
-from engineer_brain.sources.git.failures import failure_warning, scan_warnings
+from engineer_brain.sources.git.failures import failure_warning, no_repositories_warning, scan_warnings
 from engineer_brain.sources.git.identity import Likeness, Person, UserIdentity, configured_people, display_name
 from engineer_brain.sources.git.index.database import Index
 from engineer_brain.sources.git.records import RepoScan, ScanRequest
@@ -218,8 +218,7 @@ class _WorkspaceScan:
         unchecked = {notice.repo for notice in self._warnings if notice.repo and notice.code == "repo_unchecked"}
         activity.unchecked = sorted(unchecked)
         if not any_read and not unchecked:
-            fix = "Give the folder that holds your clones, or check `include` and `exclude` in config.toml."
-            activity.warnings.append(Notice("git", f"There are no git repositories under {self._root}.", fix))
+            activity.warnings.append(no_repositories_warning(self._root))
         if not any_read:
             activity.sources["git"] = "failed"
         elif unchecked:

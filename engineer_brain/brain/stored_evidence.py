@@ -1,0 +1,72 @@
+"""`evidence.json`: what each repository proved when it was last read. It outlives the clone."""
+
+import json
+import zlib
+from dataclasses import dataclass
+from typing import Any
+
+from engineer_brain.brain.repo_work import RepoWork
+from engineer_brain.core.storage.files import read_bytes, require_size, write_bytes
+from engineer_brain.core.storage.versioned import read_versioned_json
+from engineer_brain.core.workspace import Workspace
+
+FORMAT = 1
+FILE_NAME = "evidence.json"
+_DAMAGED_NAME = f"{FILE_NAME}.damaged"
+_LANDMARKS = 5
+
+
+@dataclass(frozen=True)
+class StoredRepo:
+    """One repository's evidence. The other fields tell whether `work` is needed, without unpacking it."""
+
+    name: str
+    read_at: int
+    """The moment up to which the history was read, when the work last changed."""
+    authors: list[str]
+    """The addresses and names that stood for the user."""
+    landmarks: list[int]
+    """When the user's oldest few landed commits were written. They tell it from another project of its name."""
+    digest: str
+    work: str
+
+    @classmethod
+    def of(cls, work: RepoWork, read_at: int, authors: list[str]) -> "StoredRepo":
+        landed = sorted(commit.authored for commit in work.parts["commits"] if commit.landed)
+        return cls(work.repo.name, read_at, authors, landed[:_LANDMARKS], work.digest(), work.pack())
+
+    @property
+    def checksum(self) -> int:
+        facts = json.dumps([self.name, self.read_at, self.authors, self.landmarks, self.digest])
+        return zlib.crc32(self.work.encode(), zlib.crc32(facts.encode()))
+
+
+def read_evidence(workspace: Workspace) -> list[StoredRepo]:
+    """Return what is stored. Raises `DamagedError`, or `RefusedError` if a newer release wrote the file."""
+    fix = (
+        f"Put back a copy from a backup. Or run `engineer-brain update`, which keeps it as {_DAMAGED_NAME} "
+        "and starts anew from the repositories that are here."
+    )
+    return read_versioned_json(workspace.folder / FILE_NAME, FORMAT, _repos_in, fix) or []
+
+
+def save_evidence(workspace: Workspace, repos: list[StoredRepo], *, replaces_damaged: bool) -> None:
+    """Store the evidence. The caller holds the workspace's lock."""
+    path = workspace.folder / FILE_NAME
+    if replaces_damaged:
+        write_bytes(path.with_name(_DAMAGED_NAME), read_bytes(path) or b"", mode=0o600)
+    entries = [vars(repo) | {"checksum": repo.checksum} for repo in repos]
+    data = json.dumps({"format": FORMAT, "repositories": entries}, indent=1).encode() + b"\n"
+    require_size(path, len(data), "would be")
+    write_bytes(path, data, mode=0o600)
+
+
+def _repos_in(document: dict[str, Any]) -> list[StoredRepo]:
+    repos = []
+    for entry in document["repositories"]:
+        checksum = entry.pop("checksum")
+        repo = StoredRepo(**entry)
+        if repo.checksum != checksum:
+            raise ValueError(repo.name)
+        repos.append(repo)
+    return repos
