@@ -53,17 +53,11 @@ class Address:
         return "https:ssh:file"
 
     def redact(self, text: str) -> str:
-        """Return `text` without this address's password. Over HTTP, a user name that stands alone is a token."""
-        if "://" not in self.url:
-            return text
-        parts = urlsplit(self.url)
-        secret = parts.password
-        if not secret and parts.scheme != "ssh":
-            secret = parts.username
-        if not secret:
-            return text
-        for spelling in (secret, unquote(secret)):
-            text = re.sub(rf"(?<!\w){re.escape(spelling)}(?!\w)", "***", text)
+        """Return `text` without this address's password. Over HTTP the user's name goes too, as it may be a token."""
+        text = re.sub(r"(https?://)[^/@\s]+@", r"\1***@", text)
+        if "://" in self.url and (password := urlsplit(self.url).password):
+            for spelling in (password, unquote(password)):
+                text = re.sub(rf"(?<!\w){re.escape(spelling)}(?!\w)", "***", text)
         return text
 
 

@@ -41,16 +41,15 @@ def apply_plan(workspace: Workspace, plan: Plan, remote: Snapshot) -> dict[str, 
             if outcome.to_write is None:
                 _remove(workspace, file, outcome)
                 continue
+            _note_filed_lines(workspace, outcome.path, outcome.to_write)
             replace_bytes(file, outcome.on_disk, outcome.to_write)
             entry = remote.entries.get(outcome.path)
-            if outcome.on_disk is None and entry and entry.mode == EXECUTABLE_MODE:
+            if entry and entry.mode == EXECUTABLE_MODE:
                 _make_executable(file)
+            if is_text(outcome.path):
+                written.append(FileContent(file, outcome.to_write))
         except RefusedError as error:
             plan.skip(outcome.path, error)
-            continue
-        if is_text(outcome.path):
-            written.append(FileContent(file, outcome.to_write))
-            _note_filed_lines(workspace, outcome.path, outcome.to_write)
     for outcome in plan.outcomes:
         if outcome.conflict and outcome.conflict.copy in plan.skipped:  # or a push would replace the other version
             plan.skipped.add(outcome.path)
@@ -94,5 +93,5 @@ def _make_executable(file: Path) -> None:
 def _note_filed_lines(workspace: Workspace, path: str, data: bytes) -> None:
     """Let standups here find the lines that the other machine filed from its inbox into this note."""
     folder, _, note = path.partition("/")
-    if folder == "notes" and note != INBOX:
+    if folder == "notes" and note != INBOX and is_text(note):
         record_filed(workspace, note, filed_lines(decode_for_display(data)))

@@ -106,9 +106,10 @@ class Planner:
         remote = self._read(path, remote_blob)
         if local_blob == base_blob or local == remote:
             return [_outcome(path, on_disk, remote)]
-        if local is None or remote is None:
-            edited = remote if local is None else local
-            return [_outcome(path, on_disk, edited, Conflict(path, deleted=True))]
+        if local is None:
+            return [_outcome(path, on_disk, remote, Conflict(path, deleted=True))]
+        if remote is None:
+            return [Outcome(path, on_disk, on_disk, local, Conflict(path, deleted=True))]
         return self._merged(path, on_disk, local, remote)
 
     def _read(self, path: str, blob: str | None) -> bytes | None:
@@ -142,7 +143,7 @@ class Planner:
         if path.lower().endswith(".toml"):
             return merge_toml(base, local, remote)
         merged = merge_markdown(base, local, remote)
-        if path != BRAIN:
+        if merged is None or path != BRAIN:
             return merged
         try:
             is_whole = hand_written(merged) == merged  # or a line has landed between a block's markers

@@ -18,8 +18,8 @@ _TOML_TABLE = re.compile(r"""\s*\[\s*["']?(.+?)["']?\s*\]\s*(?:#.*)?$""")
 _DATE_FIELD = re.compile(r"""(created|updated): ["']?(\d{4}-\d\d-\d\d\S*)\s*""")
 
 
-def merge_markdown(base: str | None, local: str, remote: str) -> str:
-    """Return the merged text: its front matter field by field, and the rest line by line."""
+def merge_markdown(base: str | None, local: str, remote: str) -> str | None:
+    """Return the text merged field by field and then line by line, or None if its front matter would not parse."""
     base_fields, base_body = (None, None) if base is None else _split_front_matter(base)
     local_fields, local_body = _split_front_matter(local)
     remote_fields, remote_body = _split_front_matter(remote)
@@ -27,7 +27,12 @@ def merge_markdown(base: str | None, local: str, remote: str) -> str:
     body = merge_lines(base_body, local_body, remote_body)
     if not fields:
         return "".join(body)
-    return "".join(["---\n", *fields, "---\n", *body])
+    merged = "".join(["---\n", *fields, "---\n", *body])
+    try:
+        parse_document(merged)
+    except FrontMatterError:
+        return None
+    return merged
 
 
 def merge_toml(base: str | None, local: str, remote: str) -> str | None:

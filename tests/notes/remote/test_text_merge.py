@@ -41,5 +41,7 @@ def test_a_conflict_keeps_both_texts_once_though_the_merge_is_repeated(base, loc
     assert merge_markdown(base, merged, remote) == merged
 
 
-def test_toml_that_would_not_parse_is_not_merged():
+def test_text_that_would_not_parse_is_not_merged():
+    base = "---\ntags:\n---\n"
+    assert merge_markdown(base, "---\ntags:\n  - a\n---\n", "---\ntags:\n  b: c\n---\n") is None
     assert merge_toml("", "a = 1\n", "[a]\nb = 2\n") is None

@@ -255,7 +255,7 @@ def test_only_our_remotes_and_carried_paths_are_taken(laptop, box):
 def test_an_address_is_checked_and_its_password_never_shown(laptop, box, monkeypatch):
     for bad in ("http://example.com/a.git", "git://example.com/a", "ext::true", "https://me:s3cr/et@example.com", "no"):
         assert "s3cr" not in laptop.run("notes", "remote", bad, code=2).stderr
-    assert laptop.notes("remote", "https://s3cret@example.com/a.git")["remote"] == "https://***@example.com/a.git"
+    assert laptop.notes("remote", "https://s3cret:x@example.com/a.git")["remote"] == "https://***@example.com/a.git"
     assert b"s3cret" not in b"".join(files_under(laptop.box.work).values())
 
     # The user's own ssh is used, with no way to prompt, and within a time limit.
