@@ -1,32 +1,24 @@
-"""One pull or push.
-
-`remote.json` says which commit was last merged, and which blob each file then had. It is saved after the files, so a
-run that is killed is simply repeated. It lies with the files, so a workspace that is made anew deletes nothing.
-"""
+"""One pull or push."""
 
 import codecs
-import json
 import os
-import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Literal
 
 from engineer_brain.core.errors import Notice, RefusedError
-from engineer_brain.core.storage.files import decode_for_display, write_bytes
-from engineer_brain.core.storage.versioned import read_versioned_json
+from engineer_brain.core.storage.files import decode_for_display
 from engineer_brain.core.text.secret_scan import find_secrets
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.notes.remote.address import Address
 from engineer_brain.notes.remote.apply import apply_plan
+from engineer_brain.notes.remote.base import Base, read_bases, save_bases
 from engineer_brain.notes.remote.brain_text import BRAIN
 from engineer_brain.notes.remote.carried import blob_id, is_carried, is_text
 from engineer_brain.notes.remote.mirror import EXECUTABLE_MODE, PLAIN_MODE, Mirror, Snapshot, Upload
 from engineer_brain.notes.remote.plan import Conflict, Outcome, Plan, Planner
 
-FORMAT = 1
 _PUSH_ATTEMPTS = 3
-_OBJECT_ID = re.compile(r"[0-9a-f]{40}")
 
 Action = Literal["added", "changed", "removed"]
 
@@ -50,13 +42,6 @@ class Exchange:
     warnings: list[Notice] = field(default_factory=list)
 
 
-class _Base(NamedTuple):
-    """What this machine and the remote last had in common."""
-
-    commit: str | None
-    blobs: dict[str, str]
-
-
 def exchange(workspace: Workspace, address: Address, result: Exchange, *, send: bool, dry_run: bool) -> None:
     """Merge the remote's changes into this machine's files and, with `send`, push the outcome.
 
@@ -65,7 +50,7 @@ def exchange(workspace: Workspace, address: Address, result: Exchange, *, send: 
     """
     mirror = Mirror(workspace, address)
     with mirror.opened():
-        remote = mirror.fetch(with_history=_read_base(workspace).commit is not None)
+        remote = mirror.fetch(with_history=bool(read_bases(workspace)))
         for attempts_left in reversed(range(_PUSH_ATTEMPTS)):
             plan = _receive(workspace, mirror, remote, result, dry_run)
             uploads = _uploads(workspace, plan, remote, result) if send else {}
@@ -85,18 +70,12 @@ def exchange(workspace: Workspace, address: Address, result: Exchange, *, send: 
 
 def _receive(workspace: Workspace, mirror: Mirror, remote: Snapshot, result: Exchange, dry_run: bool) -> Plan:
     with workspace.lock(dry_run=dry_run):
-        base = _read_base(workspace)
-        if base.commit and base.commit != remote.commit and not (remote.commit and mirror.continues(base.commit)):
-            message = "The remote is a new one, or its history was rewritten."
-            result.warnings.append(
-                Notice.harmless("remote", message, "both sides' files are kept, as at a first pull.")
-            )
-            base = _Base(None, {})
-        plan = Planner(workspace, mirror, remote, base.blobs).plan()
+        base = _base_blobs(workspace, mirror, remote, result)
+        plan = Planner(workspace, mirror, remote, base).plan()
         undo = {}
         if not dry_run:
             undo = apply_plan(workspace, plan, remote)
-            _save_base(workspace, _base_after_pull(base, remote, plan))
+            save_bases(workspace, _bases_after_pull(base, remote, plan))
     plan.outcomes = [outcome for outcome in plan.outcomes if outcome.path not in plan.skipped]
     for outcome in plan.outcomes:
         if outcome.to_write != outcome.on_disk:
@@ -108,15 +87,31 @@ def _receive(workspace: Workspace, mirror: Mirror, remote: Snapshot, result: Exc
     return plan
 
 
-def _base_after_pull(base: _Base, remote: Snapshot, plan: Plan) -> _Base:
-    """Return the remote as the new base. A file that was skipped keeps its old one, and so is merged another time."""
+def _base_blobs(workspace: Workspace, mirror: Mirror, remote: Snapshot, result: Exchange) -> dict[str, str]:
+    """Return the files of the newest base that the remote builds on. Without one, nothing counts as deleted."""
+    if remote.commit is None:
+        return {}
+    bases = read_bases(workspace)
+    for base in bases:
+        if base.commit == remote.commit or mirror.continues(base.commit):
+            return base.blobs
+    if bases:
+        message = "The remote is a new one, or its history was rewritten."
+        result.warnings.append(Notice.harmless("remote", message, "both sides' files are kept, as at a first pull."))
+    return {}
+
+
+def _bases_after_pull(old: dict[str, str], remote: Snapshot, plan: Plan) -> list[Base]:
+    """Return the remote as the only base. A file that was skipped keeps its old blob, and so is merged another time."""
+    if remote.commit is None:
+        return []
     blobs = {}
     for path, entry in remote.entries.items():
         if is_carried(path) and path not in plan.skipped:
             blobs[path] = entry.blob
-    for path in plan.skipped & base.blobs.keys():
-        blobs[path] = base.blobs[path]
-    return _Base(remote.commit, blobs)
+    for path in plan.skipped & old.keys():
+        blobs[path] = old[path]
+    return [Base(remote.commit, blobs)]
 
 
 def _uploads(workspace: Workspace, plan: Plan, remote: Snapshot, result: Exchange) -> dict[str, Upload | None]:
@@ -153,15 +148,17 @@ def _secret_warning(outcome: Outcome) -> Notice | None:
 
 
 def _send(workspace: Workspace, mirror: Mirror, remote: Snapshot, uploads: dict[str, Upload | None]) -> None:
-    commit = mirror.send(remote, uploads)
+    commit = mirror.commit(remote, uploads)
     with workspace.lock():
-        blobs = _read_base(workspace).blobs
+        pulled = read_bases(workspace)
+        blobs = dict(pulled[0].blobs) if pulled else {}
         for path, upload in uploads.items():
             if upload is None:
                 blobs.pop(path, None)
             else:
                 blobs[path] = blob_id(upload.data)
-        _save_base(workspace, _Base(commit, blobs))
+        save_bases(workspace, [Base(commit, blobs), *pulled])
+    mirror.push(commit)
 
 
 def _mode_of(file: Path) -> str:
@@ -173,24 +170,3 @@ def _action(existed: bool, exists: bool) -> Action:
     if not exists:
         return "removed"
     return "changed" if existed else "added"
-
-
-def _base_file(workspace: Workspace) -> Path:
-    return workspace.folder / "remote.json"
-
-
-def _read_base(workspace: Workspace) -> _Base:
-    def build(fields: dict[str, Any]) -> _Base:
-        base = _Base(fields["commit"], fields["blobs"])
-        for object_id in (base.commit or "0" * 40, *base.blobs.values()):
-            if not _OBJECT_ID.fullmatch(object_id):
-                raise ValueError(object_id)
-        return base
-
-    fix = "Delete it. The next pull then keeps both sides' files, as a first one does."
-    return read_versioned_json(_base_file(workspace), FORMAT, build, fix) or _Base(None, {})
-
-
-def _save_base(workspace: Workspace, base: _Base) -> None:
-    text = json.dumps({"format": FORMAT, **base._asdict()}, indent=2, sort_keys=True)
-    write_bytes(_base_file(workspace), text.encode() + b"\n")

@@ -103,14 +103,16 @@ class Mirror:
                 output.readline()
         return found
 
-    def send(self, parent: Snapshot, changes: Mapping[str, Upload | None]) -> str:
-        """Push one commit with these files, in which None removes one, and return its id. Never forces."""
+    def commit(self, parent: Snapshot, changes: Mapping[str, Upload | None]) -> str:
+        """Make a commit with these files, in which None removes one, and return its id."""
         if FORMAT_FILE not in parent.entries:
             changes = {**changes, FORMAT_FILE: Upload(json.dumps({"format": FORMAT}).encode() + b"\n")}
         self._git.run("fast-import", "--quiet", "--force", "--done", stdin=_import_stream(parent.commit, changes))
-        commit = self._git.run("rev-parse", _OUTGOING_REF).decode().strip()
+        return self._git.run("rev-parse", _OUTGOING_REF).decode().strip()
+
+    def push(self, commit: str) -> None:
+        """Make this the remote's newest commit. Never forces, so it fails if another machine pushed first."""
         self._git.run("push", "--quiet", "origin", f"{commit}:{_BRANCH}")
-        return commit
 
     def _commit_at(self, ref: str) -> str | None:
         return self._git.ask("rev-parse", "--quiet", "--verify", ref)

@@ -189,7 +189,7 @@ def test_random_edits_and_killed_runs_lose_no_line(laptop, desktop, monkeypatch)
         with monkeypatch.context() as patch:
             is_killed = turn % 4 == 3
             if is_killed:
-                patch.setattr(exchange, "_save_base", interrupt)
+                patch.setattr(exchange, "save_bases", interrupt)
             machine.run("notes", chance.choice(["push", "push", "pull"]), code=130 if is_killed else 0)
     for machine in (laptop, desktop, laptop):
         machine.run("notes", "push")
@@ -199,19 +199,30 @@ def test_random_edits_and_killed_runs_lose_no_line(laptop, desktop, monkeypatch)
     assert alive <= set("".join(texts(laptop).values()).splitlines(keepends=True))
 
 
-def test_a_push_that_loses_a_race_or_is_rejected_loses_nothing(laptop, desktop, remote, monkeypatch):
+def test_a_push_that_is_overtaken_killed_or_rejected_loses_nothing(laptop, desktop, remote, monkeypatch):
     laptop.write("notes/a.md", "From the laptop.\n")
     desktop.write("notes/b.md", "From the desktop.\n")
-    send = Mirror.send
+    push = Mirror.push
 
-    def send_second(*args):
-        monkeypatch.setattr(Mirror, "send", send)
+    def push_second(*args):
+        monkeypatch.setattr(Mirror, "push", push)
         desktop.run("notes", "push")
-        return send(*args)
+        push(*args)
 
-    monkeypatch.setattr(Mirror, "send", send_second)
+    def push_and_be_killed(*args):
+        monkeypatch.setattr(Mirror, "push", push)
+        push(*args)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Mirror, "push", push_second)
     result = laptop.notes("push")
     assert (paths(result["received"]), paths(result["sent"])) == (["notes/b.md"], ["notes/a.md"])
+
+    monkeypatch.setattr(Mirror, "push", push_and_be_killed)
+    laptop.write("notes/a.md", "Sent.\n")
+    laptop.run("notes", "push", code=130)
+    laptop.write("notes/a.md", "Sent, and edited since.\n")
+    assert laptop.notes("pull")["conflicts"] == []
 
     hook = remote.write("hooks/pre-receive", "#!/bin/sh\necho Over quota >&2\nexit 1\n")
     hook.chmod(0o755)
@@ -220,7 +231,7 @@ def test_a_push_that_loses_a_race_or_is_rejected_loses_nothing(laptop, desktop, 
     hook.unlink()
 
     # A remote that was wound back deletes nothing here.
-    remote.git("update-ref", "refs/heads/main", "main~")
+    remote.git("update-ref", "refs/heads/main", "main~2")
     laptop.write("notes/a.md", "Reworded.\n")
     assert laptop.notes("push")["received"] == []
     assert remote.git("show", "main:notes/a.md") == "Reworded."
