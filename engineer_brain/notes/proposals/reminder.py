@@ -3,6 +3,8 @@
 import json
 import re
 from contextlib import suppress
+from itertools import chain
+from pathlib import Path
 
 from engineer_brain.core.errors import RefusedError
 from engineer_brain.core.storage.files import decode_for_display, read_bytes, write_bytes
@@ -11,7 +13,7 @@ from engineer_brain.core.workspace import Workspace
 
 _FORMAT = 1
 _CACHE_FILE = "waiting.json"
-_STILL_WAITS = re.compile(r"^\W*status\W+(?:draft|pending)\b", re.IGNORECASE | re.MULTILINE)
+_WAITING_STATUS = re.compile(r"^\W*status\W+(?:draft|pending)\b", re.IGNORECASE | re.MULTILINE)
 
 
 def count_waiting(workspace: Workspace, *, read_only: bool = False) -> int:
@@ -22,17 +24,15 @@ def count_waiting(workspace: Workspace, *, read_only: bool = False) -> int:
         files = _listed_files(workspace)
         if files is None:
             files = list_waiting(workspace)
-        # The user may have settled or deleted one by hand.
-        texts = [decode_for_display(read_bytes(workspace.folder / file) or b"") for file in files]
-    except RefusedError:  # `review` says what cannot be read
+        return sum(_seems_to_wait(workspace.folder / file) for file in files)  # some may have been decided since
+    except (RefusedError, OSError):  # `review` says what cannot be read
         return 0
-    return sum(bool(_STILL_WAITS.search(text)) for text in texts)
 
 
 def list_waiting(workspace: Workspace) -> list[str]:
     """Find the files that wait, keep their list for `count_waiting`, and return it. Call it after adding to them."""
     files = []
-    with suppress(RefusedError):
+    with suppress(RefusedError, OSError):
         files = _waiting_files(workspace)
         if files != _listed_files(workspace):
             write_bytes(workspace.cache / _CACHE_FILE, json.dumps({"format": _FORMAT, "files": files}).encode())
@@ -46,7 +46,14 @@ def _listed_files(workspace: Workspace) -> list[str] | None:
         return None
 
 
+def _seems_to_wait(file: Path) -> bool:
+    return file.is_file() and bool(_WAITING_STATUS.search(decode_for_display(read_bytes(file) or b"")))
+
+
 def _waiting_files(workspace: Workspace) -> list[str]:
+    """Return the files that wait, from our folder. What parses them is only loaded if any seems to."""
+    if not any(map(_seems_to_wait, chain(workspace.folder.glob("proposals/*.json"), workspace.notes.rglob("*.md")))):
+        return []
     from engineer_brain.notes.drafts import assistants_drafts
     from engineer_brain.notes.proposals.store import ProposalStore
 
