@@ -17,6 +17,7 @@ _HAND_WRITTEN = {
     "annual": "work:annual",
     "dashboard": "work:dashboard",
     "scan": "work:scan",
+    "remember": "remember:remember",
     "recall": "notes:recall",
     "notes inbox": "notes:inbox",
     "notes lint": "notes:lint",

@@ -15,6 +15,7 @@ from engineer_brain.notes.folder import Notebook
 from engineer_brain.notes.naming import find_note, matching_notes
 from engineer_brain.notes.note import parse_note
 from engineer_brain.operations.deliver import refresh_assistants
+from engineer_brain.operations.notes.tell_assistants import follow_restored_note
 from engineer_brain.operations.parameters import Argument, DryRun
 from engineer_brain.operations.run import Run
 
@@ -120,6 +121,8 @@ def restore(
     delivery = Delivery()
     if path == run.workspace.brain:
         delivery = refresh_assistants(run, decode_for_display(data), dry_run=dry_run)
+    elif path.is_relative_to(run.workspace.notes) and not dry_run:
+        delivery = follow_restored_note(run, current or b"", data)
     return RestoreResult(
         version=version,
         file=str(path),

@@ -36,6 +36,7 @@ from engineer_brain.insight.profile import Pattern, Profile
 from engineer_brain.insight.profile_builder import build_profile
 from engineer_brain.insight.profile_summary import summarise
 from engineer_brain.notes.highlights import confirmed_learnings, read_highlights
+from engineer_brain.notes.proposals.reminder import list_waiting
 from engineer_brain.notes.snapshot import record_manual_edits
 from engineer_brain.operations.collect import collect
 from engineer_brain.operations.deliver import refresh_assistants
@@ -120,6 +121,7 @@ def _update(run: Run, dry_run: bool) -> UpdateResult:
             evidence.save()
             remember_adopted(workspace, activity.warnings)
             result.warnings.extend(record_manual_edits(workspace))
+            list_waiting(workspace)
     delivery = refresh_assistants(run, result.text, dry_run=dry_run)
     warnings = list(dict.fromkeys([*result.warnings, *delivery.warnings]))
     return replace(result, files=delivery.files, warnings=warnings)

@@ -8,6 +8,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from engineer_brain.cli.framework.output import Output
 from engineer_brain.cli.framework.streams import on_terminal, read_stdin
+from engineer_brain.cli.framework.waiting import mention_waiting
 from engineer_brain.core.errors import InputError
 from engineer_brain.core.warnings import collect_warnings
 from engineer_brain.core.workspace import find_workspace
@@ -79,6 +80,8 @@ def run_and_print(call: Call) -> None:
             call = call.with_values()  # its run reads the settings anew
             result = _result_with_progress(call)
     call.present(call.run, result)
+    if call.verb.mentions_waiting:
+        mention_waiting(call.run.workspace, call.output, read_only=bool(call.values.get("dry_run")))
 
 
 def _result_with_progress(call: Call) -> Any:

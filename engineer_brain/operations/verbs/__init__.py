@@ -76,6 +76,8 @@ class Verb:
     shows_progress: bool = False
     settles_aliases: bool = False
     """On the command line, it keeps an address that it has adopted, and asks about one that looks like the user's."""
+    mentions_waiting: bool = False
+    """On the command line, it ends by saying how many drafts and proposals wait."""
 
     @cached_property
     def parameters(self) -> list[Parameter]:

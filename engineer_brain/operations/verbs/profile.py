@@ -30,6 +30,7 @@ VERBS = [
         shared=[WORKSPACE_ARGUMENT, WORKSPACE, AUTHOR, AS_OF, OFFLINE, JSON, STRICT, QUIET],
         shows_progress=True,
         settles_aliases=True,
+        mentions_waiting=True,
         tool=AsTool(
             "writes",
             "Create or refresh the profile. Writes BRAIN.md and the installed assistants' files. The user's own lines "

@@ -26,6 +26,7 @@ SYNC = Verb(
     renderer="sync:as_text",
     shared=[WORKSPACE, AUTHOR, AS_OF, OFFLINE, JSON, STRICT, QUIET],
     settles_aliases=True,
+    mentions_waiting=True,
     tool=AsTool(
         "reads",
         "Get today's standup: done, planned and blockers. `text` is ready to paste. Despite its name, it only reads.",
