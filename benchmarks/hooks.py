@@ -27,8 +27,8 @@ from engineer_brain.core.text.front_matter import format_document
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.delivery.pieces import launch_command
 from engineer_brain.hooks.name_table import read_name_table
-from engineer_brain.hooks.names import named_notes
 from engineer_brain.notes.folder import SETTLING_NS
+from engineer_brain.notes.names import named_notes
 
 REPOS, COMMITS = 5, 2000
 SYLLABLES = ("ka", "lo", "mi", "ren", "tu", "vex", "sor", "pa", "dil", "quo")

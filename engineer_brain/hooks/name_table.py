@@ -3,6 +3,7 @@
 import json
 import time
 from contextlib import suppress
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -10,14 +11,16 @@ from engineer_brain.core.errors import RefusedError
 from engineer_brain.core.storage.files import read_bytes, write_private
 from engineer_brain.core.version import __version__
 from engineer_brain.core.workspace import Workspace
-from engineer_brain.hooks.names import NameTable, names_of
 from engineer_brain.notes.folder import NoteFile, read_note, stat_notes
 from engineer_brain.notes.inbox import INBOX
+from engineer_brain.notes.names import NameTable, names_of
 from engineer_brain.notes.note import Note
 
-_VERSION = f"3 {__version__}"
+_VERSION = f"4 {__version__}"
 """Raise the number when the names of a note change."""
 _READING_SECONDS = 1.5
+_DECISION = "decision:"
+_UNTIL = "until:"
 
 _Rows = dict[str, list[Any]]
 """Path -> the file's stamp, then its names. The stamp is empty while an edit might not change it."""
@@ -39,21 +42,53 @@ def read_name_table(workspace: Workspace, seconds: float = _READING_SECONDS) -> 
         elif path != INBOX and time.monotonic() < deadline:
             note_file = NoteFile._make(stat)
             note = read_note(workspace, note_file, [])
-            names = names_of(note) if note and is_current(note) else []
+            names = _entries(note) if note and is_current(note) else []
             rows[path] = [stamp if note_file.is_settled(began_ns) else "", *names]
     if rows != cached:
         with suppress(RefusedError):
             write_private(file, json.dumps({_VERSION: rows}).encode())
 
     table: NameTable = {}
+    today = f"{_UNTIL}{date.today()}"
     for path, row in rows.items():
+        if row[-1].startswith(_UNTIL) and row[-1] < today:
+            continue
         for name in row[1:]:
             table.setdefault(name, []).append(path)
     return table
 
 
+def decision_in_force(path: str, table: NameTable) -> str:
+    """Return the path of the decision that seems to have reversed this one, or else this path."""
+    from engineer_brain.notes.subjects import Decision, later_decisions
+
+    decisions = {}
+    for entry, paths in table.items():
+        if entry.startswith(_DECISION):
+            day, _, statement = entry.removeprefix(_DECISION).partition(" ")
+            decisions |= {each: Decision(each, statement, date.fromisoformat(day)) for each in paths}
+    while older := decisions.pop(path, None):
+        newer = [each for each in decisions.values() if path in later_decisions([older, each])]
+        if newer:
+            path = max(newer, key=lambda each: each.day).key
+    return path
+
+
+def _entries(note: Note) -> list[str]:
+    """Return a note's names, then what it decided, then its last day."""
+    entries = names_of(note)
+    made = note.created or note.updated
+    if note.kind == "decision" and note.status == "active" and made:
+        from engineer_brain.notes.subjects import statement_of
+
+        entries.append(f"{_DECISION}{made} {statement_of(note.title, note.body)}")
+    if note.until:
+        entries.append(f"{_UNTIL}{note.until}")
+    return entries
+
+
 def is_current(note: Note) -> bool:
-    """Return whether a note is neither forgotten nor superseded."""
+    """Return whether a note is not forgotten or superseded. Whether it has expired depends on the day."""
     return note.is_live and not note.superseded_by
 
 
@@ -62,7 +97,7 @@ def _read_rows(file: Path) -> _Rows:
     with suppress(RefusedError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
         rows: _Rows = json.loads(read_bytes(file) or b"")[_VERSION]
         for row in rows.values():
-            if not isinstance(row, list):
+            if not row or not isinstance(row, list):
                 return {}
             "".join(row)  # raises for anything but text
         return rows

@@ -11,8 +11,9 @@ from engineer_brain.core.text.secret_scan import find_secrets
 from engineer_brain.core.text.wording import shorten
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.hooks.context import Context
-from engineer_brain.hooks.name_table import is_current
+from engineer_brain.hooks.name_table import decision_in_force, is_current
 from engineer_brain.notes.links import without_wiki_links
+from engineer_brain.notes.names import NameTable
 from engineer_brain.notes.note import Note, parse_note
 from engineer_brain.notes.summary import body_without_facts
 
@@ -23,14 +24,16 @@ _HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|%%.*?%%|~~[^~\n]+~~", re.DOTALL)
 """Comments, and what is struck out."""
 
 
-def add_notes(context: Context, workspace: Workspace, paths: Iterable[str], most: int) -> None:
-    """Add the first `most` of these notes that the conversation lacks."""
+def add_notes(context: Context, workspace: Workspace, table: NameTable, paths: Iterable[str], most: int) -> None:
+    """Add the first `most` of these notes that the conversation lacks. A reversed decision gives way to the new."""
     added = 0
     for path in paths:
         if added == most:
             return
-        key = f"note {path}"
-        if context.is_new(key) and (note := _read_note(workspace, path)):
+        note = _read_note(workspace, path)
+        if note and note.kind == "decision":
+            note = _read_note(workspace, decision_in_force(path, table))
+        if note and context.is_new(key := f"note {note.path}"):
             added += context.add(_note_line(workspace, note), key=key)
 
 
@@ -49,6 +52,8 @@ def _note_line(workspace: Workspace, note: Note) -> str:
     details = [str(workspace.notes / note.path)]
     if day := note.updated or note.created:
         details.append(str(day))
+    if note.until:
+        details.append(f"holds until {note.until}")
     prose = without_wiki_links(unescaped(_HIDDEN.sub("", body_without_facts(note))))
     text = f"{_current_facts(note)} {prose.strip()}".strip()
     heading = f'{label} "{shorten(note.title, _LONGEST_TITLE)}" ({", ".join(details)})'

@@ -13,7 +13,6 @@ from engineer_brain.core.text.wording import listing, plural, shorten
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.hooks.context import Context
 from engineer_brain.hooks.name_table import read_name_table
-from engineer_brain.hooks.names import NameTable, notes_of_ticket, ticket_keys
 from engineer_brain.hooks.note_lines import add_notes
 from engineer_brain.hooks.team_lines import add_team_findings, followed_initiatives
 from engineer_brain.insight.changes.change import Change
@@ -21,6 +20,7 @@ from engineer_brain.insight.changes.grouping import changes_in_flight
 from engineer_brain.insight.changes.joining import join_findings
 from engineer_brain.notes.inbox.journal import read_journal
 from engineer_brain.notes.inbox.lines import CapturedLine
+from engineer_brain.notes.names import NameTable, notes_of_ticket, ticket_keys
 from engineer_brain.operations.run import Run, begin
 from engineer_brain.sources.git.discovery import RepoLocation, find_repositories
 from engineer_brain.sources.git.identity import UserIdentity
@@ -69,7 +69,7 @@ class _TicketLines:
         tickets = {ticket.key: ticket for ticket in self.findings.tickets}
         about = _describe_ticket(tickets[key]) if key in tickets else ""
         self.context.add(f"The branch {shorten(self.branch, _LONGEST_TITLE)} is for {key}{about}.")
-        add_notes(self.context, self.workspace, notes_of_ticket(key, self.names, citing=True), _MOST_NOTES)
+        add_notes(self.context, self.workspace, self.names, notes_of_ticket(key, self.names, citing=True), _MOST_NOTES)
         self._add_captures(key)
         if key in self.initiatives:
             add_team_findings(self.context, self.workspace, key)

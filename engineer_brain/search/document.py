@@ -1,10 +1,12 @@
 """The document that is searched, and the terms that are indexed for it."""
 
 from dataclasses import dataclass, field
+from datetime import date
 from itertools import chain
 from typing import Any, NamedTuple
 
 from engineer_brain.search.analysis import name_parts, word_terms, written_words
+from engineer_brain.search.period import day_moment
 
 
 @dataclass(frozen=True)
@@ -18,10 +20,19 @@ class Document:
     """Words that find it but are not shown, such as paths."""
     moment: int = 0
     """Its time, in seconds since the epoch. Of equal matches, the latest comes first."""
+    created: int = 0
+    """Its first moment, if it has changed since. A search of a period finds it by either."""
+    expires: int = 0
+    """The `day_moment` of the last day on which it holds, or 0. After that its score is halved."""
+    labels: list[str] = field(default_factory=list)
+    """Exact keys by which `SearchIndex.labelled` finds it. No query does."""
     weight: float = 1
     """What its score is multiplied by."""
     details: dict[str, Any] = field(default_factory=dict)
     """Anything that the caller wants back with a hit. It is stored as JSON."""
+
+    def has_expired(self, today: date) -> bool:
+        return 0 < self.expires < day_moment(today)
 
 
 class DocumentTerms(NamedTuple):

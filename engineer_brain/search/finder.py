@@ -5,15 +5,19 @@ from collections.abc import Iterable, Mapping
 from heapq import nlargest
 from typing import NamedTuple
 
+from engineer_brain.core.clock import local_day
+from engineer_brain.search.analysis import terms
 from engineer_brain.search.document import Document, DocumentTerms
 from engineer_brain.search.index import Collection, SearchIndex, any_of, match_expression
 from engineer_brain.search.passages import KEY_BYTES, passages, text_key
+from engineer_brain.search.period import day_moment
 from engineer_brain.search.query import SearchQuery
 from engineer_brain.search.scoring import TITLE_WEIGHT, fuse, weigh_query
 from engineer_brain.search.snippets import Snippet, snippet
 
 CANDIDATES = 100
 """How many documents are scored from each collection, found by keywords and again by meaning."""
+_EXPIRED_WEIGHT = 0.5
 
 
 class SearchHit(NamedTuple):
@@ -37,9 +41,13 @@ class Finder:
         self._index = index
         self._query = query
         self._until = until
-        self._similarities = similarities or {}
+        self._passage_similarities = similarities or {}
         self._execute = index.database.execute
         self.weights = weigh_query(query, index)
+        self.similarities: dict[int, float] = {}
+        """Once there are hits: each candidate's similarity to the query, by its id."""
+        self.held_terms: dict[int, set[str]] = {}
+        """Once there are hits by meaning too: which of the query's terms each candidate holds."""
 
     def hits(self, at_least: int) -> list[SearchHit]:
         """Return the hits, the best first: `at_least` so many from each collection that has them.
@@ -48,31 +56,43 @@ class Finder:
         """
         collection_of: dict[int, Collection] = {}
         keyword_scores: dict[int, float] = {}
-        similarities: dict[int, float] = {}
         for collection in self._index.collections:
             by_keywords, by_meaning = self._search(collection, max(at_least, CANDIDATES))
             keyword_scores |= by_keywords
-            similarities |= by_meaning
+            self.similarities |= by_meaning
             collection_of |= dict.fromkeys([*by_keywords, *by_meaning], collection)
-        if similarities:
-            scores = fuse(keyword_scores, similarities, self.weights.full_match)
+        if self.similarities:
+            scores = fuse(keyword_scores, self.similarities, self.weights.full_match)
         else:
             best = max(keyword_scores.values(), default=0) or 1
             scores = {id: score / best for id, score in keyword_scores.items()}
-        rows = self._execute(f"SELECT id, weight, moment FROM documents WHERE id IN ({_sql_list(scores)})")
+        rows = self._execute(f"SELECT id, weight, moment, expires FROM documents WHERE id IN ({_sql_list(scores)})")
+        today = day_moment(local_day(self._until))
         hits = []
         moments = {}
-        for id, weight, moment in rows:
-            hits.append(SearchHit(id, collection_of[id], scores[id] * weight))
+        for id, weight, moment, expires in rows:
+            score = scores[id] * weight
+            if 0 < expires < today:
+                score *= _EXPIRED_WEIGHT
+            hits.append(SearchHit(id, collection_of[id], score))
             moments[id] = moment
         return sorted(hits, key=lambda hit: (-hit.score, -moments[hit.id], hit.id))
+
+    def allowed(self, collection: Collection, ids: set[int]) -> list[int]:
+        """Return those of the documents that pass the query's filters, whether or not they hold its words."""
+        if not ids:
+            return []
+        kinds = [kind for kind in self._index.totals(collection) if self._query.allows(kind)]
+        conditions = _SqlConditions(collection, kinds, self._until, self._query)
+        select = f"SELECT id FROM documents WHERE id IN ({_sql_list(ids)}) AND +{conditions.all} ORDER BY id"
+        return [id for (id,) in self._execute(select, conditions.parameters)]
 
     def snippet(self, document: Document) -> Snippet:
         """Return the part of a document's text around the query's words or, if it has none, the closest in meaning."""
         fallback = 0
-        if self._similarities:
+        if self._passage_similarities:
             parts = passages(document.title, document.text)
-            closest = max(parts, key=lambda part: self._similarities.get(text_key(part.text), 0))
+            closest = max(parts, key=lambda part: self._passage_similarities.get(text_key(part.text), 0))
             fallback = closest.start
         return snippet(document.text, self.weights.terms, fallback=fallback)
 
@@ -85,7 +105,7 @@ class Finder:
         conditions = _SqlConditions(collection, kinds, self._until, self._query)
         if not self._query.words:
             return dict.fromkeys(self._latest(conditions, count), 1), {}
-        hides_some = len(kinds) < len(totals) or collection.timed
+        hides_some = len(kinds) < len(totals) or collection.timed or self._query.period
         matching = self._best_matches(collection, count, conditions if hides_some else None)
         similarities = self._document_similarities(conditions)
         candidates = {*matching, *nlargest(count, similarities, key=similarities.__getitem__)}
@@ -120,11 +140,14 @@ class Finder:
         for id, *fields in rows:
             if score := self.weights.score(DocumentTerms(*fields), average_length):
                 scores[id] = score
+            if score and self._passage_similarities:
+                text = f" {' '.join(fields)} "
+                self.held_terms[id] = {term for term in self.weights.held if f" {term} " in text}
         return scores
 
     def _document_similarities(self, conditions: "_SqlConditions") -> dict[int, float]:
         """Return each allowed document's similarity to the query, which is that of its closest passage."""
-        by_passage = self._similarities
+        by_passage = self._passage_similarities
         if not by_passage:
             return {}
         rows = self._execute(f"SELECT id, passages FROM documents WHERE {conditions.all}", conditions.parameters)
@@ -142,6 +165,13 @@ class _SqlConditions:
 
     def __init__(self, collection: Collection, kinds: list[str], until: int, query: SearchQuery) -> None:
         self.kind_and_time = "kind IN (SELECT value FROM json_each(:kinds)) AND (:until IS NULL OR moment <= :until)"
+        first, last = query.period.bounds(local=collection.timed) if query.period else (None, None)
+        period_name = " ".join(terms(query.period.name)) if query.period and query.words else ""
+        if query.period:
+            names_it = f"OR id IN (SELECT rowid FROM {collection.table}(:period_name))" if period_name else ""
+            self.kind_and_time += (
+                f" AND (moment BETWEEN :first AND :last OR created BETWEEN :first AND :last {names_it})"
+            )
         self.all = f"shelf = :collection AND {self.kind_and_time}"
         if query.phrases:
             self.all += f" AND id IN (SELECT rowid FROM {collection.table}(:phrases))"
@@ -151,6 +181,9 @@ class _SqlConditions:
             "collection": collection.name,
             "kinds": json.dumps(kinds, ensure_ascii=False),
             "until": until if collection.timed else None,
+            "first": first,
+            "last": last,
+            "period_name": any_of([period_name]),
             "phrases": match_expression(query, ()),
             "excluded": any_of(query.excluded),
         }

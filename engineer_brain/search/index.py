@@ -17,7 +17,8 @@ from engineer_brain.search.query import Phrase, SearchQuery
 # The column `shelf` holds the name of a collection.
 _SCHEMA = (
     "CREATE TABLE documents (id INTEGER PRIMARY KEY, shelf TEXT, origin TEXT, digest BLOB, kind TEXT, moment INT,"
-    " weight REAL, length INT, passages BLOB)",
+    " created INT, expires INT, weight REAL, length INT, passages BLOB)",
+    "CREATE TABLE labels (label TEXT, created INT, id INT, PRIMARY KEY (label, created, id)) WITHOUT ROWID",
     "CREATE INDEX by_origin ON documents (shelf, origin)",
     "CREATE INDEX by_moment ON documents (shelf, moment)",
     "CREATE TABLE records (id INTEGER PRIMARY KEY, record TEXT)",
@@ -35,7 +36,7 @@ class Collection:
 
     name: str
     timed: bool = False
-    """Whether a search as of some time must hide its documents of a later moment."""
+    """Whether its moments are exact, and a search as of some time hides the later ones. If not, they are days."""
 
     @property
     def table(self) -> str:
@@ -62,7 +63,10 @@ class SearchIndex:
         self.collections = collections
         self.added = 0
         """How many documents were indexed through this object."""
+        self.removed: list[Document] = []
+        """The documents that were taken out through this object, and not yet erased."""
         self._seen_words: set[str] = set()
+        database.execute("PRAGMA secure_delete = ON")
 
     def replace(self, collection: Collection, origin: str, documents: Iterable[Document]) -> None:
         """Make these the documents of `origin`, such as a file. Those that it has already are left as they are."""
@@ -81,6 +85,38 @@ class SearchIndex:
     def document(self, id: int) -> Document:
         [(record,)] = self.database.execute("SELECT record FROM records WHERE id = ?", (id,))
         return Document(**json.loads(record))
+
+    def ids_of(self, collection: Collection, origin: str) -> list[int]:
+        select = "SELECT id FROM documents WHERE shelf = ? AND origin = ?"
+        return [id for (id,) in self.database.execute(select, (collection.name, origin))]
+
+    def labelled(self, labels: Sequence[str], count: int, created: tuple[int, int] = (-(2**62), 2**62)) -> list[int]:
+        """Return the documents that have most of these labels, and were created within these moments."""
+        select = (
+            f"SELECT id FROM labels WHERE label IN ({','.join('?' * len(labels))}) AND created BETWEEN ? AND ?"
+            " GROUP BY id ORDER BY count(*) DESC, max(created) DESC, id LIMIT ?"
+        )
+        return [id for (id,) in self.database.execute(select, (*labels, *created, count))]
+
+    def latest_holding(self, collection: Collection, phrases: Sequence[Phrase], count: int) -> list[int]:
+        """Return the latest documents that hold any of the phrases."""
+        select = (
+            f"SELECT id FROM documents WHERE id IN (SELECT rowid FROM {collection.table}(?))"
+            " ORDER BY moment DESC, id LIMIT ?"
+        )
+        return [id for (id,) in self.database.execute(select, (any_of(phrases), count))]
+
+    def erase_removed(self, collection: Collection) -> None:
+        """Wipe what `removed` left in the file: FTS5 keeps deleted terms until it merges, and we keep their words."""
+        self.database.execute(f"INSERT INTO {collection.table} ({collection.table}) VALUES ('optimize')")
+        written: set[str] = set()
+        for document in self.removed:
+            written |= analyse(document)[1]
+        for word in _folded(written):
+            if not self.document_frequency(analysis.stem(word)):
+                self.database.execute("DELETE FROM words WHERE length = ? AND word = ?", (len(word), word))
+        self.removed.clear()
+        self._seen_words.clear()
 
     def totals(self, collection: Collection) -> dict[str, tuple[int, int]]:
         """Return, for each kind in a collection, the number of documents and of their terms."""
@@ -129,8 +165,12 @@ class SearchIndex:
         execute = self.database.execute
         fields, written_words = analyse(document)
         keys = b"".join(text_key(passage.text) for passage in passages(document.title, document.text))
-        row = (collection.name, origin, digest, document.kind, document.moment, document.weight, fields.length, keys)
-        id = execute("INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
+        created = document.created or document.moment
+        times = (document.moment, created, document.expires)
+        row = (collection.name, origin, digest, document.kind, *times, document.weight, fields.length, keys)
+        id = execute("INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
+        labels = [(label, created, id) for label in document.labels]
+        self.database.executemany("INSERT OR IGNORE INTO labels VALUES (?, ?, ?)", labels)
         execute("INSERT INTO records VALUES (?, ?)", (id, record))
         execute(f"INSERT INTO {collection.table} (rowid, title, body, hints) VALUES (?, ?, ?, ?)", (id, *fields))
         self._add_to_totals(collection, document.kind, 1, fields.length)
@@ -140,17 +180,19 @@ class SearchIndex:
     def _add_words(self, written_words: set[str]) -> None:
         """Record the words that a misspelt one may be corrected to.
 
-        They are never removed: one that no document holds any more is passed over when it is suggested.
+        One that no document holds any more is passed over when it is suggested.
         """
-        folded: set[str] = set()
-        for word in written_words - self._seen_words:
-            folded.update(analysis.folded_pieces(word))
-        rows = [(len(word), word) for word in folded if 2 < len(word) <= _MAX_WORD_LENGTH and word.isalpha()]
+        rows = [(len(word), word) for word in _folded(written_words - self._seen_words)]
         self.database.executemany("INSERT OR IGNORE INTO words VALUES (?, ?)", rows)
         self._seen_words |= written_words
 
     def _remove(self, collection: Collection, id: int) -> None:
-        [(kind, length)] = self.database.execute("SELECT kind, length FROM documents WHERE id = ?", (id,))
+        select = "SELECT kind, length, created FROM documents WHERE id = ?"
+        [(kind, length, created)] = self.database.execute(select, (id,))
+        document = self.document(id)
+        self.removed.append(document)
+        labels = [(label, created, id) for label in document.labels]
+        self.database.executemany("DELETE FROM labels WHERE label = ? AND created = ? AND id = ?", labels)
         self._add_to_totals(collection, kind, -1, -length)
         for table in ("documents", "records", collection.table):
             self.database.execute(f"DELETE FROM {table} WHERE rowid = ?", (id,))
@@ -161,6 +203,14 @@ class SearchIndex:
             " DO UPDATE SET count = count + excluded.count, length = length + excluded.length",
             (collection.name, kind, count, length),
         )
+
+
+def _folded(written_words: set[str]) -> list[str]:
+    """Return the folded forms of those words that are worth suggesting."""
+    folded: set[str] = set()
+    for word in written_words:
+        folded.update(analysis.folded_pieces(word))
+    return [word for word in folded if 2 < len(word) <= _MAX_WORD_LENGTH and word.isalpha()]
 
 
 def match_expression(query: SearchQuery, wanted: Iterable[Phrase]) -> str | None:

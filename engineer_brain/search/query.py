@@ -7,6 +7,7 @@ from itertools import groupby, pairwise
 
 from engineer_brain.core.text.escaping import one_line
 from engineer_brain.search.analysis import STOP_WORDS, folded_pieces, is_unspaced, stem, terms, written_words
+from engineer_brain.search.period import Period
 
 MAX_WORDS = 64
 """The most words, phrases or kinds that a query keeps, of each. The rest of a pasted page is ignored."""
@@ -51,11 +52,18 @@ class SearchQuery:
     excluded_kinds: tuple[str, ...] = ()
     text: str = ""
     """The words and phrases as typed, without the filters: the input of the embedding model."""
+    period: Period | None = None
+    """A result is of these days."""
 
     @property
     def is_narrowed(self) -> bool:
-        """Whether the query has a filter: a phrase, an exclusion or a kind."""
-        return bool(self.phrases or self.excluded or self.kinds or self.excluded_kinds)
+        """Whether the query has a filter: a phrase, an exclusion, a kind or a period."""
+        return bool(self.phrases or self.excluded or self.kinds or self.excluded_kinds or self.period)
+
+    @property
+    def has_topic(self) -> bool:
+        """Whether it has a phrase, or a word that is no stop word."""
+        return bool(self.phrases) or not all(_is_stop_word(word.written) for word in self.words)
 
     def allows(self, kind: str) -> bool:
         """Return whether a document of this kind may be a result."""

@@ -54,6 +54,8 @@ class Weights:
     """Each typed word that no document holds, with what is looked for in its place."""
     full_match: float
     """The score of a text of average length that holds each typed word once."""
+    held: frozenset[Phrase]
+    """The terms of the typed words that some document holds, as they are or in parts."""
 
     def score(self, fields: DocumentTerms, average_length: float) -> float:
         """Return a document's BM25 score, which is 0 if it holds none of the terms."""
@@ -80,11 +82,13 @@ def weigh_query(query: SearchQuery, vocabulary: Vocabulary) -> Weights:
 
     weights: dict[Phrase, float] = {}
     guesses: dict[str, list[str]] = {}
+    held = set()
     for word in query.words:
         known_forms = [form for form in _forms(word) if frequency(form)]
         if known_forms:
             weight = min(idf(form) for form in known_forms)
             weights |= dict.fromkeys(known_forms, weight)
+            held.add(word.term)
             continue
         if any(word.term in phrase.split() for phrase in query.phrases):
             continue  # a quoted word is meant as it is
@@ -94,7 +98,7 @@ def weigh_query(query: SearchQuery, vocabulary: Vocabulary) -> Weights:
             weights = dict.fromkeys(stems, _GUESS_WEIGHT * idf(stems[0])) | weights  # an earlier weight stays
     typed_terms = {word.term for word in query.words}
     full_match = sum(idf(term) for term in typed_terms)
-    return Weights(weights, _pair_weights(query, weights), guesses, full_match)
+    return Weights(weights, _pair_weights(query, weights), guesses, full_match, frozenset(held))
 
 
 def _forms(word: Word) -> list[Phrase]:

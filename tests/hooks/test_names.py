@@ -5,7 +5,7 @@ import pytest
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.hooks.conversations import MOST_CONVERSATIONS, Conversation
 from engineer_brain.hooks.name_table import read_name_table
-from engineer_brain.hooks.names import named_notes
+from engineer_brain.notes.names import named_notes
 from tests.delivery.support import write
 
 NOTES = {

@@ -21,6 +21,7 @@ from engineer_brain.operations.run import Run
 if TYPE_CHECKING:
     from engineer_brain.notes.inbox.triage import InboxLine
     from engineer_brain.operations.notes.inbox import Action, Inbox
+    from engineer_brain.operations.notes.recall import Mode
 
 _SECONDS_BETWEEN_LINES = 10
 _INBOX_TEMPLATE = "notes/inbox.txt.j2"
@@ -30,7 +31,10 @@ _ACTIONS_BY_ANSWER: dict[str, "Action"] = {"t": "ticked", "c": "confirmed", "d":
 def recall(
     call: Call,
     query: str,
-    limit: int,
+    limit: int | None,
+    since: str | None,
+    until: str | None,
+    mode: "Mode | None",
     budget: Annotated[int | None, Option("--budget", metavar="TOKENS", min=1, help="The most tokens to print.")] = None,
 ) -> None:
     """Search, with progress in a log too, and print no more than the budget."""
@@ -40,11 +44,12 @@ def recall(
     with progress_bar(output.quiet) as bar:
         progress = bar if output.quiet or sys.stderr.isatty() else _progress_lines()
         run = replace(call.run, progress=progress)
-        found = operation.recall(run, query, limit)
+        found = operation.recall(run, query, limit, since=since, until=until, mode=mode)
 
     def as_printed(results: operation.RecallResults) -> str:
         return f"{to_json(results)}\n" if output.as_json else operation.as_text(run, results)
 
+    budget = budget or operation.PRESETS[mode].budget
     if budget:
         found = operation.fit_to_tokens(found, budget, as_printed)
     call.present(run, found)

@@ -2,34 +2,45 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from datetime import date
 from itertools import groupby
 
 from engineer_brain.brain.outline import Heading, Outline, OutlineEntry
-from engineer_brain.core.clock import DAY
 from engineer_brain.core.records.activity import Commit
-from engineer_brain.core.text.escaping import one_line
+from engineer_brain.core.text.escaping import one_line, replace_surrogates
 from engineer_brain.core.text.masking import mask_secrets
 from engineer_brain.core.text.wording import shorten
 from engineer_brain.notes.facts import Fact
 from engineer_brain.notes.inbox import INBOX
+from engineer_brain.notes.inbox.destinations import LOG
 from engineer_brain.notes.inbox.lines import CapturedLine, read_lines
+from engineer_brain.notes.links import name_key
+from engineer_brain.notes.names import NAMED_KINDS, names_of
 from engineer_brain.notes.note import Note
+from engineer_brain.notes.subjects import statement_of
 from engineer_brain.notes.timeline import Timeline, timelines
-from engineer_brain.search.analysis import written_words
+from engineer_brain.search.analysis import STOP_WORDS, terms, written_words
 from engineer_brain.search.document import Document
 from engineer_brain.search.index import Collection
+from engineer_brain.search.period import day_moment, day_of
 
-VERSION = "4"
+VERSION = "5"
 """The version of the index. Raise it when the same file or commit would give another document."""
 WRITINGS = Collection("writings")
 COMMITS = Collection("commits", timed=True)
 COLLECTIONS = (WRITINGS, COMMITS)
 PROFILE = "profile"
 COMMIT = "commit"
+NAME = "name "
+LINK = "link "
+"""How a label starts that holds one of a note's names, or the name that it links to."""
 
-_SUPERSEDED_WEIGHT = 0.5
-_EPOCH = date(1970, 1, 1)
+SUPERSEDED_WEIGHT = 0.5
+_OTHER_ORIGIN_WEIGHT = 0.95  # of equal matches, the user's own comes first
+_MOST_SUBJECT_TERMS = 16
+_DAY_IN_NAME = re.compile(r"(?<!\d)(\d{4})[-_](\d\d)[-_](\d\d)(?!\d)")
 _TITLE_LINE = re.compile(r"\A(\s*+)(?:#[ \t\xa0](.*)|(.++)(\n)=+[ \t]*$)", re.MULTILINE)
 _TABLE_RULE = re.compile(r"[-|:> \t]+")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
@@ -45,10 +56,41 @@ _KIND_HINTS = {
 """Words by which a question asks for a kind: "what did we decide?"."""
 
 
-def note_documents(note: Note) -> Iterator[Document]:
-    """Yield the note as a document, unless it is retired. The text keeps the body's lines, to cite a match by line."""
+def documents_of(note: Note, origin: str = "") -> list[Document]:
+    """Return the documents of a note: one, or one a line for the inbox and a log, or none if it is retired.
+
+    `origin` names the mount that holds it. Links and reversals stay within one origin.
+    """
     if note.status == "retired":
-        return
+        return []
+    if note.path == INBOX or (note.kind == LOG and note.status == "active"):
+        documents = list(_line_documents(note))
+    else:
+        documents = [_note_document(note, origin)]
+    return [with_origin(document, origin) for document in documents]
+
+
+def with_origin(document: Document, origin: str) -> Document:
+    """Return the document with its origin and, if it is a dated decision, with what it takes to find a reversal."""
+    if origin:
+        weight = document.weight * _OTHER_ORIGIN_WEIGHT
+        document = replace(document, weight=weight, details={**document.details, "origin": origin})
+    made = document.created or document.moment
+    if document.kind != "decision" or not made or document.details.get("status") not in ("active", "draft"):
+        return document
+    statement = statement_of(document.title, document.text)
+    details = {**document.details, "decision": [statement, day_of(made).isoformat()]}
+    return replace(document, labels=document.labels + subject_labels(origin, statement), details=details)
+
+
+def subject_labels(origin: str, statement: str) -> list[str]:
+    """Return the labels that decisions of one origin share if they share words."""
+    words = [word for word in written_words(statement) if word.lower() not in STOP_WORDS]
+    return [f"about {origin}/{term}" for term in dict.fromkeys(terms(" ".join(words)))][:_MOST_SUBJECT_TERMS]
+
+
+def _note_document(note: Note, origin: str) -> Document:
+    """Return a note as a document. The text keeps the body's lines, to cite a match by line."""
     lines = _body_without_title(note).split("\n")
     hints = [*written_words(note.path.rpartition(".")[0]), note.source or "", _KIND_HINTS.get(note.kind, "")]
     facts = []
@@ -60,15 +102,19 @@ def note_documents(note: Note) -> Iterator[Document]:
             day = _iso_day(row.date)
             facts.append({"name": timeline.name, "value": row.value, "status": status, "date": day, "index": index})
     title_words = set(written_words(note.title.casefold()))
-    changed = note.updated or note.created
-    yield Document(
+    changed = note.updated or note.created or _day_in_name(note.path)
+    card = {"card": names_of(note), "card names": [note.title, *note.aliases]} if note.kind in NAMED_KINDS else {}
+    return Document(
         title=note.title,
         text="\n".join(lines),
         kind=note.kind,
         names=" ".join([*note.aliases, *note.tags]),
         hints=" ".join(hint for hint in hints if hint.casefold() not in title_words),
-        moment=_seconds_since_epoch(changed),
-        weight=_SUPERSEDED_WEIGHT if note.status == "superseded" else 1,
+        moment=day_moment(changed),
+        created=day_moment(note.created),
+        expires=day_moment(note.until) if note.is_live else 0,
+        labels=_link_labels(note, origin),
+        weight=1 if note.is_live else SUPERSEDED_WEIGHT,
         details={
             "file": f"notes/{note.path}",
             "line": note.body_line,
@@ -77,8 +123,23 @@ def note_documents(note: Note) -> Iterator[Document]:
             "source": note.source,
             "superseded_by": note.superseded_by,
             "facts": facts,
+            **card,
         },
     )
+
+
+def _link_labels(note: Note, origin: str) -> list[str]:
+    labels = [f"{NAME}{origin}/{name}" for name in sorted(note.names)]
+    labels += [f"{LINK}{origin}/{name_key(link.name or link.path)}" for link in note.links]
+    return [replace_surrogates(label) for label in dict.fromkeys(labels)]
+
+
+def _day_in_name(path: str) -> date | None:
+    """Return the date in a file's name, as a daily note has one."""
+    if found := _DAY_IN_NAME.search(path.rpartition("/")[2]):
+        with suppress(ValueError):
+            return date(*map(int, found.groups()))
+    return None
 
 
 def _body_without_title(note: Note) -> str:
@@ -110,7 +171,7 @@ def _reword_row(lines: list[str], index: int, row: Fact, status: str) -> set[str
     return left_out
 
 
-def line_documents(note: Note) -> Iterator[Document]:
+def _line_documents(note: Note) -> Iterator[Document]:
     """Yield the documents of the inbox or a work log: one for each captured line, and one for any other prose."""
     rows = note.body.split("\n")
     for line in read_lines(note.body):
@@ -136,7 +197,7 @@ def _line_document(line: CapturedLine, note: Note) -> Document:
         text="\n".join([line.text, *line.more]),
         kind=line.kind,
         hints="" if line.ticked else _KIND_HINTS.get(line.kind, ""),
-        moment=_seconds_since_epoch(line.day),
+        moment=day_moment(line.day),
         details={
             "file": f"notes/{note.path}",
             "status": status,
@@ -203,7 +264,3 @@ def commit_document(commit: Commit) -> Document:
 
 def _iso_day(day: date | None) -> str | None:
     return day.isoformat() if day else None
-
-
-def _seconds_since_epoch(day: date | None) -> int:
-    return (day - _EPOCH).days * DAY if day else 0

@@ -1,19 +1,30 @@
-"""Which hits are shown, and what each cites."""
+"""What each result shows and cites."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import date
 
 from engineer_brain.core.clock import local_day
 from engineer_brain.core.text.escaping import replace_surrogates
 from engineer_brain.core.text.wording import excerpt, shorten
 from engineer_brain.core.workspace import FOLDER
-from engineer_brain.notes.recall.documents import COMMITS
+from engineer_brain.notes.mentions import Mention
+from engineer_brain.notes.proposals.waiting import WaitingChange
+from engineer_brain.notes.recall.ranking import Ranked
+from engineer_brain.notes.recall.related import card_phrases, namings
+from engineer_brain.notes.recall.reversals import reversal_of
+from engineer_brain.notes.recall.sources.proposals import changed_note
+from engineer_brain.search.analysis import terms
 from engineer_brain.search.document import Document
-from engineer_brain.search.finder import SearchHit
+from engineer_brain.search.finder import Finder
+from engineer_brain.search.index import SearchIndex
+from engineer_brain.search.period import day_of
+from engineer_brain.search.query import SearchQuery
 from engineer_brain.search.snippets import Snippet
 
-_FIRST_COMMIT_WEIGHT = 0.9
-_FURTHER_COMMIT_DECAY = 0.9
-_GOOD_NOTE_SHARE = 0.6  # of the best score
+_MOST_PENDING = 5
+_MOST_MENTIONS = 3
+_LONGEST_CHANGE = 300
 _MOST_FACTS = 8
 _LONGEST_TITLE = 200
 
@@ -27,61 +38,122 @@ class ShownFact:
 
 
 @dataclass(frozen=True)
+class Reference:
+    """Another document, which a result points to."""
+
+    path: str
+    title: str
+    date: str | None
+
+
+@dataclass(frozen=True)
 class RecallResult:
     path: str
-    """A file, from the workspace; or a commit, as REPOSITORY@HASH."""
+    """A file, from the workspace unless it is mounted; a commit, as REPOSITORY@HASH; or a team's memory, as KEY#ID."""
     title: str
     snippet: str
     score: float
     kind: str
     status: str
-    """For a note: active, draft or superseded. A captured line: active, draft or closed. Else landed or in_flight."""
+    """A note: active, draft, superseded or expired. A captured line may be closed. A commit: landed or in_flight."""
     date: str | None
     line: int | None = None
     source: str | None = None
     superseded_by: str | None = None
     facts: list[ShownFact] = field(default_factory=list)
+    origin: str = "notes"
+    """`notes`, `commits`, or the name of a mount or of the team."""
+    until: str | None = None
+    """The last day on which it holds."""
+    reversed_by: Reference | None = None
+    """A later decision on the same subject, which seems to reverse this one."""
+    via: Reference | None = None
+    """The result that is linked with this one, if that is why it is shown."""
+    pending: list[WaitingChange] = field(default_factory=list)
+    mentions: list[Mention] = field(default_factory=list)
 
 
-def blend_hits(hits: list[SearchHit], limit: int) -> list[SearchHit]:
-    """Return the best notes and commits as one ranking.
+@dataclass(frozen=True)
+class ResultWriter:
+    """Makes the results of one search."""
 
-    Commits are many and short. Each counts for less than the one before, and good notes keep half the places.
-    """
-    notes = [hit for hit in hits if hit.collection != COMMITS]
-    good_notes = sum(hit.score >= _GOOD_NOTE_SHARE * hits[0].score for hit in notes)
-    commits = [hit for hit in hits if hit.collection == COMMITS]
-    places_for_commits = limit - min(good_notes, limit // 2)
-    blended = list(notes)
-    for place, hit in enumerate(commits[:places_for_commits]):
-        blended.append(hit._replace(score=hit.score * _FIRST_COMMIT_WEIGHT * _FURTHER_COMMIT_DECAY**place))
-    return sorted(blended, key=lambda hit: -hit.score)[:limit]
+    index: SearchIndex
+    finder: Finder
+    query: SearchQuery
+    waiting: Mapping[str, list[WaitingChange]]
+    today: date
+
+    def result(self, ranked: Ranked) -> RecallResult:
+        document = ranked.document
+        details = document.details
+        title = shorten(document.title, _LONGEST_TITLE)
+        snippet = self.finder.snippet(document)
+        is_commit = "commit" in details
+        return RecallResult(
+            path=path_of(document),
+            title=title,
+            snippet=snippet.text or title,
+            score=round(ranked.score, 4),
+            kind=document.kind,
+            status="expired" if ranked.is_expired else details.get("status", "active"),
+            date=local_day(document.moment).isoformat() if is_commit else details.get("date"),
+            line=details["line"] + snippet.cited if "line" in details else None,
+            source=details.get("source"),
+            superseded_by=details.get("superseded_by"),
+            facts=_facts_to_show(document, snippet),
+            origin=details.get("origin", "commits" if is_commit else "notes"),
+            until=day_of(document.expires).isoformat() if document.expires else None,
+            reversed_by=_reference(ranked.reversed_by) if ranked.reversed_by else None,
+            via=_reference(ranked.via) if ranked.via else None,
+            pending=self._pending(document),
+            mentions=self._mentions(ranked),
+        )
+
+    def _pending(self, document: Document) -> list[WaitingChange]:
+        """Return the changes that wait for a document. Of BRAIN.md's, a section has those that replace its words."""
+        details = document.details
+        changes = [] if "origin" in details else self.waiting.get(details.get("file", ""), [])
+        if "proposal" in details:
+            changes = [change for change in changes if change.id == details["proposal"]]
+        elif changes and not changed_note(self.index, details["file"]):
+            changes = [change for change in changes if change.before and change.before in document.text]
+        shown = []
+        for change in changes[-_MOST_PENDING:]:
+            before = shorten(change.before, _LONGEST_CHANGE)
+            shown.append(replace(change, before=before, after=shorten(change.after, _LONGEST_CHANGE)))
+        return shown
+
+    def _mentions(self, ranked: Ranked) -> list[Mention]:
+        """Return what other notes say of a person or project that the question names, the nearest to it first."""
+        asked = f" {' '.join(terms(self.query.text))} "
+        if not any(f" {phrase} " in asked for phrase in card_phrases(ranked.document)):
+            return []
+        weights = self.finder.weights.terms
+        other_terms = weights.keys() - " ".join(card_phrases(ranked.document)).split()
+        found = list(namings(self.index, ranked.id, ranked.document))
+        found.sort(key=lambda naming: -sum(weights[term] for term in other_terms.intersection(terms(naming.text))))
+        mentions = []
+        for naming in found:
+            other = naming.document
+            if other.has_expired(self.today) or reversal_of(self.index, other, self.today):
+                continue
+            line = other.details.get("line", 1) + naming.line
+            mentions.append(Mention(path_of(other), shorten(other.title, _LONGEST_TITLE), line, naming.text))
+            if len(mentions) == _MOST_MENTIONS:
+                break
+        return mentions
 
 
-def result_of(document: Document, snippet: Snippet, score: float) -> RecallResult:
+def path_of(document: Document) -> str:
+    """Return what a result cites. A source whose files are not in the workspace's folder gives its own `path`."""
     details = document.details
-    title = shorten(document.title, _LONGEST_TITLE)
     if "commit" in details:
-        path = f"{details['repo']}@{details['commit'][:9]}"
-        date: str | None = local_day(document.moment).isoformat()
-        line = None
-    else:
-        path = replace_surrogates(f"{FOLDER}/{details['file']}")
-        date = details.get("date")
-        line = details["line"] + snippet.cited
-    return RecallResult(
-        path=path,
-        title=title,
-        snippet=snippet.text or title,
-        score=round(score, 4),
-        kind=document.kind,
-        status=details.get("status", "active"),
-        date=date,
-        line=line,
-        source=details.get("source"),
-        superseded_by=details.get("superseded_by"),
-        facts=_facts_to_show(document, snippet),
-    )
+        return f"{details['repo']}@{details['commit'][:9]}"
+    return replace_surrogates(details.get("path") or f"{FOLDER}/{details['file']}")
+
+
+def _reference(document: Document) -> Reference:
+    return Reference(path_of(document), shorten(document.title, _LONGEST_TITLE), document.details.get("date"))
 
 
 def _facts_to_show(document: Document, snippet: Snippet) -> list[ShownFact]:

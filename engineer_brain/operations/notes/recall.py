@@ -1,28 +1,49 @@
-"""`recall`: searches the notes, BRAIN.md and the user's own commits."""
+"""`recall`: searches the notes, BRAIN.md, the user's own commits, their team's memories and the mounted folders."""
 
 import sqlite3
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Annotated, Literal
+from datetime import date, datetime
+from typing import Annotated, Literal, NamedTuple
 
 from engineer_brain.core.errors import InputError, Notice
 from engineer_brain.core.text.wording import shorten
-from engineer_brain.notes.recall.commits import follow_commits
 from engineer_brain.notes.recall.documents import COLLECTIONS, VERSION
-from engineer_brain.notes.recall.files import update_brain, update_notes
-from engineer_brain.notes.recall.results import RecallResult, blend_hits, result_of
+from engineer_brain.notes.recall.indexing import Indexing
+from engineer_brain.notes.recall.ranking import blend_hits, rank
+from engineer_brain.notes.recall.relevance import is_related
+from engineer_brain.notes.recall.results import RecallResult, ResultWriter
 from engineer_brain.notes.recall.search import SemanticMatcher, cache_path, query_warnings
+from engineer_brain.notes.recall.sources.table import SOURCES
+from engineer_brain.notes.recall.time_words import asks_about_the_present, period_in_question, period_of_options
 from engineer_brain.operations.parameters import Argument, Option
 from engineer_brain.operations.run import Run
 from engineer_brain.search import budget, embedder
 from engineer_brain.search.database import write_transaction
 from engineer_brain.search.finder import Finder
 from engineer_brain.search.index import SearchIndex, index_file
+from engineer_brain.search.period import Period
 from engineer_brain.search.query import SearchQuery, parse_query
 
-DEFAULT_LIMIT = 10
 LARGEST_LIMIT = 1000
+Mode = Literal["conservative", "balanced", "tokenmax"]
+
+
+class Preset(NamedTuple):
+    limit: int
+    budget: int | None
+    """The most tokens to print."""
+    hops: int
+    """How many links are followed from a result."""
+
+
+PRESETS: dict[Mode | None, Preset] = {
+    None: Preset(10, None, 0),
+    "conservative": Preset(10, 4000, 0),
+    "balanced": Preset(25, 12_000, 1),
+    "tokenmax": Preset(50, None, 2),
+}
 
 
 @dataclass(frozen=True)
@@ -34,6 +55,9 @@ class RecallResults:
     omitted: int
     """How many results did not fit the budget."""
     warnings: list[Notice]
+    since: date | None = None
+    until: date | None = None
+    """The first and the last day that were searched, if the options or the question set them."""
 
 
 @dataclass
@@ -58,24 +82,39 @@ def recall(
         ),
     ],
     limit: Annotated[
-        int,
+        int | None,
         Option(
             "--limit",
             metavar="N",
-            help="The most results to show.",
-            tool_help="The most results to give.",
+            help="The most results to show: 10, or as --mode has it.",
+            tool_help="The most results to give: 10, or as `mode` has it.",
             tool_rules={"ge": 1, "le": LARGEST_LIMIT},
         ),
-    ] = DEFAULT_LIMIT,
+    ] = None,
     work: IndexingStats | None = None,
+    *,
+    since: Annotated[str | None, Option("--since", metavar="DATE", help="Only what is of this day or later.")] = None,
+    until: Annotated[str | None, Option("--until", metavar="DATE", help="Only what is of this day or earlier.")] = None,
+    mode: Annotated[
+        Mode | None,
+        Option(
+            "--mode",
+            help="A preset of limit, budget and link-following.",
+            tool_help="10 results; 25, with linked notes; or 50, two links away. Raise `budget` to match.",
+        ),
+    ] = None,
 ) -> RecallResults:
     """Bring the index up to date, and return the best matches for `query`. `work` is told what that took."""
-    if not 1 <= limit <= LARGEST_LIMIT:
+    preset = PRESETS[mode]
+    if limit is not None:
+        preset = preset._replace(limit=limit)
+    if not 1 <= preset.limit <= LARGEST_LIMIT:
         raise InputError(f"The limit cannot be {limit}.", f"Give a number from 1 to {LARGEST_LIMIT:,}.")
+    parsed = _parse_question(query, period_of_options(since, until, run.as_of), run.as_of)
     stats = work or IndexingStats()
 
     def search(database: sqlite3.Connection) -> RecallResults:
-        return _search(run, SearchIndex(database, COLLECTIONS), parse_query(query), limit, stats)
+        return _search(run, SearchIndex(database, COLLECTIONS), parsed, preset, stats)
 
     warnings: list[Notice] = []
     found = index_file(cache_path(run.workspace, "recall.db"), COLLECTIONS, VERSION).use(search, warnings)
@@ -98,27 +137,49 @@ def fit_to_tokens(found: RecallResults, tokens: int, render: Callable[[RecallRes
     return with_only(budget.fit(found.results, tokens, lambda results: render(with_only(results)), shortened))
 
 
-def _search(run: Run, index: SearchIndex, query: SearchQuery, limit: int, stats: IndexingStats) -> RecallResults:
-    warnings = _update_index(run, index, stats)
+def _parse_question(question: str, given: Period | None, now: datetime) -> SearchQuery:
+    """Return the question as a query, with the period that the options give or else the one that it names."""
+    rest, named = period_in_question(question, now)
+    query = parse_query(rest)
+    if named and query.has_topic and asks_about_the_present(question):
+        query = parse_query(question)
+        named = None
+    period = given or named
+    if period and not query.has_topic:  # "what did I do"
+        query = replace(query, words=())
+    return replace(query, period=period)
+
+
+def _search(run: Run, index: SearchIndex, query: SearchQuery, preset: Preset, stats: IndexingStats) -> RecallResults:
+    indexing = _update_index(run, index, stats)
+    warnings = indexing.warnings
     similarities = None
     if query.words and run.settings.semantic and embedder.is_available():
         semantic = SemanticMatcher(run.workspace, index, run.offline, run.progress)
         similarities = semantic.similarities(query, warnings)
         stats.embedded += semantic.embedded
+    today = run.as_of.date()
     with write_transaction(index.database):
         finder = Finder(index, query, int(run.as_of.timestamp()), similarities)
-        documents = [(index.document(hit.id), hit.score) for hit in blend_hits(finder.hits(limit), limit)]
+        hits = finder.hits(preset.limit)
+        if not is_related(query, finder):
+            hits = []
+        elif query.words or not query.period:  # a period alone lists the latest, commits or not
+            hits = blend_hits(hits, preset.limit)
+        writer = ResultWriter(index, finder, query, indexing.waiting, today)
+        results = [writer.result(each) for each in rank(index, finder, hits, preset.limit, preset.hops, today)]
         warnings += query_warnings(query, index)
-    results = [result_of(document, finder.snippet(document), score) for document, score in documents]
-    return RecallResults("keyword" if similarities is None else "hybrid", results, finder.weights.guesses, 0, warnings)
+    period = query.period or Period()
+    mode: Literal["keyword", "hybrid"] = "keyword" if similarities is None else "hybrid"
+    return RecallResults(mode, results, finder.weights.guesses, 0, warnings, period.since, period.until)
 
 
-def _update_index(run: Run, index: SearchIndex, stats: IndexingStats) -> list[Notice]:
+def _update_index(run: Run, index: SearchIndex, stats: IndexingStats) -> Indexing:
     began = time.perf_counter()
+    indexing = Indexing(index, run.workspace, run.settings, run.authors, run.as_of, run.progress)
     with write_transaction(index.database):
-        warnings = update_notes(index, run.workspace, run.progress)
-        warnings += update_brain(index, run.workspace)
-        warnings += follow_commits(index, run.workspace.root, run.settings, run.authors, run.progress)
+        for follow in SOURCES:
+            follow(indexing)
     stats.indexed += index.added
     stats.seconds += time.perf_counter() - began
-    return warnings
+    return indexing

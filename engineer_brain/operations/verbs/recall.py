@@ -12,9 +12,10 @@ _OFFLINE_SEARCH = OFFLINE._replace(
 VERBS = [
     Verb(
         "recall",
-        help="""Search your notes, BRAIN.md and your own commits.
+        help="""Search your notes, commits, team and mounted folders.
 
         $ engineer-brain recall why do webhooks retry
+        $ engineer-brain recall what did I do on refunds last week
         $ engineer-brain recall '"double charges" -voucher'
         """,
         operation="notes.recall:recall",
@@ -22,9 +23,10 @@ VERBS = [
         shared=[WORKSPACE, AUTHOR, AS_OF, _OFFLINE_SEARCH, JSON, STRICT, QUIET],
         tool=AsTool(
             "reads",
-            "Search the user's notes, profile and own commits for what they decided, learned or did, and when. Cite "
-            "`path`. Where a result or one of its `facts` is draft, provisional, contested or superseded, say so.",
-            arguments=["query", "limit", "author", "as_of", "offline"],
+            "Search the user's notes, profile, own commits, team and mounted folders for what they decided, learned or "
+            'did, and when ("last week" works). Cite `path`. Where a result or one of its `facts` is draft, '
+            "provisional, contested, superseded or expired, or has `reversed_by` or `pending` changes, say so.",
+            arguments=["query", "limit", "since", "until", "mode", "author", "as_of", "offline"],
             trim=[TrimRule("results")],
         ),
     ),

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from engineer_brain.notes.recall import commits
+from engineer_brain.notes.recall.sources import commits
 from tests.sandbox import OTHER
 
 

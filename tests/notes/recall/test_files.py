@@ -11,7 +11,7 @@ from contextlib import closing
 
 import pytest
 
-from engineer_brain.notes.recall import files
+from engineer_brain.notes.recall.sources import files
 from tests.sandbox import files_under
 
 

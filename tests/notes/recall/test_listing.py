@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from engineer_brain.core.workspace import Workspace
-from engineer_brain.notes.recall import listing
+from engineer_brain.notes.recall.sources import listing
 
 
 @pytest.fixture

@@ -38,6 +38,12 @@ _TOOLS = """
 LANGUAGES_AND_TOOLS = frozenset(_TOOLS.split())
 """Everyday words that always have a capital, which therefore says nothing."""
 _WORDS = frozenset(f"{_ENGLISH} {_CODING} {_TOOLS}".split())
+_PLAIN_ENGLISH = frozenset(_ENGLISH.split())
+
+
+def is_plain_english(word: str) -> bool:
+    """Return whether a word, in any case, is one of the commonest of the language, which name no topic."""
+    return word.lower() in _PLAIN_ENGLISH or word.lower().removesuffix("s") in _PLAIN_ENGLISH
 
 
 def is_everyday(word: str) -> bool:

@@ -1,12 +1,12 @@
 """Decides which notes a text clearly names. A false alarm costs more than a miss, so any doubt gives nothing."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from engineer_brain.core.text.folding import fold
-from engineer_brain.hooks.everyday_words import LANGUAGES_AND_TOOLS, is_everyday
+from engineer_brain.notes.everyday_words import LANGUAGES_AND_TOOLS, is_everyday
 from engineer_brain.notes.note import Note
 
 NameTable = dict[str, list[str]]
@@ -31,8 +31,9 @@ _TOKEN = re.compile(r"['’]s\b|(?P<word>[^\W_]+(?:\+\+|#)?)|(?P<stop>[.,;:!?](?
 _FENCED = re.compile(r"```.*?(?:```|\Z)|https?://", re.DOTALL)
 _ANNOUNCES_NOTE = re.compile(r"(?:\[\[|\bnotes? (?:on|about))$")
 _ARTICLES = ("the", "a", "an")
-_NAMED_KINDS = ("person", "project")
 _STOP = "."
+NAMED_KINDS = ("person", "project", "organisation")
+"""The kinds of note whose title is a name."""
 
 
 class _Word(NamedTuple):
@@ -55,6 +56,19 @@ def names_of(note: Note) -> list[str]:
             if phrase := _phrase(form):
                 names.append(_mark_of(phrase, form, note) + " ".join(phrase))
     return sorted(set(names))
+
+
+def name_table(notes: Iterable[Note]) -> NameTable:
+    table: NameTable = {}
+    for note in notes:
+        for name in names_of(note):
+            table.setdefault(name, []).append(note.path)
+    return table
+
+
+def is_named_in(sentence: str, table: NameTable, path: str) -> bool:
+    """Return whether a sentence of a note names the note at `path`. There a capital counts at the start too."""
+    return path in _named_by_phrase(sentence, table, any_capital=True)
 
 
 def ticket_keys(text: str) -> list[str]:
@@ -90,7 +104,7 @@ def _typed_part(prompt: str) -> str:
     return text
 
 
-def _named_by_phrase(text: str, table: NameTable) -> Iterator[str]:
+def _named_by_phrase(text: str, table: NameTable, *, any_capital: bool = False) -> Iterator[str]:
     """Yield the note of each name in `text`. The longest name at a place wins, and one that notes share gives none."""
     words = _words(text)
     start = 0
@@ -101,7 +115,10 @@ def _named_by_phrase(text: str, table: NameTable) -> Iterator[str]:
             notes_by_mark = {mark: table.get(mark + phrase, []) for mark in (_CLEAR, _BARE, _VAGUE)}
             paths = set().union(*notes_by_mark.values())
             is_meant = notes_by_mark[_CLEAR] or (notes_by_mark[_BARE] and not _is_in_compound(words, start))
-            if paths and (is_meant or _is_written_as_name(text, words[start].start, words[end - 1].end)):
+            is_meant_by_capital = any_capital and text[words[start].start].isupper()
+            if paths and (
+                is_meant or is_meant_by_capital or _is_written_as_name(text, words[start].start, words[end - 1].end)
+            ):
                 if len(paths) == 1:
                     yield paths.pop()
                 length = end - start
@@ -134,7 +151,7 @@ def _is_written_as_name(text: str, start: int, end: int) -> bool:
 def _mark_of(phrase: list[str], name: str, note: Note) -> str:
     """Return the mark that says how surely a phrase means its note."""
     has_rare_word = any(map(_is_rare, phrase))
-    is_named_kind = note.kind in _NAMED_KINDS
+    is_named_kind = note.kind in NAMED_KINDS
     if len(phrase) > 1:
         is_clear = has_rare_word or is_named_kind or name in note.aliases or len(phrase) > 3
         return _CLEAR if is_clear else _VAGUE

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, astuple, dataclass, field
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 
 from engineer_brain.core.clock import Window
@@ -15,6 +14,7 @@ from engineer_brain.core.records.activity import Activity
 from engineer_brain.core.settings.schema import Settings
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.notes.recall.documents import COMMITS, commit_document
+from engineer_brain.notes.recall.indexing import Indexing
 from engineer_brain.search.document import Document
 from engineer_brain.search.index import SearchIndex
 from engineer_brain.sources.git.clone import Clone, open_clones
@@ -53,25 +53,28 @@ class _IndexedRepo:
         return self.failed_at is not None and not 0 <= time.time() - self.failed_at < RETRY_SECONDS
 
 
-def follow_commits(
-    index: SearchIndex, root: Path, settings: Settings, authors: Sequence[str], progress: Progress
-) -> list[Notice]:
+def follow_commits(indexing: Indexing) -> None:
     """Index the commits of each repository that has changed. Whatever is wrong with git becomes a warning."""
+    index = indexing.index
+    root = indexing.workspace.root
+    settings = indexing.settings
     locations, warnings = find_repositories(root, settings)
+    indexing.warnings += warnings
     try:
         clones = open_clones(root, locations, settings)[1] if locations else []
         before = {name: _IndexedRepo(**stored) for name, stored in index.state(_TOPIC).items()}
         now = {clone.name: _look_at(clone, before.get(clone.name), settings) for clone in clones}
         addresses = [address for repo in now.values() for address in repo.addresses]
-        identity = UserIdentity.of(authors or [*addresses, *settings.authors])
-        _reindex(index, Workspace(root), settings, identity, before, now, progress)
+        identity = UserIdentity.of(indexing.authors or [*addresses, *settings.authors])
+        _reindex(index, indexing.workspace, settings, identity, before, now, indexing.progress)
     except InputError as error:
-        return [*warnings, Notice("git", f"New commits were not searched. {error.message}", error.fix)]
+        indexing.warnings.append(Notice("git", f"New commits were not searched. {error.message}", error.fix))
+        return
     if now and not identity:
-        return [*warnings, _NOBODY]
+        indexing.warnings.append(_NOBODY)
+        return
     for repo in now.values():
-        warnings += [Notice(*stored) for stored in repo.warnings]
-    return warnings
+        indexing.warnings += [Notice(*stored) for stored in repo.warnings]
 
 
 def _look_at(clone: Clone, known: _IndexedRepo | None, settings: Settings) -> _IndexedRepo:

@@ -1,0 +1,13 @@
+"""The sources, in the order in which they are indexed."""
+
+from collections.abc import Callable
+
+from engineer_brain.notes.recall.indexing import Indexing
+from engineer_brain.notes.recall.sources import commits, files, proposals
+
+SOURCES: tuple[Callable[[Indexing], None], ...] = (
+    files.follow_notes,
+    files.follow_brain,
+    proposals.follow_proposals,  # after the notes, whose titles it takes
+    commits.follow_commits,
+)
