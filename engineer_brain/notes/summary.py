@@ -9,7 +9,8 @@ from engineer_brain.notes.naming import title_from
 from engineer_brain.notes.note import Note
 
 _NOT_PROSE = re.compile(
-    r"^(```|~~~).*?(?:^\1|\Z)|<!--.*?(?:-->|\Z)|^(?:#+\s|\|)[^\n]*|^[^\n]++\n(?:=+|-{3,})$", re.MULTILINE | re.DOTALL
+    r"^(```|~~~).*?(?:^\1|\Z)|<!--.*?(?:-->|\Z)|^(?:#+\s|\||[\w-]+:: )[^\n]*|^[^\n]++\n(?:=+|-{3,})$",
+    re.MULTILINE | re.DOTALL,
 )
 _FIRST_PARAGRAPH_WITHIN = 4000  # characters
 

@@ -5,6 +5,7 @@ import pytest
 from engineer_brain.core.text.personal_numbers import find_personal_numbers
 from engineer_brain.notes.folder import Notebook
 from engineer_brain.notes.link_resolver import LinkResolver
+from engineer_brain.notes.summary import first_paragraph
 from engineer_brain.operations.notes.lint import lint_notes
 
 TEXT = "Enough words to be a note.\n"
@@ -98,6 +99,7 @@ def test_a_logseq_graph_within_the_notes(week):
     )
     linked = LinkResolver(book).linked_notes(book.named("Plan")[0])
     assert [note.title for note in linked] == ["Kubernetes", "2026_03_02"]
+    assert first_paragraph(linked[0]) == "It runs the shop"
     assert len(book.notes) == 4
     assert findings(week) == [("Outside.md", 1, "broken_link")]
 
