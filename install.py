@@ -6,7 +6,7 @@
   python3 install.py                                install or upgrade the commands, and run nothing
   python3 install.py --remove                       remove the commands and their environment
 
-  --with EXTRAS      add team (the team's server) or semantic (search by meaning); upgrades keep them
+  --with EXTRAS      add team (the team's server), semantic (search by meaning) or notion; upgrades keep them
   --without EXTRAS   take them out again
 
 For example:  python3 install.py cursor ~/work --with team,semantic
@@ -37,7 +37,7 @@ from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parent
 MAIN_COMMAND = "engineer-brain"
-EXTRAS = ("semantic", "team")
+EXTRAS = ("notion", "semantic", "team")
 EXTRAS_FILE = "extras.txt"  # inside the environment, so that the two are swapped together
 BUILT_FROM_FILE = "built-from.txt"
 SOURCE_PATHS = ("adapters", "constraints.txt", "engineer_brain", "platforms", "pyproject.toml", "templates")
@@ -196,7 +196,7 @@ def choose_extras(paths: InstallPaths, arguments: list[str]) -> tuple[set[str], 
             value = next(words, "")
         named = {name.strip() for name in value.split(",")}
         if not named.issubset(EXTRAS):
-            raise SetupError(f"{flag} takes {' or '.join(EXTRAS)}.\nFor both: {flag} {','.join(EXTRAS)}")
+            raise SetupError(f"{flag} takes any of {', '.join(EXTRAS)}.\nFor all: {flag} {','.join(EXTRAS)}")
         if flag == "--with":
             extras |= named
         else:

@@ -53,6 +53,7 @@ nav:
           - Finding reviewers: reviewers.md
           - Reflect: reflect.md
           - Dashboard: dashboard.md
+          - Posting to Slack: posting.md
       - Profile:
           - BRAIN.md: brain.md
           - Expertise: expertise.md
@@ -71,6 +72,7 @@ nav:
       - Recall: recall.md
       - Proposals and review: proposals.md
       - Keeping notes in order: notes-upkeep.md
+      - A second machine: second-machine.md
   - Assistants:
       - Assistants: assistants.md
       - One copy of the profile: one-copy.md
