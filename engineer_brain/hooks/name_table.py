@@ -78,7 +78,7 @@ def _entries(note: Note) -> list[str]:
     """Return a note's names, then what it decided, then its last day."""
     entries = names_of(note)
     made = note.created or note.updated
-    if note.kind == "decision" and note.status == "active" and made:
+    if note.kind == "decision" and made:
         from engineer_brain.notes.subjects import statement_of
 
         entries.append(f"{_DECISION}{made} {statement_of(note.title, note.body)}")

@@ -25,16 +25,29 @@ _HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|%%.*?%%|~~[^~\n]+~~", re.DOTALL)
 
 
 def add_notes(context: Context, workspace: Workspace, table: NameTable, paths: Iterable[str], most: int) -> None:
-    """Add the first `most` of these notes that the conversation lacks. A reversed decision gives way to the new."""
+    """Add the first `most` of these notes that the conversation lacks."""
     added = 0
     for path in paths:
         if added == most:
             return
-        note = _read_note(workspace, path)
-        if note and note.kind == "decision":
-            note = _read_note(workspace, decision_in_force(path, table))
-        if note and context.is_new(key := f"note {note.path}"):
-            added += context.add(_note_line(workspace, note), key=key)
+        for note in _notes_in_force(workspace, table, path)[: most - added]:
+            key = f"note {note.path}"
+            if context.is_new(key):
+                added += context.add(_note_line(workspace, note), key=key)
+
+
+def _notes_in_force(workspace: Workspace, table: NameTable, path: str) -> list[Note]:
+    """Return the note, or the decision that reverses it. A mere draft stands beside what the user has settled."""
+    note = _read_note(workspace, path)
+    if not note:
+        return []
+    latest_path = decision_in_force(path, table) if note.kind == "decision" else path
+    if latest_path == path:
+        return [note]
+    latest = _read_note(workspace, latest_path)
+    if latest and latest.status == "draft" and note.status != "draft":
+        return [note, latest]
+    return [latest] if latest else []
 
 
 def _read_note(workspace: Workspace, path: str) -> Note | None:

@@ -35,9 +35,10 @@ PROFILE = "profile"
 COMMIT = "commit"
 NAME = "name "
 LINK = "link "
-"""How a label starts that holds one of a note's names, or the name that it links to."""
+ABOUT = "about "
+"""How a label starts that holds one of a note's names, a name that it links to, or a word of a decision."""
 
-SUPERSEDED_WEIGHT = 0.5
+_SUPERSEDED_WEIGHT = 0.5
 _OTHER_ORIGIN_WEIGHT = 0.95  # of equal matches, the user's own comes first
 _MOST_SUBJECT_TERMS = 16
 _DAY_IN_NAME = re.compile(r"(?<!\d)(\d{4})[-_](\d\d)[-_](\d\d)(?!\d)")
@@ -47,7 +48,7 @@ _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _TRAILER = re.compile(r"^(?:[\w-]+-by|change-id): .*\n?", re.IGNORECASE | re.MULTILINE)
 _LONGEST_MESSAGE = 10_000
 _MOST_PATHS = 20
-_KIND_HINTS = {
+KIND_HINTS = {
     "blocker": "blocker blocked",
     "decision": "decision decided",
     "learning": "learning lesson",
@@ -70,8 +71,11 @@ def documents_of(note: Note, origin: str = "") -> list[Document]:
     return [with_origin(document, origin) for document in documents]
 
 
-def with_origin(document: Document, origin: str) -> Document:
-    """Return the document with its origin and, if it is a dated decision, with what it takes to find a reversal."""
+def with_origin(document: Document, origin: str, within: str = "") -> Document:
+    """Return the document with its origin and, if it is a dated decision, with what it takes to find a reversal.
+
+    A decision is compared only with those of its origin, and `within` the same part of that, such as an initiative.
+    """
     if origin:
         weight = document.weight * _OTHER_ORIGIN_WEIGHT
         document = replace(document, weight=weight, details={**document.details, "origin": origin})
@@ -80,19 +84,19 @@ def with_origin(document: Document, origin: str) -> Document:
         return document
     statement = statement_of(document.title, document.text)
     details = {**document.details, "decision": [statement, day_of(made).isoformat()]}
-    return replace(document, labels=document.labels + subject_labels(origin, statement), details=details)
+    return replace(document, labels=document.labels + _subject_labels(f"{origin}/{within}", statement), details=details)
 
 
-def subject_labels(origin: str, statement: str) -> list[str]:
-    """Return the labels that decisions of one origin share if they share words."""
+def _subject_labels(scope: str, statement: str) -> list[str]:
+    """Return the labels that decisions of one scope share if they share words."""
     words = [word for word in written_words(statement) if word.lower() not in STOP_WORDS]
-    return [f"about {origin}/{term}" for term in dict.fromkeys(terms(" ".join(words)))][:_MOST_SUBJECT_TERMS]
+    return [f"{ABOUT}{scope}/{term}" for term in dict.fromkeys(terms(" ".join(words)))][:_MOST_SUBJECT_TERMS]
 
 
 def _note_document(note: Note, origin: str) -> Document:
     """Return a note as a document. The text keeps the body's lines, to cite a match by line."""
     lines = _body_without_title(note).split("\n")
-    hints = [*written_words(note.path.rpartition(".")[0]), note.source or "", _KIND_HINTS.get(note.kind, "")]
+    hints = [*written_words(note.path.rpartition(".")[0]), note.source or "", KIND_HINTS.get(note.kind, "")]
     facts = []
     for timeline in timelines(note.facts):
         for row in timeline.rows:
@@ -114,7 +118,7 @@ def _note_document(note: Note, origin: str) -> Document:
         created=day_moment(note.created),
         expires=day_moment(note.until) if note.is_live else 0,
         labels=_link_labels(note, origin),
-        weight=1 if note.is_live else SUPERSEDED_WEIGHT,
+        weight=1 if note.is_live else _SUPERSEDED_WEIGHT,
         details={
             "file": f"notes/{note.path}",
             "line": note.body_line,
@@ -196,7 +200,7 @@ def _line_document(line: CapturedLine, note: Note) -> Document:
         title=shorten(line.text, 80),
         text="\n".join([line.text, *line.more]),
         kind=line.kind,
-        hints="" if line.ticked else _KIND_HINTS.get(line.kind, ""),
+        hints="" if line.ticked else KIND_HINTS.get(line.kind, ""),
         moment=day_moment(line.day),
         details={
             "file": f"notes/{note.path}",

@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import cached_property
 from urllib.parse import quote
 
-from engineer_brain.core.errors import Notice
+from engineer_brain.core.errors import BrainError, Notice
 from engineer_brain.core.progress import Progress
 from engineer_brain.core.settings.schema import Settings
 from engineer_brain.core.workspace import Workspace
@@ -39,20 +39,28 @@ class Indexing:
         """Make the index hold the documents of a source's items, such as its files, and of no others.
 
         `stamps` has a text for each item's key that changes when the item does. An item is `read` only if that is new,
-        or empty. With `erase`, what was taken out leaves no trace in the index's file.
+        or empty. If that fails, it is a warning. With `erase`, what was taken out leaves no trace in the index's file.
         """
         indexed = self.index.state(source)
-        changed = [key for key, stamp in stamps.items() if indexed.pop(index_key(key), None) != stamp or not stamp]
-        removed_before = len(self.index.removed)
-        for gone in indexed:
+        changed = [key for key, stamp in stamps.items() if not stamp or indexed.get(index_key(key)) != stamp]
+        self.index.removed.clear()
+        for gone in indexed.keys() - map(index_key, stamps):
             self.index.replace(WRITINGS, f"/{source}/{gone}", ())
             self.index.set_state(source, gone, None)
         for done, key in enumerate(changed):
             if done % 100 == 99:
                 self.progress(f"Indexing {source}", done / len(changed))
-            self.index.replace(WRITINGS, f"/{source}/{index_key(key)}", read(key))
-            self.index.set_state(source, index_key(key), stamps[key])
-        if erase and len(self.index.removed) > removed_before:
+            stamp = stamps[key]
+            try:
+                documents = list(read(key))
+            except BrainError as error:
+                self.warnings.append(Notice.of(source, error))
+                documents = []
+                stamp = ""
+            self.index.replace(WRITINGS, f"/{source}/{index_key(key)}", documents)
+            if indexed.get(index_key(key)) != stamp:  # a search that writes nothing need not wait for the disk
+                self.index.set_state(source, index_key(key), stamp)
+        if erase and self.index.removed:
             self.index.erase_removed(WRITINGS)
 
 

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from engineer_brain.notes.recall.documents import subject_labels
+from engineer_brain.notes.recall.documents import ABOUT
 from engineer_brain.notes.subjects import Decision, later_decisions
 from engineer_brain.search.document import Document
 from engineer_brain.search.index import SearchIndex
@@ -17,13 +17,12 @@ def reversal_of(index: SearchIndex, document: Document, today: date) -> int | No
     older = _decision("", document)
     if not older:
         return None
-    labels = subject_labels(document.details.get("origin", ""), older.text)
+    labels = [label for label in document.labels if label.startswith(ABOUT)]
     latest = []
     for id in index.labelled(labels, _MOST_RIVALS, created=(day_moment(older.day), day_moment(today))):
         rival = index.document(id)
         newer = _decision(str(id), rival)
-        is_settled = rival.details["status"] == "active" and not rival.has_expired(today)
-        if newer and is_settled and later_decisions([older, newer]).get(older.key):
+        if newer and not rival.has_expired(today) and later_decisions([older, newer]).get(older.key):
             latest.append((newer.day, id))
     return max(latest)[1] if latest else None
 

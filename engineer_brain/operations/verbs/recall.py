@@ -1,7 +1,7 @@
 """The verbs that search what the user knows."""
 
 from engineer_brain.operations.parameters import AS_OF, AUTHOR, JSON, OFFLINE, QUIET, STRICT, WORKSPACE, Option
-from engineer_brain.operations.verbs import AsTool, TrimRule, Verb
+from engineer_brain.operations.verbs import AsTool, NoTool, TrimRule, Verb
 
 _OFFLINE_SEARCH = OFFLINE._replace(
     marker=Option(
@@ -29,5 +29,37 @@ VERBS = [
             arguments=["query", "limit", "since", "until", "mode", "author", "as_of", "offline"],
             trim=[TrimRule("results")],
         ),
+    ),
+    Verb(
+        "mount",
+        help="Have recall read a vault, decision records or another brain.",
+        tool=NoTool("Only the user chooses which folders are read."),
+    ),
+    Verb(
+        "mount add",
+        help="""Search a folder too, and never write there.
+
+        $ engineer-brain mount add api/docs/adr --name decisions
+        """,
+        operation="notes.mounts:add_mount",
+        template="mounts.txt.j2",
+        shared=[WORKSPACE, JSON, STRICT, QUIET],
+        tool=NoTool("Only the user chooses which folders are read."),
+    ),
+    Verb(
+        "mount list",
+        help="List the folders that are mounted on this machine.",
+        operation="notes.mounts:list_mounts",
+        template="mounts.txt.j2",
+        shared=[WORKSPACE, JSON, STRICT, QUIET],
+        tool=NoTool("Each result of `recall` names its mount."),
+    ),
+    Verb(
+        "mount remove",
+        help="Stop searching a mounted folder.",
+        operation="notes.mounts:remove_mount",
+        template="mounts.txt.j2",
+        shared=[WORKSPACE, JSON, STRICT, QUIET],
+        tool=NoTool("Only the user chooses which folders are read."),
     ),
 ]

@@ -3,11 +3,13 @@
 from collections.abc import Callable
 
 from engineer_brain.notes.recall.indexing import Indexing
-from engineer_brain.notes.recall.sources import commits, files, proposals
+from engineer_brain.notes.recall.sources import commits, files, mounted, proposals, team
 
 SOURCES: tuple[Callable[[Indexing], None], ...] = (
     files.follow_notes,
     files.follow_brain,
     proposals.follow_proposals,  # after the notes, whose titles it takes
     commits.follow_commits,
+    team.follow_team,
+    mounted.follow_mounts,
 )
