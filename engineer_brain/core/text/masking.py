@@ -76,20 +76,20 @@ def _long_words(data: bytes) -> Iterator[bytes]:
 def _suspect_lines(data: bytes) -> Iterator[bytes]:
     """Yield the lines that name a secret, as `password=` does, or that hold a URL with a login."""
     lowered = data.lower()
+    value_follows = re.compile(_VALUE_FOLLOWS).match
     for keyword in _KEYWORDS:
         end = 0
         while (found := lowered.find(keyword, end)) >= 0:
             end = found + len(keyword)
-            if not re.match(_VALUE_FOLLOWS, lowered[found : found + 80]):
+            if not value_follows(lowered, found):
                 continue
             start = data.rfind(b"\n", 0, found) + 1
             end = data.find(b"\n", found)
             if end < 0:
                 end = len(data)
             yield data[start:end]
-    if b"://" in data:
-        for login in re.finditer(_URL_WITH_LOGIN, data):
-            yield data[login.start() : login.end() + 1]
+    for login in re.finditer(_URL_WITH_LOGIN, data):
+        yield data[login.start() : login.end() + 1]
 
 
 def _secret_values(text: str) -> set[str]:

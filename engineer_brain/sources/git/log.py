@@ -210,14 +210,15 @@ class CommitLog:
 
 def _masked(output: bytes) -> bytes:
     """Return git's output with the secrets in its messages masked, before anything reads or stores them."""
-    records = [record.split(b"\n", 4) for record in output.split(_END)[:-1]]
-    messages = [record[4] for record in records]
+    records = output.split(_END)[:-1]
+    messages = [record.split(b"\n", 4)[4] for record in records]
     masked = mask_each(messages)
     if masked == messages:
         return output
-    for record, message in zip(records, masked, strict=True):
-        record[4] = message
-    return b"".join(b"\n".join(record) + _END for record in records)
+    parts = []
+    for record, message, masked_message in zip(records, messages, masked, strict=True):
+        parts += (record.removesuffix(message), masked_message, _END)
+    return b"".join(parts)
 
 
 def _joined(batches: Iterator[bytes], count: int) -> Iterator[bytes]:
