@@ -121,7 +121,7 @@ def test_a_home_that_cannot_be_entered_stops_only_what_is_kept_there(used, run):
 
 
 def test_a_note_that_is_saved_is_not_reported_as_refused(box, monkeypatch):
-    def refuse(*_):
+    def refuse(*_, **__):
         raise RefusedError("The disk is full.", "Free some space.")
 
     monkeypatch.setattr(HistoryStore, "record", refuse)
