@@ -44,6 +44,7 @@ from engineer_brain.operations.evidence import Evidence
 from engineer_brain.operations.parameters import DryRun
 from engineer_brain.operations.run import Run
 from engineer_brain.operations.service_history import ServiceHistory
+from engineer_brain.operations.team_copies import refresh_team
 from engineer_brain.sources.git.index.database import Access
 
 Action = Literal["created", "adopted", "updated", "unchanged"]
@@ -110,6 +111,7 @@ def init(run: Run, *, dry_run: DryRun = False) -> UpdateResult:
 def _update(run: Run, dry_run: bool) -> UpdateResult:
     workspace = run.workspace
     find_blocks(read_text(workspace.brain) or "", workspace.brain)  # refuse before a scan that may take a while
+    team_warnings = [] if dry_run else refresh_team(run)
     services = ServiceHistory(run, remember=not dry_run, history_seconds=HISTORY_SECONDS)
     evidence = Evidence(run, remember=not dry_run)
     index: Access = "read" if dry_run else "create"
@@ -123,7 +125,7 @@ def _update(run: Run, dry_run: bool) -> UpdateResult:
             result.warnings.extend(record_manual_edits(workspace))
             list_waiting(workspace)
     delivery = refresh_assistants(run, result.text, dry_run=dry_run)
-    warnings = list(dict.fromkeys([*result.warnings, *delivery.warnings]))
+    warnings = list(dict.fromkeys([*team_warnings, *result.warnings, *delivery.warnings]))
     return replace(result, files=delivery.files, warnings=warnings)
 
 
