@@ -13,6 +13,7 @@ from engineer_brain.notes.drafts import is_assistants_draft
 from engineer_brain.notes.folder import Notebook
 from engineer_brain.notes.link_resolver import LinkResolver
 from engineer_brain.notes.links import name_key
+from engineer_brain.notes.mentions import Mention, mentions_of
 from engineer_brain.notes.naming import FOLDERS, near_matches
 from engineer_brain.notes.note import PLAIN, Note, NoteStatus
 from engineer_brain.notes.placement import notebook_on
@@ -68,6 +69,8 @@ class NoteCard(ListedNote):
     facts: list[Timeline]
     links: list[ListedNote]
     backlinks: list[ListedNote]
+    mentions: list[Mention]
+    """For a person or a project: what other notes say where they name it, with or without brackets."""
 
 
 @dataclass(frozen=True)
@@ -188,4 +191,5 @@ def _card(workspace: Workspace, notebook: Notebook, note: Note, pending: list[Wa
         facts=timelines(note.facts),
         links=listed_notes(resolver.linked_notes(note)),
         backlinks=listed_notes(resolver.backlinks(note)),
+        mentions=mentions_of(note, notebook),
     )

@@ -29,6 +29,7 @@ VERBS = [
             trim=[
                 TrimRule("note.links", 3),
                 TrimRule("note.backlinks", 3),
+                TrimRule("note.mentions", 3),
                 TrimRule("near", 3),
                 TrimRule("note.body", 10),
             ],
