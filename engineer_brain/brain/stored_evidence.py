@@ -11,8 +11,8 @@ from engineer_brain.core.storage.versioned import read_versioned_json
 from engineer_brain.core.workspace import Workspace
 
 FORMAT = 1
-FILE_NAME = "evidence.json"
-_DAMAGED_NAME = f"{FILE_NAME}.damaged"
+EVIDENCE_FILE = "evidence.json"
+_DAMAGED_NAME = f"{EVIDENCE_FILE}.damaged"
 _LANDMARKS = 5
 
 
@@ -47,12 +47,12 @@ def read_evidence(workspace: Workspace) -> list[StoredRepo]:
         f"Put back a copy from a backup. Or run `engineer-brain update`, which keeps it as {_DAMAGED_NAME} "
         "and starts anew from the repositories that are here."
     )
-    return read_versioned_json(workspace.folder / FILE_NAME, FORMAT, _repos_in, fix) or []
+    return read_versioned_json(workspace.folder / EVIDENCE_FILE, FORMAT, _repos_in, fix) or []
 
 
 def save_evidence(workspace: Workspace, repos: list[StoredRepo], *, replaces_damaged: bool) -> None:
     """Store the evidence. The caller holds the workspace's lock."""
-    path = workspace.folder / FILE_NAME
+    path = workspace.folder / EVIDENCE_FILE
     if replaces_damaged:
         write_bytes(path.with_name(_DAMAGED_NAME), read_bytes(path) or b"", mode=0o600)
     entries = [vars(repo) | {"checksum": repo.checksum} for repo in repos]
