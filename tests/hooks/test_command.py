@@ -154,3 +154,17 @@ def test_a_prompt_loads_no_heavy_library(box):
     output = subprocess.check_output(command, input='{"prompt": "card gateway"}', text=True)
     assert "idle connections" in output
     assert not {"typer", "pydantic", "jinja2", "ruamel", "filelock", "sqlite3", "subprocess"} & set(output.split())
+
+
+def test_what_has_expired_or_was_reversed_is_not_told(box):
+    decision = "---\nkind: decision\ncreated: {}\naliases: {}\n---\n# {}"
+    files = {
+        "freeze.md": "---\nuntil: 2020-01-01\n---\n# Gateway freeze",
+        "old.md": decision.format("2026-01-12", "retry queue", "Use SQS for webhook retries"),
+        "new.md": decision.format("2026-02-20", "streams", "Webhook retries now use Redis"),
+    }
+    notes(box, files)
+    text = told(box, "prompt", prompt="does the gateway freeze touch the retry queue?")
+    assert "Redis" in text
+    assert "SQS" not in text
+    assert "freeze" not in text

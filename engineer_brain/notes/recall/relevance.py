@@ -2,12 +2,12 @@
 
 from engineer_brain.notes.everyday_words import is_plain_english
 from engineer_brain.search.finder import Finder
-from engineer_brain.search.query import SearchQuery
+from engineer_brain.search.query import SearchQuery, Word
 
-RELATED_SIMILARITY = 0.35
-"""How near in meaning some text must be to a question whose words no text holds most of."""
-_SIMILARITY_WITH_A_WORD = 0.3
-"""The same, for a text that shares one of its telling words."""
+# How near in meaning a text must be to the question, by how many of its telling words the text holds.
+_SIMILARITY_WITH_NONE = 0.35
+_SIMILARITY_WITH_SOME = 0.3
+_SIMILARITY_WITH_HALF = 0.2
 
 
 def is_related(query: SearchQuery, finder: Finder) -> bool:
@@ -15,15 +15,28 @@ def is_related(query: SearchQuery, finder: Finder) -> bool:
     if not query.words or query.phrases:
         return True
     telling = [word for word in query.words if not is_plain_english(word.written)] or list(query.words)
-    typed = {word.term for word in telling}
-    guessed = [word for word in telling if word.written in finder.weights.guesses]
     known = [word for word in telling if word.term in finder.weights.held]
-    if len(guessed) + len(known) == len(telling) and (len(telling) == 1 or not finder.similarities):
-        return True
+    guessed = [word for word in telling if word.written in finder.weights.guesses]
+    is_understood = len(known) + len(guessed) == len(telling)
     if not finder.similarities:
-        return bool(known)
-    for id, held in finder.held_terms.items():
-        shared = len(typed & held)
-        if 2 * shared > len(typed) or (shared and finder.similarities.get(id, 0) >= _SIMILARITY_WITH_A_WORD):
+        return is_understood or bool(known)
+    if (is_understood and (guessed or len(telling) == 1)) or any(_is_a_name(word, query) for word in known):
+        return True
+    typed = {word.term for word in telling}
+    for id, similarity in finder.similarities.items():
+        share = len(typed & finder.held_terms.get(id, set())) / len(typed)
+        if share > 0.5 or similarity >= _least_similarity(share):
             return True
-    return max(finder.similarities.values()) >= RELATED_SIMILARITY
+    return False
+
+
+def _least_similarity(share_of_words: float) -> float:
+    if share_of_words >= 0.5:
+        return _SIMILARITY_WITH_HALF
+    return _SIMILARITY_WITH_SOME if share_of_words else _SIMILARITY_WITH_NONE
+
+
+def _is_a_name(word: Word, query: SearchQuery) -> bool:
+    """Return whether a word is written as a name or a code. The model makes little of those."""
+    written = word.written[1:] if query.text.startswith(word.written) else word.written
+    return written != written.lower() or not (written.isalpha() or written.isdigit())

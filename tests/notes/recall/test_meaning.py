@@ -55,6 +55,7 @@ def test_meaning_finds_what_shares_no_word(box, hybrid):
     assert (found["mode"], [result["title"] for result in found["results"]]) == ("hybrid", ["Outage"])
     assert hybrid.titles("E4711") == ["Codes"]
     assert hybrid.titles("medieval lute tuning") == []
+    assert hybrid.titles("is a slipped disk in the spine painful for horses") == []
     box.configure("semantic = false")
     found = hybrid.recall("postgres failure, out of storage")
     assert (found.mode, found.results, found.warnings) == ("keyword", [], [])
