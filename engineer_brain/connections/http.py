@@ -28,8 +28,11 @@ class ServiceApi:
     lists the error statuses that are returned for the caller to read, not raised.
     """
 
-    def __init__(self, title: str, base_url: str, headers: dict[str, str], deadline: Deadline, *, login: str) -> None:
+    def __init__(
+        self, title: str, base_url: str, headers: dict[str, str], deadline: Deadline, *, login: str, max_bytes: int = 0
+    ) -> None:
         self._title = title
+        self._max_bytes = max_bytes or MAX_BYTES
         self._deadline = deadline
         self._wait_count = 0
         self._run_login = f"Run `engineer-brain login {login}`"
@@ -157,14 +160,14 @@ class ServiceApi:
             raise ServiceError(f"{self._title} at {self._base.host} could not be reached: {cause}.", fix) from None
 
     def _download(self, method: str, url: httpx.URL, body: Any) -> httpx.Response:
-        """Return the whole response, unless it grows past `MAX_BYTES` or outlasts the deadline."""
+        """Return the whole response, unless it grows too large or outlasts the deadline."""
         request = self._client.build_request(method, url, json=body, timeout=self._deadline.seconds_left + 0.01)
         content = bytearray()
         with closing(self._client.send(request, stream=True)) as response:
             for chunk in response.iter_bytes():
                 content += chunk
-                if len(content) > MAX_BYTES:
-                    message = f"{self._title} sent an answer of over {MAX_BYTES // 1_000_000} MB."
+                if len(content) > self._max_bytes:
+                    message = f"{self._title} sent an answer of over {self._max_bytes // 1_000_000} MB."
                     raise ServiceError(message, "Check its address.")
                 if not self._deadline.seconds_left:
                     raise timeout_error(self._title)
@@ -212,6 +215,8 @@ def _error_message(response: httpx.Response) -> str:
     if isinstance(body, dict):
         for key in ("message", "error_description", "error"):
             message = body.get(key)
+            if isinstance(message, dict):  # as OpenAI's API nests it
+                message = message.get("message")
             if isinstance(message, str):
                 return message
     return ""

@@ -129,6 +129,16 @@ _OTHER_CONNECTIONS = {
             token_variables=("SLACK_WEBHOOK_URL",),
             secret="address",
         ),
+        ServiceSpec(
+            name="model",
+            title="Model API",
+            module="engineer_brain.connections.model",
+            guidance="Give the API key for {address}. If it needs none, as a local server may not, press Enter.",
+            token_variables=("ENGINEER_BRAIN_MODEL_KEY",),
+            address_variables=("ENGINEER_BRAIN_MODEL_URL",),
+            secret="optional token",
+            detail=Detail("model", "ENGINEER_BRAIN_MODEL", "There is no default model."),
+        ),
     )
 }
 CONNECTABLE = ChainMap(_OTHER_CONNECTIONS, SERVICES)

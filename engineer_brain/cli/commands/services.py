@@ -50,6 +50,7 @@ def login(
     stray: Annotated[list[str] | None, Argument("", hidden=True, help="")] = None,
     url: Annotated[str | None, Option("--url", metavar="ADDRESS", help="Your Jira site or own server.")] = None,
     email: Annotated[str | None, Option("--email", metavar="EMAIL", help="Your account on Jira Cloud.")] = None,
+    model: Annotated[str | None, Option("--model", metavar="NAME", help="For model: its name at --url.")] = None,
     token_stdin: Annotated[bool, Option("--token-stdin", help="Read the secret from standard input.")] = False,
     client_secrets: Annotated[
         Path | None, Option("--client-secrets", metavar="FILE", help="For gcal: your OAuth client's JSON file.")
@@ -62,7 +63,7 @@ def login(
 
     if stray:  # the parser's own error would print them
         raise InputError("A token is never an argument: shells record those.", "Use the prompt, or --token-stdin.")
-    details = {"--email": email}
+    details = {"--email": email, "--model": model}
     options = {
         "--url": url,
         **details,

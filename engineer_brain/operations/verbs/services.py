@@ -6,12 +6,13 @@ from engineer_brain.operations.verbs import AsTool, NoTool, TrimRule, Verb
 VERBS = [
     Verb(
         "login",
-        help="""Connect GitHub, GitLab, Jira, Linear, Google Calendar or Slack.
+        help="""Connect a code host, a tracker, a calendar, Slack or a model.
 
         It asks for a token, tests it, then stores it. Without SERVICE, it lists what is connected.
 
         $ engineer-brain login github
         $ engineer-brain login jira --url https://example.atlassian.net
+        $ engineer-brain login model --url http://localhost:11434/v1 --model llama3.2
         """,
         shared=[JSON, STRICT, QUIET],
         tool=NoTool("No token may pass through an assistant."),
