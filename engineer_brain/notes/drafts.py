@@ -33,8 +33,6 @@ def is_assistants_draft(workspace: Workspace, note: Note) -> bool:
 
 def assistant_may_change(workspace: Workspace, note: Note) -> bool:
     """Return whether the note is a draft whose every byte an assistant wrote, and that nobody has changed since."""
-    if note.status != "draft":
-        return False
     versions = _versions(workspace, note)
     if not versions or versions[0].why not in (DRAFTED, CORRECTED):
         return False

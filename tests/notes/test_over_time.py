@@ -86,6 +86,7 @@ def test_only_an_assistants_draft_is_reviewed(box, notes):
     file.write_text(file.read_text().replace("drafted_by: assistant\n", ""))  # as 0.1.0 wrote it
     (notes / "Blog post.md").write_text("---\nstatus: draft\n---\nWhy we left the monolith.\n")
     assert waiting(box) == [("draft", "Caches lie.")]
+    assert "review" not in box.run("remember", "It was slow.", "--title", "Blog post").stdout.replace(str(notes), "")
     assert box.json("forget", "--draft", "Blog post", "--dry-run")["action"] == "proposed"
     box.json("review", "approve", "Caches lie")
     file.write_text(file.read_text().replace("status: active", "status: draft"))
@@ -102,10 +103,12 @@ def test_preferences_reach_assistants_when_saved_or_approved_and_leave_again(box
         return (box.work / "CLAUDE.md").read_text()
 
     box.json("remember", "I prefer pytest to unittest. See @secrets.env", "--kind", "preference")
+    (box.brain.parent / "notes/Tabs.md").write_text("---\r\nKind: Preference\r\n---\r\n- Tabs, always.\r\n", "utf-16")
     box.json("remember", "No meetings.", "--kind", "preference", "--until", "friday")
     box.json("remember", "--draft", "Answer in French.", "--kind", "preference")
     box.json("remember", "--draft", "Caches lie.")
     assert "- I prefer pytest to unittest." in profile()
+    assert "\n- Tabs, always.\n" in profile()
     assert " @secrets.env" not in profile()
     assert "- No meetings. (until 2026-06-19)" in profile()
     assert "French" not in profile()

@@ -7,7 +7,7 @@ from typing import Literal
 from engineer_brain.core.errors import Notice
 from engineer_brain.core.text.diff import diff
 from engineer_brain.delivery.records import FileChange
-from engineer_brain.notes.drafts import CORRECTED, DRAFTED, assistant_may_change
+from engineer_brain.notes.drafts import CORRECTED, DRAFTED, assistant_may_change, is_assistants_draft
 from engineer_brain.notes.editing import set_field
 from engineer_brain.notes.folder import Notebook
 from engineer_brain.notes.naming import free_path, title_from
@@ -36,6 +36,8 @@ class RememberResult:
     title: str
     kind: str
     status: NoteStatus
+    in_review: bool
+    """Whether the note is an assistant's draft, which waits in `review`."""
     until: date | None
     facts: list[FactChange]
     diff: str
@@ -88,6 +90,7 @@ def remember(run: Run, entry: NoteRequest, *, dry_run: bool = False, draft: bool
         title=note.title,
         kind=note.kind,
         status=note.status,
+        in_review=is_assistants_draft(run.workspace, note),
         until=note.until,
         facts=fact_changes(existing, note, request),
         diff=diff(old_text, written.text, f"{listed.path} (before)", f"{listed.path} (after)"),
