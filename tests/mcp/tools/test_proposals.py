@@ -42,7 +42,8 @@ def test_a_whole_cycle_over_stdio_and_the_command_line(box, api):
         change = {"kind": "fact", "target": "Ledger", "fact": "store", "text": "CockroachDB", "source": "PR 412"}
         proposal = (await call("propose", **change, why="The migration landed."))["proposal"]
         assert (proposal["before"], proposal["after"]) == ("MySQL", "CockroachDB")
-        assert (await call("recall", query="CockroachDB"))["results"] == []
+        (ledger,) = (await call("recall", query="CockroachDB"))["results"]
+        assert [(change["before"], change["after"]) for change in ledger["pending"]] == [("MySQL", "CockroachDB")]
         assert "The migration landed." in box.run("review", "show", proposal["id"]).stdout
         box.run("review", "approve", proposal["id"])
 
