@@ -57,6 +57,7 @@ nav:
       - Profile:
           - BRAIN.md: brain.md
           - Expertise: expertise.md
+          - When a clone is gone: evidence.md
           - Technologies: technologies.md
           - Scanning: scan.md
           - Git workflows: workflows.md
@@ -72,6 +73,7 @@ nav:
       - Recall: recall.md
       - Proposals and review: proposals.md
       - Keeping notes in order: notes-upkeep.md
+      - Notes over time: notes-over-time.md
       - A second machine: second-machine.md
   - Assistants:
       - Assistants: assistants.md
