@@ -62,7 +62,7 @@ def decision_in_force(path: str, table: NameTable) -> str:
     """Return the path of the decision that seems to have reversed this one, or else this path."""
     from engineer_brain.notes.subjects import Decision, later_decisions
 
-    decisions = {}
+    decisions: dict[str, Decision] = {}
     for entry, paths in table.items():
         if entry.startswith(_DECISION):
             day, _, statement = entry.removeprefix(_DECISION).partition(" ")

@@ -41,6 +41,7 @@ _PHRASE = re.compile(
     )(?![./-]?\w)(?P<possessive>['’]s)?""",
     re.IGNORECASE | re.VERBOSE,
 )
+_RELATIVE = re.compile(r"today|yesterday|this|last|past|ago", re.IGNORECASE)
 _GIVEN_NAME = re.compile(r"jan|april|may|june|august", re.IGNORECASE)
 _PRESENT = re.compile(r"\b(?:is|are|am|do|does|will|can|should|must|wh\w+['’]s)\b", re.IGNORECASE)
 _PAST = re.compile(r"\b(?:did|was|were|has|have|had|last|past|ago|since|yesterday)\b", re.IGNORECASE)
@@ -106,14 +107,14 @@ def _period_of_phrase(phrase: re.Match[str], now: datetime) -> Period | None:
     if not days:
         return None
     preposition = (phrase["preposition"] or "").lower()
+    name = "" if _RELATIVE.search(words) else words
     if preposition == "since":
-        return Period(since=days[0])
+        return Period(days[0], None, name)
     if preposition == "after":
-        return Period(since=days[1] + timedelta(days=1))
+        return Period(days[1] + timedelta(days=1), None, name)
     if preposition == "before":
-        return Period(until=days[0] - timedelta(days=1))
-    is_relative = re.fullmatch(_ALWAYS_A_TIME, words, re.IGNORECASE)
-    return Period(*days, name="" if is_relative else words)
+        return Period(None, days[0] - timedelta(days=1), name)
+    return Period(*days, name)
 
 
 def _days(words: str, now: datetime) -> tuple[date, date] | None:
