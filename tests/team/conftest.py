@@ -24,7 +24,9 @@ def lacking():
 @pytest.fixture(scope="session")
 def postgres(lacking):
     """One cluster for each pytest process."""
-    cluster = Postgres(postgres_programs() or lacking(NO_POSTGRES), "fsync=off", "max_connections=200")
+    cluster = Postgres(
+        postgres_programs() or lacking(NO_POSTGRES), "fsync=off", "max_connections=200", "autovacuum=off"
+    )
     yield cluster
     cluster.close()
 

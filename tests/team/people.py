@@ -3,7 +3,6 @@
 import io
 import json
 import os
-import subprocess
 import sys
 from contextlib import chdir, redirect_stderr, redirect_stdout
 from types import SimpleNamespace
@@ -11,6 +10,7 @@ from unittest.mock import patch
 
 from engineer_brain.cli.main import team_main
 from tests.sandbox import Sandbox
+from tests.team.forked import Running
 
 
 class Person:
@@ -43,8 +43,7 @@ class Person:
 
     def start(self, *words):
         """In a process of its own."""
-        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        return subprocess.Popen(self.command(*words), cwd=self.work, env=os.environ | self.env, text=True, **pipes)
+        return Running(words, os.environ | self.env, self.work)
 
     def command(self, *words):
         return [sys.executable, "-m", "engineer_brain.cli.team", *map(str, words)]
@@ -61,16 +60,6 @@ class Person:
             except SystemExit as end:
                 return end.code, out.getvalue(), err.getvalue()
         return 0, out.getvalue(), err.getvalue()
-
-
-class Process(Person):
-    """Each command is a process."""
-
-    def _run(self, words, cwd, env):
-        done = subprocess.run(
-            self.command(*words), cwd=cwd, env=os.environ | env, input="", capture_output=True, text=True, timeout=120
-        )
-        return done.returncode, done.stdout, done.stderr
 
 
 def warned(document):

@@ -20,21 +20,13 @@ import httpx
 import psycopg
 
 from engineer_brain.team.wire import ROUTES
+from tests.team import forked
 
 ENGINES = ("sqlite", "postgresql")
 UNLIMITED = {"TEAM_BRAIN_REGISTER_RATE": "1000000/hour", "TEAM_BRAIN_JOIN_RATE": "1000000/hour"}
 NO_POSTGRES = "No PostgreSQL was found. Install micromamba and run scripts/check, or install your system's PostgreSQL."
 
 _PROJECT = Path(__file__).parents[2]
-_SERVE = """
-import sys
-from engineer_brain.core.errors import BrainError
-from engineer_brain.team.server import serve
-try:
-    serve(port=int(sys.argv[1]), on_ready=lambda *where: print(*where, flush=True))
-except BrainError as error:
-    sys.exit(str(error))
-"""
 Found = TypeVar("Found")
 
 
@@ -141,8 +133,8 @@ class Server:
         self._url = ""
         self._log = tempfile.TemporaryFile("a+")  # noqa: SIM115 - it lives as long as this object
         env = os.environ | UNLIMITED | {"TEAM_BRAIN_DATABASE": self.database} | self._variables
-        command = [sys.executable, "-c", _SERVE, str(port)]
-        self.process = subprocess.Popen(command, env=env, stdout=self._log, stderr=self._log)
+        log = self._log.fileno()
+        self.process = forked.team_brain(["serve", "--port", port, "--json"], env, Path.cwd(), log, log)
 
     @property
     def log(self) -> str:
@@ -151,15 +143,15 @@ class Server:
     @property
     def url(self) -> str:
         def announced() -> str:
-            assert self.process.poll() is None, self.log
-            return next((line.split()[0] for line in self.log.splitlines() if line.startswith("http://")), "")
+            assert self.process.is_alive(), self.log
+            return next((json.loads(line)["url"] for line in self.log.splitlines() if line.startswith('{"url"')), "")
 
         self._url = self._url or wait_for(announced)
         return self._url
 
     def kill(self) -> None:
         self.process.kill()
-        self.process.wait()
+        self.process.join()
 
     def restart(self) -> None:
         """At the same address."""

@@ -1,38 +1,25 @@
 """Two members and a stranger, through the real commands, on each engine."""
 
 import json
-from contextlib import contextmanager
 
 from tests.sandbox import files_under
-from tests.team.people import Person, Process
+from tests.team.people import Person
 
 FINDING = "The gateway has no idempotency key, so a retried charge is taken twice."
 TASK = "Add an idempotency key to each charge at the gateway."
 OFFLINE = "Who refunds the customers?"
 
 
-@contextmanager
-def running(person, *words):
-    process = person.start(*words)
-    try:
-        yield process
-    finally:
-        process.kill()
-        process.communicate()
-
-
-def test_two_members_and_a_stranger(box, engine, database):
-    # The commands don't depend on the engine, so each is a process of its own only once. Servers always are.
-    person = Process if engine == "sqlite" else Person
-    host, ada, ben, eve = (person(box.root, name) for name in ("host", "ada", "ben", "eve"))
-    with running(host, "serve", "--port", 0, "--database", database, "--json") as server:
+def test_two_members_and_a_stranger(box, database):
+    host, ada, ben, eve = (Person(box.root, name) for name in ("host", "ada", "ben", "eve"))
+    with host.start("serve", "--port", 0, "--database", database, "--json") as server:
         url = json.loads(server.stdout.readline())["url"]
         invite = ada.json("register", "Payments", "Ada", "--server", url)["invite"]
         ada("attach", "PAY-7", "--title", "Stop double charges")
         first = ada.json("remember", "PAY-7", "The gateway is slow.", "--source-ref", "gateway.py")["memory"]
         assert "The gateway is slow." in ben("onboard", invite, "Ben", "PAY-7", "--server", url).out
 
-        with running(ada, "watch", "PAY-7", "--json", "--count", 2, "--timeout", 100) as watcher:
+        with ada.start("watch", "PAY-7", "--json", "--count", 2, "--timeout", 100) as watcher:
             assert "Watching PAY-7" in watcher.stderr.readline()
             assert ben.json("remember", "PAY-7", FINDING, "--source-ref", "gateway.py")["action"] == "updated"
             ben("remember", "PAY-7", TASK, "--kind", "task")
@@ -52,7 +39,7 @@ def test_two_members_and_a_stranger(box, engine, database):
     assert FINDING in cached
     assert "Offline: from the cache" in cached
 
-    with running(host, "serve", "--port", url.rpartition(":")[2], "--database", database) as server:
+    with host.start("serve", "--port", url.rpartition(":")[2], "--database", database) as server:
         assert url in server.stdout.readline()
         assert ben.json("sync")["delivered"] == 1
         assert ada.texts("PAY-7") == [OFFLINE, TASK, FINDING]

@@ -33,7 +33,7 @@ def test_a_kill_as_the_server_admits_us_loses_no_key(ada, eve, relay):
     words = ("join", ada.invite, "Eve", "--server", relay.url)
     relay.after = lambda path: joining.kill()
     joining = eve.start(*words)
-    joining.communicate(timeout=60)
+    joining.wait()
     relay.mend()
     assert eve.json("teams")["teams"] == []
     assert eve.json(*words)["name"] == eve.json("whoami")["name"] == "Eve"

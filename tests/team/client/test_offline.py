@@ -101,8 +101,8 @@ def test_two_runs_at_once_deliver_each_once_and_in_order(ada, ben, relay):
             met.set()
 
     relay.before = start_together
-    runs = [ben.start("sync", "--json") for _ in range(2)]
-    done = [json.loads(run.communicate(timeout=60)[0]) for run in runs]
+    with ben.start("sync", "--json") as one, ben.start("sync", "--json") as other:
+        done = [json.load(run.stdout) for run in (one, other)]
     assert sum(each["delivered"] for each in done) == len(texts)
     assert [each["warnings"] for each in done] == [[], []]
     assert revisions(ada) == texts

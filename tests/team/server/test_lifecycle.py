@@ -48,7 +48,8 @@ def test_replicas_that_start_together_migrate_once_and_share_their_limits(databa
         next(messages)
         gated.process.terminate()
         assert list(messages) == []
-    gated.process.wait(30)
+    gated.process.join(30)
+    assert not gated.process.is_alive()
     assert "ERROR" not in gated.log
     assert TOKEN not in gated.log
 
