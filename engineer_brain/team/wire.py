@@ -7,8 +7,8 @@ The names of the classes and the keys of `ROUTES` are part of the API, so never 
 document, and each stored receipt hashes the name of its request's class. The records' docstrings are published there.
 """
 
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from typing import ClassVar, Literal, get_args
 
 from engineer_brain.team.checks import INVITE_PREFIX as INVITE_PREFIX
@@ -204,6 +204,15 @@ class Memory(_Record):
     """Who made this revision."""
     updated: datetime
     forgotten: bool
+    origin: str = field(default="", kw_only=True)
+    """If it was sent again after the server lost it: the `id@created` that it first had."""
+    first_author: str = field(default="", kw_only=True)
+    """Who first wrote it, if someone else sent it again. That is the word of `author`, who sent it."""
+
+
+def origin_of(memory: Memory) -> str:
+    """Return what identifies a memory on any copy of the database. An old copy gives its id out again."""
+    return memory.origin or f"{memory.id}@{memory.created.astimezone(UTC):%Y-%m-%dT%H:%M:%S.%fZ}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -240,6 +249,31 @@ class Restore(_Write):
 class Forget(_Write):
     erase: bool = False
     """Also wipe the text of every revision, for good. For the memory's author and admins."""
+
+
+@dataclass(frozen=True)
+class Resend(_Write):
+    """A memory that the server has lost, as a member's copy has it."""
+
+    origin: str
+    """Its `origin`, or else `id@created`, as in 7@2026-06-17T10:00:00.000000Z."""
+    text: str
+    kind: Kind
+    source_ref: str
+    author: str
+    updated: datetime
+
+
+@dataclass(frozen=True)
+class ReportErasures(_Request):
+    origins: list[str]
+    """The memories that the caller saw erased."""
+
+
+@dataclass(frozen=True)
+class Erasures(_Record):
+    origins: list[str]
+    """Of every memory that the team has erased. None of them can be sent again."""
 
 
 @dataclass(frozen=True)
@@ -379,6 +413,10 @@ ROUTES = {
     "correct": Route("POST", "/v1/memories/{id}/correct", "member", Correct, Written),
     "restore": Route("POST", "/v1/memories/{id}/restore", "member", Restore, Written),
     "forget": Route("POST", "/v1/memories/{id}/forget", "member", Forget, Written),
+    # These three mend a database that went back to an earlier state. 0.1.0 answers `not_found`.
+    "resend": Route("POST", "/v1/initiatives/{key}/resend", "member", Resend, Written),
+    "erasures": Route("GET", "/v1/erasures", "viewer", None, Erasures),
+    "report_erasures": Route("POST", "/v1/erasures", "member", ReportErasures, Erasures),
     "events": Route("GET", "/v1/events", "viewer", None, Events, ("after", "initiative", "limit")),
     # Server-sent events, from `Last-Event-ID` or `after`, else from now. `event: change` holds an `Event`.
     # `event: cursor` holds {"cursor": N}, at the start and as a heartbeat. The `id` of both is where to resume.

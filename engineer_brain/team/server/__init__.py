@@ -10,6 +10,11 @@ _EXTRA_MODULES = ("sqlalchemy", "alembic")
 INSTALL_HINT = 'In your clone of engineer-brain, run `python3 install.py --with team`, or `pip install ".[team]"`.'
 
 
+def require_extra() -> None:
+    if not all(find_spec(module) for module in _EXTRA_MODULES):
+        raise InputError("The server needs the `team` extra, which is not installed.", INSTALL_HINT)
+
+
 def serve(
     host: str = "127.0.0.1",
     port: int = DEFAULT_PORT,
@@ -26,8 +31,7 @@ def serve(
     `closed`. What is not given comes from the environment (docs/team-server.md), or has a default. `on_ready` is called
     once requests are accepted, with the server's address and the database's, which holds no password.
     """
-    if not all(find_spec(module) for module in _EXTRA_MODULES):
-        raise InputError("The server needs the `team` extra, which is not installed.", INSTALL_HINT)
+    require_extra()
     from engineer_brain.team.server.lifecycle import run
     from engineer_brain.team.server.options import read_options
 

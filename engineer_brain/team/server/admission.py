@@ -53,6 +53,8 @@ def join_team(database: Database, options: ServerOptions, address: str, request:
         key = _new_key(database, request.key)
         with team_scope(database, team_id, write=True) as scope:
             if role := scope.scalar(select(InviteRow.role).where(is_this_invite)):  # it may have been rotated meanwhile
+                if role == "admin":  # only a restore makes such an invite, and it works once
+                    scope.execute(delete(InviteRow).where(is_this_invite))
                 return _add_member(scope, name, role, key, invite=None)
     fix = "Check the server's address, or ask an admin of the team for the current invite."
     raise ApiError("forbidden", "The invite is not valid.", fix)

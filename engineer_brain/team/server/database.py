@@ -63,6 +63,9 @@ class Database:
             message = "The server cannot use its database just now."
             raise ApiError("unavailable", message, "Try again shortly.", retry_after=1) from None
 
+    def close(self) -> None:
+        self.engine.dispose()
+
     def insert(self, model: type[Base]) -> postgresql.Insert | sqlite.Insert:
         """Return an INSERT in this engine's dialect, which takes ON CONFLICT."""
         table = Base.metadata.tables[model.__tablename__]

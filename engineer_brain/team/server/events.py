@@ -69,6 +69,8 @@ def memory_record(memory: MemoryRow) -> wire.Memory:
         editor=memory.editor,
         updated=memory.updated,
         forgotten=memory.forgotten,
+        origin=memory.origin or "",
+        first_author=memory.first_author or "",
     )
 
 

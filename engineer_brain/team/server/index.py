@@ -84,10 +84,11 @@ def reindex_outdated(database: Database) -> None:
             initiative = initiatives.find_initiative(scope, key)
             if initiative.analysis != VERSION:
                 log.info("Indexing %d memories again.", initiative.memories)
-                _reindex(scope, initiative)
+                reindex(scope, initiative)
 
 
-def _reindex(scope: TeamScope, initiative: InitiativeRow) -> None:
+def reindex(scope: TeamScope, initiative: InitiativeRow) -> None:
+    """Make an initiative's terms, tokens and counts anew."""
     scope.execute(delete(TermRow).where(TermRow.initiative == initiative.key))
     initiative.memories = 0
     initiative.length = 0

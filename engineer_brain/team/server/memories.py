@@ -7,7 +7,7 @@ from sqlalchemy import select, update
 from engineer_brain.core.errors import InputError
 from engineer_brain.team import wire
 from engineer_brain.team.server import events, index, initiatives
-from engineer_brain.team.server.models import EventRow, InitiativeRow, MemoryRow, ReceiptRow, now
+from engineer_brain.team.server.models import EventRow, InitiativeRow, MemberRow, MemoryRow, ReceiptRow, now
 from engineer_brain.team.server.problems import ApiError
 from engineer_brain.team.server.scope import TeamScope, sha256_hex
 
@@ -44,21 +44,32 @@ def add_memory(scope: TeamScope, key: str, request: wire.Remember) -> Outcome:
             return _revise(scope, "updated", memory, text, request.kind)
         if memory:
             return _restore_if_forgotten(scope, memory)
-    duplicates = scope.scalars(in_initiative.where(MemoryRow.digest == text_digest(text))).all()
-    if duplicates:
-        memory = min(duplicates, key=lambda duplicate: (duplicate.forgotten, duplicate.number))
-        return _restore_if_forgotten(scope, memory)
+    if duplicate := find_duplicate(scope, key, text):
+        return _restore_if_forgotten(scope, duplicate)
+    return create_memory(scope, initiative, text, request.kind or "finding", source_ref)
+
+
+def find_duplicate(scope: TeamScope, key: str, text: str) -> MemoryRow | None:
+    """Return the initiative's oldest memory with this text. A forgotten one comes last."""
+    same_text = select(MemoryRow).where(MemoryRow.initiative == key, MemoryRow.digest == text_digest(text))
+    return min(scope.scalars(same_text), key=lambda memory: (memory.forgotten, memory.number), default=None)
+
+
+def create_memory(
+    scope: TeamScope, initiative: InitiativeRow, text: str, kind: wire.Kind, source_ref: str | None
+) -> Outcome:
+    """Add a memory by the caller, under the team's next id."""
     scope.team.last_memory += 1
     memory = MemoryRow(
         number=scope.team.last_memory,
-        initiative=key,
+        initiative=initiative.key,
         source_ref=source_ref,
         author_id=scope.member.id,
         author=scope.member.name,
         created=now(),
         revision=0,
     )
-    return _write_revision(scope, "created", initiative, memory, text, request.kind or "finding")
+    return _write_revision(scope, "created", initiative, memory, text, kind)
 
 
 def correct_memory(scope: TeamScope, number: int, request: wire.Correct) -> Outcome:
@@ -108,6 +119,10 @@ def forget_memory(scope: TeamScope, number: int, request: wire.Forget) -> Outcom
     return _revise(scope, "forgotten", memory, memory.text)
 
 
+def may_erase(member: MemberRow, memory: MemoryRow) -> bool:
+    return member.role == "admin" or member.id == memory.author_id or member.name == memory.first_author
+
+
 def text_digest(text: str) -> str:
     """Return a hash that is the same for texts that differ only in blank space, or in how accents are encoded."""
     return sha256_hex(" ".join(unicodedata.normalize("NFC", text).split()))[:32]
@@ -129,7 +144,7 @@ def _restore_if_forgotten(scope: TeamScope, memory: MemoryRow) -> Outcome:
 
 def _erase(scope: TeamScope, memory: MemoryRow) -> Outcome:
     """Wipe the text of every revision of a memory, and the fingerprints of the requests that wrote them."""
-    if scope.member.role != "admin" and scope.member.id != memory.author_id:
+    if not may_erase(scope.member, memory):
         message = f"Only its author, {memory.author}, or an admin may erase memory {memory.number}."
         raise ApiError("forbidden", message, "Ask them, or forget it without erasing it.")
     if not memory.text:
@@ -161,6 +176,7 @@ def _write_revision(
     memory.revision += 1
     memory.editor = scope.member.name
     memory.updated = memory.created if action == "created" else now()
+    memory.resent_as_of = None
     memory.forgotten = action in ("forgotten", "erased")
     if not memory.forgotten:
         index.add_memories(scope, initiative, [memory])

@@ -133,6 +133,7 @@ class MemoryRow(TeamOwned, Base):
         UniqueConstraint("team_id", "initiative", "source_ref"),
         Index("memories_initiative", "team_id", "initiative", "number"),
         Index("memories_digest", "team_id", "initiative", "digest"),
+        Index("memories_origin", "team_id", "origin"),
         Index("memories_unembedded", "id", postgresql_where=text("unembedded"), sqlite_where=text("unembedded = 1")),
         Index("memories_search", "tokens", postgresql_using="gin", postgresql_with={"fastupdate": "off"}).ddl_if(
             dialect="postgresql"
@@ -162,6 +163,18 @@ class MemoryRow(TeamOwned, Base):
     """The terms of its text and source ref in order, for scores and phrases."""
     text: Mapped[str]
     """What it says, or nothing once it is erased."""
+    origin: Mapped[str | None]
+    first_author: Mapped[str | None]
+    resent_as_of: Mapped[datetime | None]
+    """If a member sent its latest revision again: when that revision was first made."""
+
+
+class ErasureRow(_TeamKeyed, Base):
+    """A memory that was erased, and whose row a restore has lost."""
+
+    __tablename__ = "erasures"
+
+    origin: Mapped[str] = mapped_column(primary_key=True)
 
 
 class EventRow(_TeamKeyed, Base):

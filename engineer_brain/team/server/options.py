@@ -55,11 +55,10 @@ def read_options(
     if registration == "token" and len(token) < _SHORTEST_TOKEN:
         fix = f"Set TEAM_BRAIN_REGISTRATION_TOKEN to {_SHORTEST_TOKEN} or more random characters."
         raise InputError("The token for registration is missing or too short.", fix)
-    default_database = user_data_path("engineer-brain", appauthor=False) / "team-brain.db"
     return ServerOptions(
         host=host,
         port=port,
-        database=database or _environment("DATABASE") or str(default_database),
+        database=chosen_database(database),
         registration=registration,
         token=token,
         register_rate=_read_rate("REGISTER_RATE", "10/hour"),
@@ -67,6 +66,11 @@ def read_options(
         trusted_proxies=tuple(_checked_network(proxy) for proxy in _list_option(trusted_proxies, "TRUSTED_PROXIES")),
         allowed_hosts=tuple(host_name(name) for name in _list_option(allowed_hosts, "ALLOWED_HOSTS")),
     )
+
+
+def chosen_database(given: str | None) -> str:
+    """Return the database that was given, else that of the environment, else a file in the user's data folder."""
+    return given or _environment("DATABASE") or str(user_data_path("engineer-brain", appauthor=False) / "team-brain.db")
 
 
 def host_name(authority: str) -> str:

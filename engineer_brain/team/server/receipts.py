@@ -17,7 +17,7 @@ from engineer_brain.team.server.scope import Caller, TeamScope, sha256_hex
 
 Target = TypeVar("Target", str, int)
 """What a request's path names: an initiative's key, or a memory's number."""
-WriteRequest = TypeVar("WriteRequest", wire.Remember, wire.Correct, wire.Restore, wire.Forget)
+WriteRequest = TypeVar("WriteRequest", wire.Remember, wire.Correct, wire.Restore, wire.Forget, wire.Resend)
 
 
 def apply_once(
@@ -58,4 +58,4 @@ def _fingerprint(target: Target, request: WriteRequest) -> str:
     It covers the name of the request's class. Empty fields are left out, so it stays the same when a version adds one.
     """
     fields = {name: value for name, value in asdict(request).items() if value}
-    return sha256_hex(json.dumps([type(request).__name__, target, fields], sort_keys=True))
+    return sha256_hex(json.dumps([type(request).__name__, target, fields], sort_keys=True, default=str))

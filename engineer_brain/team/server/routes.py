@@ -38,6 +38,7 @@ from engineer_brain.team.server.models import TeamRow
 from engineer_brain.team.server.options import ServerOptions
 from engineer_brain.team.server.recall import search_memories
 from engineer_brain.team.server.receipts import apply_once
+from engineer_brain.team.server.recovery import erase_again, erased_origins, resend_memory
 from engineer_brain.team.server.scope import Caller
 from engineer_brain.team.server.semantic import SemanticSearch
 
@@ -203,6 +204,28 @@ def restore(
 def forget(caller: AuthorizedCaller, id: Id, body: wire.Forget = wire.Forget()) -> wire.Written:
     """Take a memory out of recall. It can be restored, unless it is erased."""
     return apply_once(caller, forget_memory, id, body)
+
+
+def resend(caller: AuthorizedCaller, replica: ThisReplica, key: Key, body: wire.Resend) -> wire.Written:
+    """Put back a memory that the server has lost. However many members send it, it is stored once."""
+    written = apply_once(caller, resend_memory, key, body)
+    replica.semantic_search.wake()
+    return written
+
+
+def erasures(caller: AuthorizedCaller) -> wire.Erasures:
+    """Which memories were erased."""
+    with caller.scope() as scope:
+        return wire.Erasures(erased_origins(scope))
+
+
+def report_erasures(caller: AuthorizedCaller, body: wire.ReportErasures) -> wire.Erasures:
+    """Repeat erasures that the server has lost. A memory that the caller may not erase is forgotten."""
+    with caller.scope(write=True) as scope:
+        erase_again(scope, body.origins)
+        origins = erased_origins(scope)
+    caller.database.purge_erased()
+    return wire.Erasures(origins)
 
 
 def events(caller: AuthorizedCaller, key: InitiativeFilter, after: Position = 0, limit: PageSize = 100) -> wire.Events:

@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 from alembic import command
@@ -32,12 +33,29 @@ def migrate(database: Database) -> None:
             connection.exec_driver_sql("PRAGMA journal_mode = WAL")
 
 
-def _upgrade(database: Database) -> None:
-    """Run the missing migrations in one transaction: all of them, or none."""
+def alembic_config() -> Config:
     config = Config()
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    known = [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
-    newest = known[0]
+    return config
+
+
+def refuse_newer_schema(database: Database, revision: str | None) -> None:
+    known = _known_revisions()
+    if revision and revision not in known:
+        message = f"A newer team-brain made {database.name}: its schema is {revision}, and this one's is {known[0]}."
+        raise RefusedError(message, "Upgrade team-brain. Nothing was changed.")
+
+
+@cache
+def _known_revisions() -> list[str]:
+    """Return the revisions of the schema, the newest first."""
+    return [script.revision for script in ScriptDirectory.from_config(alembic_config()).walk_revisions()]
+
+
+def _upgrade(database: Database) -> None:
+    """Run the missing migrations in one transaction: all of them, or none."""
+    config = alembic_config()
+    newest = _known_revisions()[0]
     with schema_connection(database) as connection:
         current = MigrationContext.configure(connection).get_current_revision()
         if current == newest:
@@ -45,9 +63,7 @@ def _upgrade(database: Database) -> None:
         if current is None and inspect(connection).get_table_names():
             fix = "Give the server a database of its own."
             raise RefusedError(f"{database.name} holds tables that team-brain did not make.", fix)
-        if current and current not in known:
-            message = f"A newer team-brain made {database.name}: its schema is {current}, and this one's is {newest}."
-            raise RefusedError(message, "Upgrade team-brain. Nothing was changed.")
+        refuse_newer_schema(database, current)
         config.attributes["connection"] = connection
         command.upgrade(config, "head")
         if database.is_sqlite:

@@ -26,10 +26,18 @@ FOR_VIEWERS = {
     "events",
     "watch",
     "metrics",
+    "erasures",
 }
-FOR_MEMBERS = FOR_VIEWERS | {"attach", "remember", "correct", "restore", "forget"}
-BODIES = {"remember": {"text": "theirs"}, "correct": {"text": "theirs"}, "set_role": {"role": "admin"}}
-LAST = {"attach": 1, "remember": 1, "leave": 2}
+FOR_MEMBERS = FOR_VIEWERS | {"attach", "remember", "correct", "restore", "forget", "resend", "report_erasures"}
+LOST = {"origin": "9@2026-06-17T10:00:00.000000Z", "kind": "note", "source_ref": "", "updated": "2026-06-17T10:00Z"}
+BODIES = {
+    "remember": {"text": "theirs"},
+    "correct": {"text": "theirs"},
+    "set_role": {"role": "admin"},
+    "resend": LOST | {"text": "theirs too", "author": "Kim"},
+    "report_erasures": {"origins": []},
+}
+LAST = {"attach": 1, "resend": 1, "remember": 1, "leave": 2}
 PRIVATE = ("Quokka", "Ada", "Payments")
 
 

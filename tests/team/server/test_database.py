@@ -7,16 +7,18 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from alembic import command
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 from sqlalchemy import inspect
 
 from engineer_brain.core.errors import BrainError, InputError, RefusedError
 from engineer_brain.team import server as entry
+from engineer_brain.team.server.backup import back_up
 from engineer_brain.team.server.database import Database
 from engineer_brain.team.server.models import Base
 from engineer_brain.team.server.options import read_options
-from engineer_brain.team.server.schema import MIGRATIONS, migrate, schema_connection
+from engineer_brain.team.server.schema import MIGRATIONS, alembic_config, migrate, schema_connection
 from tests.sandbox import PROJECT
 from tests.team.support import run_sql
 
@@ -41,6 +43,27 @@ def test_the_migrations_make_what_the_models_describe(database, engine, connect)
             assert (
                 inspect(connection).get_pk_constraint(name)["constrained_columns"] == table.primary_key.columns.keys()
             )
+
+
+def test_the_first_schema_is_backed_up_and_migrated_with_its_data(database, connect, tmp_path):
+    config, moment = alembic_config(), "'2026-06-17 10:00:00.000000'"
+    with schema_connection(opened := connect(database)) as connection:
+        config.attributes["connection"] = connection
+        command.upgrade(config, "0001")
+    run_sql(
+        database, f"INSERT INTO teams (public_id, name, created, cursor, last_memory) VALUES ('x', 'T', {moment}, 0, 1)"
+    )
+    run_sql(
+        database,
+        "INSERT INTO memories (team_id, number, initiative, author_id, author, created, revision, editor, updated,"
+        " forgotten, unembedded, kind, digest, tokens, terms, text)"
+        f" VALUES (1, 1, 'PAY-7', 1, 'Ada', {moment}, 1, 'Ada', {moment}, false, false, 'note', '', '', '', 'Kept.')",
+    )
+    assert back_up(database, tmp_path / "before.gz").memories == 1
+    assert run_sql(database, "SELECT version_num FROM alembic_version") == [("0001",)]
+    migrate(opened)
+    assert run_sql(database, "SELECT text, origin FROM memories") == [("Kept.", None)]
+    assert run_sql(database, "SELECT * FROM erasures") == []
 
 
 def test_migrations_at_the_same_moment_run_once(database, connect, caplog):
