@@ -1,9 +1,11 @@
 """The `team-brain` command line. Its verbs are listed in `operations/verbs/team.py`."""
 
 import re
+from pathlib import Path
 
 from engineer_brain.cli.framework.call import Call
 from engineer_brain.cli.framework.program import Program
+from engineer_brain.core.errors import InputError
 from engineer_brain.operations.verbs.team import GROUPS
 
 _ABOUT = """Shared memory for a team's initiatives.
@@ -20,6 +22,8 @@ _HAND_WRITTEN = {
     "teams": "commands:teams",
     "use": "commands:use",
     "serve": "commands:serve",
+    "backup": "commands:backup",
+    "restore-backup": "commands:restore_backup",
     "mcp": "commands:mcp",
 }
 
@@ -61,4 +65,6 @@ def run(words: list[str]) -> None:
 
     The operations trim that space.
     """
+    if words[:1] == ["restore"] and words[1:] and not words[1].isdigit() and Path(words[1]).is_file():
+        raise InputError("`restore` brings back a memory, and takes no file.", "Use `team-brain restore-backup FILE`.")
     PROGRAM.run([f" {word}" if _PROSE_WITH_A_DASH.match(word) else word for word in words])

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from pathlib import Path
 from typing import Annotated, Literal
 
 from engineer_brain.cli.framework.call import Call
@@ -15,12 +16,17 @@ from engineer_brain.operations.team.parameters import Key, OptionalKey
 from engineer_brain.operations.team.session import TeamSelection
 from engineer_brain.team.client.address import SERVER_VARIABLE, address_for_enrolment
 from engineer_brain.team.client.folder import TeamFolder
+from engineer_brain.team.server import require_extra
 from engineer_brain.team.wire import DEFAULT_PORT
 
 _Name = Annotated[str, Argument("NAME", help="Your name, as teammates will see it.")]
 _Invite = Annotated[str, Argument("INVITE", help="From an admin of the team.")]
 _NewServer = Annotated[
     str | None, Option("--server", metavar="URL", help=f"The team server. Or set {SERVER_VARIABLE}.")
+]
+_Database = Annotated[
+    str | None,
+    Option("--database", metavar="URL", help="PostgreSQL's URL, or a SQLite file. Default: your data folder."),
 ]
 _AllowHttp = Annotated[bool, Option("--allow-http", help="Send the key over plain HTTP to another machine.")]
 
@@ -118,10 +124,7 @@ def serve(
     port: Annotated[
         int, Option("--port", metavar="N", min=0, max=65535, help="The port. 0 takes a free one.")
     ] = DEFAULT_PORT,
-    database: Annotated[
-        str | None,
-        Option("--database", metavar="URL", help="PostgreSQL's URL, or a SQLite file. Default: your data folder."),
-    ] = None,
+    database: _Database = None,
     host: Annotated[str, Option("--host", metavar="ADDRESS", help="The address to listen on.")] = "127.0.0.1",
     registration: Annotated[
         Literal["open", "token", "closed"] | None, Option("--registration", help="Who may start a team.")
@@ -150,6 +153,30 @@ def serve(
         allowed_hosts=allowed_hosts or (),
         on_ready=announce,
     )
+
+
+def backup(
+    call: Call, file: Annotated[Path, Argument("FILE", help="The file to create.")], database: _Database = None
+) -> None:
+    require_extra()
+    from engineer_brain.team.server.backup import back_up
+
+    call.output.render(Templates(), "team/backup.txt.j2", back_up(database, file))
+
+
+def restore_backup(
+    call: Call,
+    file: Annotated[Path, Argument("FILE", help="A file that `backup` wrote.")],
+    database: _Database = None,
+    old_keys: Annotated[
+        Literal["stop", "keep"] | None,
+        Option("--old-keys", help="For when the database cannot tell who was revoked since the backup."),
+    ] = None,
+) -> None:
+    require_extra()
+    from engineer_brain.team.server import restore
+
+    call.output.render(Templates(), "team/restore-backup.txt.j2", restore.restore_backup(database, file, old_keys))
 
 
 def mcp(call: Call, team: str | None, server: str | None) -> None:

@@ -15,6 +15,7 @@ from engineer_brain.operations.team.local_copies import followed_keys, try_refre
 from engineer_brain.operations.team.pages import remove_copies
 from engineer_brain.operations.team.queue import try_send_queued
 from engineer_brain.operations.team.recall import TeamRecallResults, recall
+from engineer_brain.operations.team.server_log import review_copies
 from engineer_brain.operations.team.session import TeamSession, workspace_membership
 from engineer_brain.team import wire
 from engineer_brain.team.client.address import Address, server_url
@@ -156,23 +157,28 @@ def leave(
     *,
     local: Annotated[bool, Option("--local", help="Do not tell the server: for one that is gone.")] = False,
 ) -> LeaveResult:
-    """End the membership, and remove the key and this workspace's copies. With `local`, the server is not told."""
+    """End the membership, and remove the key and the workspaces' copies. With `local`, the server is not told."""
     told_server = False
     if not local:
         try:
             try_send_queued(session)
-            _require_empty_queue(session)
+            review_copies(session, session.call("initiatives", wire.Initiatives).initiatives, followed_keys(session))
+            _require_nothing_unsent(session)
             session.call("leave", wire.Member)
             told_server = True
         except DeniedError as error:
             if error.code != "unauthorized":
                 raise
-    _require_empty_queue(session)
-    session.membership.remove()
+    _require_nothing_unsent(session)
     kept = []
+    with session.warn_on_error("team", "The copies in your other workspaces were not removed."):
+        for other in session.other_workspaces():
+            with session.warn_on_error("team", f"The copies in {other.folder.path} were not removed."):
+                kept += [(other.folder.workspace.root / name).as_posix() for name in remove_copies(other)]
+    session.membership.remove()
     if session.folder.read_state().team_id == session.membership.team_id:
         with session.warn_on_error("team", "The local copies were not removed."):
-            kept = remove_copies(session)
+            kept += remove_copies(session)
     return LeaveResult(session.team, told_server, kept, session.warnings)
 
 
@@ -223,8 +229,11 @@ def _checked_name(typed: str, what: str = "Your name") -> str:
     return " ".join(wire.checked_text(typed, what, wire.MAX_NAME).split())
 
 
-def _require_empty_queue(session: TeamSession) -> None:
-    """Refuse to leave while the queue holds any file, even one that cannot be read."""
+def _require_nothing_unsent(session: TeamSession) -> None:
+    """Refuse to leave while we keep a lost memory, or the queue holds any file, even one that cannot be read."""
+    if count := len(session.recovery.read().lost):
+        message = f"The server lacks {plural(count, 'memory', 'memories')} that you have, so you have not left."
+        raise RefusedError(message, "See `team-brain lost`, then add --resend, or --drop all.")
     if count := len(list(session.outbox.folder.glob("*.json"))):
         message = f"The queue still holds {plural(count, 'memory', 'memories')}, so you have not left."
         raise RefusedError(message, "Copy what you need from `team-brain queue`, then add --drop all to that command.")

@@ -6,16 +6,14 @@ from typing import Literal
 
 from engineer_brain.core.errors import InputError, Notice, RefusedError
 from engineer_brain.operations.team.local_copies import fetch_copy, offline_copy, try_refresh_copies, warn_if_partial
+from engineer_brain.operations.team.pages import DRAFT_BLOCK, render_draft
 from engineer_brain.operations.team.parameters import Key
 from engineer_brain.operations.team.queue import try_send_queued
 from engineer_brain.operations.team.session import TeamSession
 from engineer_brain.team import wire
 from engineer_brain.team.client.api import UnreachableError
-from engineer_brain.team.client.breakdown import BreakdownPlan, make_plan
+from engineer_brain.team.client.breakdown import BreakdownPlan
 from engineer_brain.team.client.page import TeamPage
-
-_BLOCK = "breakdown"
-"""The name in the markers around the plan, and of the template's part that words it."""
 
 Action = Literal["created", "updated", "unchanged"]
 
@@ -49,10 +47,7 @@ def breakdown(session: TeamSession, key: Key) -> Breakdown:
     if not cached.memories:
         fix = f'Add findings, decisions and questions with `team-brain remember {key} "TEXT"`.'
         raise InputError(f"{key} has no memories to draft from.", fix)
-    plan = make_plan(cached.memories, cached.initiative.title)
-    values = {"it": cached.initiative, "plan": plan, "team": session.team, "whole": cached.is_complete}
-    opening = session.templates.render("team/breakdown.md.j2", part="opening", **values)
-    body = session.templates.render("team/breakdown.md.j2", part=_BLOCK, **values)
+    plan, opening, body = render_draft(session, cached)
     with session.folder.lock():
         path, action = _save_draft(session, key, opening, body)
     return Breakdown(
@@ -83,10 +78,10 @@ def _save_draft(session: TeamSession, key: str, opening: str, body: str) -> tupl
     if page.path != first_path:
         message = f"You have edited {first_path.name}, so it was left as it is. The newer draft is {page.path.name}."
         session.warn("team", message, "Compare the two, or move yours away to get a fresh draft under its name.")
-    if not page.outdated({_BLOCK: body}):
+    if not page.outdated({DRAFT_BLOCK: body}):
         return page.path, "unchanged"
     is_new = page.data is None
-    page.write({_BLOCK: body}, opening)
+    page.write({DRAFT_BLOCK: body}, opening)
     return page.path, "created" if is_new else "updated"
 
 
@@ -98,10 +93,10 @@ def _writable_page(path: Path, body: str) -> TeamPage | None:
         if not path.is_file():
             raise
         return None
-    is_users_own_file = page.data and _BLOCK not in page.blocks
+    is_users_own_file = page.data and DRAFT_BLOCK not in page.blocks
     if is_users_own_file:
         return None
-    would_lose_edits = page.is_edited(_BLOCK) and page.outdated({_BLOCK: body})
+    would_lose_edits = page.is_edited(DRAFT_BLOCK) and page.outdated({DRAFT_BLOCK: body})
     if would_lose_edits:
         return None
     return page

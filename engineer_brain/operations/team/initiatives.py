@@ -44,6 +44,8 @@ class TeamSyncResult:
     waiting: int
     initiatives: list[wire.Initiative]
     """The initiatives of which the workspace now has a current copy."""
+    lost: int
+    """How many memories the server has lost, and this machine keeps."""
     warnings: list[Notice]
 
 
@@ -129,7 +131,8 @@ def sync(session: TeamSession) -> TeamSyncResult:
     if not session.owns_workspace:
         session.call("whoami", wire.Identity)  # there is nothing to copy, but a failure must still show
     current = [copy.initiative for copy in refresh_copies(session, everything=True)]
-    return TeamSyncResult(session.team, delivered, len(session.outbox.items()), current, session.warnings)
+    lost = len(session.recovery.read().lost)
+    return TeamSyncResult(session.team, delivered, len(session.outbox.items()), current, lost, session.warnings)
 
 
 def metrics(

@@ -1,12 +1,16 @@
 """Keeps a workspace's copies in step with the server: the cache, the pages, and the assistants' files."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import cache
 
+from engineer_brain.core.errors import RefusedError
 from engineer_brain.core.storage.files import remove_file
 from engineer_brain.core.text.wording import duration
-from engineer_brain.operations.team import pages
+from engineer_brain.operations.team import erasure, pages
+from engineer_brain.operations.team.server_log import exchange_erasures, review_copies, warn_of_lost
 from engineer_brain.operations.team.session import TeamSession
 from engineer_brain.team import wire
 from engineer_brain.team.client.api import UnreachableError
@@ -17,10 +21,10 @@ MAX_FEATURED = 8
 """How many of the followed initiatives TEAM.md quotes, and every command keeps current."""
 
 
-def try_refresh_copies(session: TeamSession, *keys: str) -> None:
+def try_refresh_copies(session: TeamSession, *keys: str, everything: bool = False) -> None:
     """Run `refresh_copies` after a verb that has already succeeded, so that a failure is only a warning."""
     with session.warn_on_error("team", "The local copies were not brought up to date."):
-        refresh_copies(session, keys)
+        refresh_copies(session, keys, everything=everything)
 
 
 def refresh_copies(
@@ -28,28 +32,23 @@ def refresh_copies(
 ) -> list[CachedInitiative]:
     """Follow `keys`, bring their copies up to date with those that a page shows, and return the current copies.
 
-    With `everything`, the copy of every followed initiative is brought up to date.
+    With `everything`, the copy of every followed initiative is brought up to date. So it is after an erasure, which
+    also reaches this machine's other workspaces.
     """
     if not session.owns_workspace:
         return []
-    folder = session.folder
-    listed = session.call("initiatives", wire.Initiatives).initiatives
-    wanted_keys = {*followed_keys(session), *keys} - {unfollow}
-    followed = [initiative for initiative in listed if initiative.key in wanted_keys]
-    featured_keys = {initiative.key for initiative in followed[:MAX_FEATURED]}
-    fetched = []
-    for initiative in followed:
-        key = initiative.key
-        if everything or key in keys or key in featured_keys or folder.page_path(key).exists():
-            fetched.append(current_copy(session, initiative))
-    with folder.lock():
-        _save_followed(session, {initiative.key for initiative in followed}.intersection(keys), unfollow)
-        copies = []
-        for copy in fetched:
-            copies.append(_save_copy(session, copy, even_if_unchanged=everything or copy.initiative.key in keys))
-        team_page_changed = pages.write_pages(session, listed, copies, featured_keys)
-    pages.deliver_team_page(session, force=team_page_changed or everything)
+    copies, found_erasure = _refresh_workspace(session, keys, unfollow, everything=everything)
+    if found_erasure:
+        refresh_other_workspaces(session)
+    warn_of_lost(session, copies)
     return copies
+
+
+def refresh_other_workspaces(session: TeamSession) -> None:
+    with session.warn_on_error("team", "Your other workspaces were not brought up to date."):
+        for other in session.other_workspaces():
+            with session.warn_on_error("team", f"{other.folder.path} was not brought up to date."):
+                _refresh_workspace(other, (), None, everything=True)
 
 
 def followed_keys(session: TeamSession) -> list[str]:
@@ -103,6 +102,65 @@ def warn_if_partial(session: TeamSession, copy: CachedInitiative) -> None:
 def age_in_seconds(copy: CachedInitiative) -> int:
     """Return how long ago the server last confirmed a copy."""
     return max(0, int(_now().timestamp() - copy.checked.timestamp()))
+
+
+def _refresh_workspace(
+    session: TeamSession, keys: Collection[str], unfollow: str | None, *, everything: bool
+) -> tuple[list[CachedInitiative], bool]:
+    """Do the work of `refresh_copies` in one workspace. Return the copies, and whether one had an erased memory."""
+    listed = session.call("initiatives", wire.Initiatives).initiatives
+    wanted_keys = {*followed_keys(session), *keys}
+    shown_keys = _shown_keys(session, listed, wanted_keys - {unfollow}).union(keys)
+    unlisted_keys = wanted_keys.difference(initiative.key for initiative in listed)
+    first_keys = shown_keys | unlisted_keys | wanted_keys.intersection([unfollow])
+    erased = review_copies(session, listed, first_keys)
+    if everything or erased or session.server_went_back:
+        everything = True
+        shown_keys = wanted_keys - {unfollow}
+        erased += review_copies(session, listed, wanted_keys - first_keys)
+    if everything or session.recovery.read().lost:
+        erased += exchange_erasures(session)
+        listed = session.call("initiatives", wire.Initiatives).initiatives  # that may have erased more
+    fetched = [current_copy(session, initiative) for initiative in listed if initiative.key in shown_keys]
+    with suppress(RefusedError):  # an assistant's sandbox may allow no write to the membership's folder
+        session.membership.add_workspace(session.folder.workspace.root)
+    with session.folder.lock():
+        _save_followed(session, {copy.initiative.key for copy in fetched}.intersection(keys), unfollow)
+        if session.server_went_back:
+            for key in unlisted_keys:
+                remove_file(session.folder.require_untracked(session.folder.cache_path(key)))
+        copies = []
+        for copy in fetched:
+            copies.append(_save_copy(session, copy, even_if_unchanged=everything or copy.initiative.key in keys))
+        featured_keys = _featured_keys(listed, wanted_keys - {unfollow})
+        team_page_changed = pages.write_pages(session, listed, copies, featured_keys)
+    pages.deliver_team_page(session, force=team_page_changed or everything)
+    if everything:
+        _clean_pages(session, listed)
+    if erased:
+        with session.warn_on_error("team", "Your own files were not checked for erased text."):
+            erasure.name_files_with_text(session, erased)
+    return copies, bool(erased)
+
+
+def _featured_keys(listed: Sequence[wire.Initiative], followed: Collection[str]) -> list[str]:
+    return [initiative.key for initiative in listed if initiative.key in followed][:MAX_FEATURED]
+
+
+def _shown_keys(session: TeamSession, listed: Sequence[wire.Initiative], followed: Collection[str]) -> set[str]:
+    """Return the followed initiatives whose memories are on a page."""
+    with_page = [key for key in followed if session.folder.page_path(key).exists()]
+    return {*_featured_keys(listed, followed), *with_page}
+
+
+def _clean_pages(session: TeamSession, listed: Sequence[wire.Initiative]) -> None:
+    initiatives = {initiative.key: initiative for initiative in listed}
+
+    @cache
+    def copy_of(key: str) -> CachedInitiative | None:
+        return current_copy(session, initiatives[key]) if key in initiatives else None
+
+    erasure.clean_pages(session, copy_of)
 
 
 def _save_followed(session: TeamSession, added: set[str], unfollow: str | None) -> None:

@@ -1,12 +1,13 @@
 """The verbs that change a memory or show its changes: `remember`, `correct`, `restore`, `forget` and `history`."""
 
 import uuid
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from engineer_brain.core.errors import BrainError, InputError, Notice, RefusedError
 from engineer_brain.operations.parameters import Argument, Option
-from engineer_brain.operations.team.local_copies import try_refresh_copies
+from engineer_brain.operations.team.local_copies import refresh_copies, refresh_other_workspaces, try_refresh_copies
 from engineer_brain.operations.team.parameters import Key, MemoryId
 from engineer_brain.operations.team.queue import send_queued, try_send_queued, warn_if_teammate_overwritten
 from engineer_brain.operations.team.session import TeamSession
@@ -155,14 +156,30 @@ def history(session: TeamSession, id: MemoryId) -> Revisions:
 def _send_change(session: TeamSession, route: str, memory_id: int, body: object) -> MemoryChange:
     """Send a change to an existing memory. It is never queued: when it arrived, the memory might say something else."""
     delivered = try_send_queued(session)
+    _require_valid_ids(session)
     written = session.call(route, wire.Written, body, id=memory_id)
     return _finish_change(session, written, delivered)
+
+
+def _require_valid_ids(session: TeamSession) -> None:
+    """Refuse once if the server has gone back unnoticed: an id that the user has seen may be another memory's now."""
+    with suppress(RefusedError):  # what stops the refresh is reported with the change
+        refresh_copies(session)
+    if session.server_went_back:
+        message = "The server went back to an earlier state, so that id may be another memory's. Nothing was changed."
+        raise RefusedError(message, "Look the id up again with `team-brain recall`, and see `team-brain lost`.")
 
 
 def _finish_change(session: TeamSession, written: wire.Written, delivered: int) -> MemoryChange:
     """Bring the local copies up to date after a write, and return the verb's result."""
     key = written.memory.initiative
-    try_refresh_copies(session, key)
+    is_erased = not written.memory.text
+    if is_erased:
+        with session.warn_on_error("team"):
+            session.recovery.update(erased=[wire.origin_of(written.memory)])
+    try_refresh_copies(session, key, everything=is_erased)
+    if is_erased:
+        refresh_other_workspaces(session)
     waiting = _count_waiting(session)
     return MemoryChange(session.team, key, written.action, written.memory, delivered, waiting, session.warnings)
 

@@ -5,6 +5,7 @@ import re
 import shutil
 from collections.abc import Collection, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 from engineer_brain.core.storage.files import read_bytes, read_text, remove_file, write_bytes
 from engineer_brain.core.text.escaping import printable
@@ -14,12 +15,27 @@ from engineer_brain.team import wire
 from engineer_brain.team.client.cache import CachedInitiative
 from engineer_brain.team.client.page import TeamPage
 
+if TYPE_CHECKING:
+    from engineer_brain.team.client.breakdown import BreakdownPlan
+
+MEMORIES_BLOCK = "memories"
+DRAFT_BLOCK = "breakdown"
+"""The names in the markers of an initiative's page and of its breakdown, and of the templates' parts for them."""
+
 _MAX_QUOTED = 6
 """How many memories TEAM.md quotes for each featured initiative."""
 _MAX_LISTED = 15
 """How many of the other initiatives TEAM.md names."""
 _QUOTE_COST: dict[wire.Kind, int] = {"decision": 1, "finding": 1, "risk": 2, "question": 2, "task": 3, "note": 4}
 """The kinds in the order that pages show them. The nth latest memory of a kind costs n times this to quote."""
+
+
+class Draft(NamedTuple):
+    """A breakdown, and its text: `body` goes between our markers, and `opening` above them in a new file."""
+
+    plan: "BreakdownPlan"
+    opening: str
+    body: str
 
 
 def write_pages(
@@ -65,9 +81,18 @@ def write_initiative_page(session: TeamSession, copy: CachedInitiative) -> None:
         memories = [memory for memory in reversed(copy.memories) if memory.kind == kind]
         groups.append((kind, memories))
     values = {"it": copy.initiative, "groups": groups, "whole": copy.is_complete, "fenced": _fenced}
-    body = session.templates.render("team/initiative.md.j2", part="memories", **values)
+    body = session.templates.render("team/initiative.md.j2", part=MEMORIES_BLOCK, **values)
     opening = session.templates.render("team/initiative.md.j2", part="opening", **values)
-    _write_blocks(session, session.folder.page_path(copy.initiative.key), {"memories": body}, opening)
+    _write_blocks(session, session.folder.page_path(copy.initiative.key), {MEMORIES_BLOCK: body}, opening)
+
+
+def render_draft(session: TeamSession, copy: CachedInitiative) -> Draft:
+    from engineer_brain.team.client.breakdown import make_plan
+
+    plan = make_plan(copy.memories, copy.initiative.title)
+    values = {"it": copy.initiative, "plan": plan, "team": session.team, "whole": copy.is_complete}
+    opening = session.templates.render("team/breakdown.md.j2", part="opening", **values)
+    return Draft(plan, opening, session.templates.render("team/breakdown.md.j2", part=DRAFT_BLOCK, **values))
 
 
 def remove_copies(session: TeamSession) -> list[str]:
@@ -78,7 +103,7 @@ def remove_copies(session: TeamSession) -> list[str]:
         remove_file(folder.require_untracked(folder.path / "state.json"))
         for path in (folder.workspace.team_page, *folder.path.glob("initiatives/*.md")):
             with session.warn_on_error("team"):
-                _remove_our_text(session, path)
+                remove_our_text(session, path)
     _refresh_assistants(session)
     return [folder.workspace.name_of(path) for path in sorted(folder.path.rglob("*.md"))]
 
@@ -119,13 +144,16 @@ def _refresh_assistants(session: TeamSession) -> bool:
     return False
 
 
-def _remove_our_text(session: TeamSession, path: Path) -> None:
-    """Delete a page to which the user added nothing, or else take our blocks out of it. A breakdown stays whole."""
+def remove_our_text(session: TeamSession, path: Path) -> None:
+    """Delete a page to which the user added nothing, or else take our blocks out of it. An edited block stays."""
     page = TeamPage(session.folder.require_untracked(path))
     if path == session.folder.workspace.team_page:
         boilerplate = _render_team_part(session, "opening") + _render_team_part(session, "closing")
-    elif "memories" in page.blocks:
+    elif MEMORIES_BLOCK in page.blocks:
         boilerplate = session.templates.render("team/initiative.md.j2", part="opening", it={"key": path.stem})
+    elif DRAFT_BLOCK in page.blocks:
+        key = path.name.partition("-breakdown")[0]
+        boilerplate = session.templates.render("team/breakdown.md.j2", part="opening", it={"key": key})
     else:
         return
     if page.user_text().split() == boilerplate.split():

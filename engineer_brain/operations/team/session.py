@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -11,10 +11,12 @@ from typing import TypeVar
 from engineer_brain.core.errors import BrainError, InputError, Notice
 from engineer_brain.core.templates import Templates
 from engineer_brain.core.text.wording import listing, plural
+from engineer_brain.core.workspace import Workspace
 from engineer_brain.team.client.api import DeniedError, TeamApi, UnreachableError
 from engineer_brain.team.client.folder import TeamFolder
 from engineer_brain.team.client.memberships import Membership, load_memberships, matching_memberships
 from engineer_brain.team.client.outbox import Outbox
+from engineer_brain.team.client.recovery import RecoveryFile
 
 Answer = TypeVar("Answer")
 
@@ -31,6 +33,8 @@ class TeamSession:
     """Whether the workspace's files are this team's to write. Not when `--team` names another for one command."""
     offline: bool = False
     warnings: list[Notice] = field(default_factory=list)
+    server_went_back: bool = False
+    """Whether this command found that the server has lost changes which the workspace had seen."""
     _api: TeamApi | None = None
 
     @cached_property
@@ -40,6 +44,10 @@ class TeamSession:
     @property
     def outbox(self) -> Outbox:
         return Outbox(self.membership)
+
+    @property
+    def recovery(self) -> RecoveryFile:
+        return RecoveryFile(self.membership)
 
     @property
     def team(self) -> str:
@@ -109,6 +117,16 @@ class TeamSession:
     def for_another_thread(self) -> "TeamSession":
         """Return a session for the same team, with a connection and warnings of its own."""
         return TeamSession(TeamFolder(self.folder.workspace), self.membership, self.owns_workspace)
+
+    def other_workspaces(self) -> Iterator["TeamSession"]:
+        """Yield a session for each other workspace on this machine that has the team's copies. They share warnings."""
+        for root in map(Path, self.membership.workspaces()):
+            if root == self.folder.workspace.root:
+                continue
+            folder = TeamFolder(Workspace(root))
+            if folder.read_state().team_id == self.membership.team_id:
+                with closing(TeamSession(folder, self.membership, True, warnings=self.warnings)) as session:
+                    yield session
 
     def close(self) -> None:
         if self._api:

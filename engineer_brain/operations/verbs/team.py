@@ -19,6 +19,7 @@ NO_SERVER = OFFLINE._replace(marker=Option("--offline", shared=True, help="Do no
 
 _HANDLES_KEYS = NoTool("No key or invite may pass through an assistant.")
 _PEOPLE_DECIDE = NoTool("People decide who is in the team.")
+_OPERATOR_DECIDES = NoTool("It is for the server's operator, and reaches every team.")
 _USER_CHOOSES = NoTool("The user chooses the team, and each reply names it.")
 
 _MEMORY = [
@@ -89,7 +90,10 @@ _MEMORY = [
     ),
     Verb(
         "restore",
-        help="Bring back an earlier revision, or a forgotten memory.",
+        help="""Bring back an earlier revision, or a forgotten memory.
+
+        For the server's database, see `restore-backup`.
+        """,
         operation="team.memories:restore",
         template="team/change.txt.j2",
         shared=[WORKSPACE, TEAM, SERVER, JSON, STRICT, QUIET],
@@ -190,6 +194,14 @@ _MEMORY = [
         template="team/queue.txt.j2",
         shared=[WORKSPACE, TEAM, SERVER, JSON, STRICT, QUIET],
         tool=NoTool("It can discard the user's text. `recall` shows what is waiting."),
+    ),
+    Verb(
+        "lost",
+        help="List the memories that a restored server lacks, or send them again.",
+        operation="team.lost:lost",
+        template="team/lost.txt.j2",
+        shared=[WORKSPACE, TEAM, SERVER, JSON, STRICT, QUIET],
+        tool=NoTool("The user decides what is shared again, or discarded."),
     ),
     Verb(
         "watch",
@@ -305,6 +317,21 @@ _SERVERS = [
         """,
         shared=[JSON],
         tool=NoTool("It opens a port, and does not end."),
+    ),
+    Verb(
+        "backup",
+        help="Save the server's database to a new file, even while it runs.",
+        shared=[JSON, STRICT, QUIET],
+        tool=_OPERATOR_DECIDES,
+    ),
+    Verb(
+        "restore-backup",
+        help="""Put a backup's memories back in the server's database.
+
+        Revocations and erasures still hold, and no id is given out again.
+        """,
+        shared=[JSON, STRICT, QUIET],
+        tool=_OPERATOR_DECIDES,
     ),
     Verb(
         "mcp",

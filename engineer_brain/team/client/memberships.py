@@ -17,6 +17,12 @@ from engineer_brain.team.client.address import Address, server_url
 from engineer_brain.team.client.storage import encode_record, load_record, lock_folder
 
 _FILE = "membership.json"
+_WORKSPACES_FILE = "workspaces.json"
+
+
+@dataclass(frozen=True)
+class _Workspaces:
+    roots: list[str]
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,18 @@ class Membership:
             saved = load_record(Membership, self.folder / _FILE)
             if saved and saved.member_id == self.member_id:
                 write_private(self.folder / _FILE, encode_record(replace(saved, refused=refused)))
+
+    def workspaces(self) -> list[str]:
+        """Return the workspaces that were given copies of the team's memories."""
+        saved = load_record(_Workspaces, self.folder / _WORKSPACES_FILE)
+        return saved.roots if saved else []
+
+    def add_workspace(self, root: Path) -> None:
+        """Note that a workspace has copies, so that an erasure reaches it from any other."""
+        if str(root) not in self.workspaces():
+            with lock_folder(self.folder):
+                roots = sorted({*self.workspaces(), str(root)})
+                write_private(self.folder / _WORKSPACES_FILE, encode_record(_Workspaces(roots)))
 
     def load_key(self) -> str:
         if key := load_secret(_secret_name(self.id)):
