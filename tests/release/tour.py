@@ -158,6 +158,10 @@ class Tour:
             team(line)
         team("watch --after 0 --count 1 --timeout 60")
         team("sync")
+        team("lost")
+        backup, database = (quote(str(self.box.root / "others" / name)) for name in ("backup.gz", "restored.db"))
+        team(f"backup {backup} --database {quote(str(self.box.root / 'team.db'))}")
+        team(f"restore-backup {backup} --database {database} --old-keys keep")
         team("remember PAY-7 'Sample: written offline.' --offline", "remember offline")
         team("queue")
 
