@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from engineer_brain.core.text.escaping import one_line
@@ -64,12 +65,21 @@ def _find_matches(text: str, weights: Mapping[Phrase, float]) -> list[_TermMatch
         return []
     matches = []
     counts: Counter[Phrase] = Counter()
+    wanted = set(weights)
     for word in find_words(text):
+        if wanted.isdisjoint(_terms_of(word[0])):
+            continue
         for match in _terms_at(word[0], word.start()):
             if match.term in weights and counts[match.term] < _MAX_MATCHES_PER_TERM:
                 counts[match.term] += 1
                 matches.append(match)
     return matches
+
+
+@lru_cache(maxsize=100_000)
+def _terms_of(word: str) -> tuple[Phrase, ...]:
+    """Return the terms of `_terms_at`. Most words match nothing, and this tells so at the cost of a look-up."""
+    return tuple(match.term for match in _terms_at(word, 0))
 
 
 def _terms_at(word: str, start: int) -> Iterator[_TermMatch]:

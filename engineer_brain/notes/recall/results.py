@@ -125,11 +125,11 @@ class ResultWriter:
 
     def _mentions(self, ranked: Ranked) -> list[Mention]:
         """Return what other notes say of a person or project that the question names, the nearest to it first."""
-        asked = f" {' '.join(terms(self.query.text))} "
-        if not any(f" {phrase} " in asked for phrase in card_phrases(ranked.document)):
+        names = card_phrases(ranked.document)
+        if not any(f" {name} " in f" {' '.join(terms(self.query.text))} " for name in names):
             return []
         weights = self.finder.weights.terms
-        other_terms = weights.keys() - " ".join(card_phrases(ranked.document)).split()
+        other_terms = weights.keys() - " ".join(names).split()
         found = list(namings(self.index, ranked.id, ranked.document))
         found.sort(key=lambda naming: -sum(weights[term] for term in other_terms.intersection(terms(naming.text))))
         mentions = []

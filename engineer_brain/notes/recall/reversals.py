@@ -8,7 +8,7 @@ from engineer_brain.search.document import Document
 from engineer_brain.search.index import SearchIndex
 from engineer_brain.search.period import day_moment
 
-_MOST_RIVALS = 8
+_MOST_RIVALS = 4
 """How many decisions are compared with one: those that share most of its words."""
 
 

@@ -15,8 +15,8 @@ from engineer_brain.notes.recall.ranking import blend_hits, rank
 from engineer_brain.notes.recall.relevance import is_related
 from engineer_brain.notes.recall.results import RecallResult, ResultWriter
 from engineer_brain.notes.recall.search import SemanticMatcher, cache_path, query_warnings
-from engineer_brain.notes.recall.sources.table import SOURCES
 from engineer_brain.notes.recall.time_words import asks_about_the_present, period_in_question, period_of_options
+from engineer_brain.operations.notes.recall_sources import SOURCES
 from engineer_brain.operations.parameters import Argument, Option
 from engineer_brain.operations.run import Run
 from engineer_brain.search import budget, embedder

@@ -1,1 +1,1 @@
-"""What `recall` searches. Each module brings the index in step with one source, and is listed in `table.py`."""
+"""Each module brings the index in step with one source. `operations/notes/recall_sources.py` lists them."""

@@ -1,15 +1,16 @@
-"""The sources, in the order in which they are indexed."""
+"""What `recall` searches, in the order in which they are indexed."""
 
 from collections.abc import Callable
 
 from engineer_brain.notes.recall.indexing import Indexing
-from engineer_brain.notes.recall.sources import commits, files, mounted, proposals, team
+from engineer_brain.notes.recall.sources import commits, files, mounted, proposals
+from engineer_brain.operations.notes import recall_team
 
 SOURCES: tuple[Callable[[Indexing], None], ...] = (
     files.follow_notes,
     files.follow_brain,
     proposals.follow_proposals,  # after the notes, whose titles it takes
     commits.follow_commits,
-    team.follow_team,
+    recall_team.follow_team,
     mounted.follow_mounts,
 )
