@@ -177,6 +177,9 @@ def test_a_backup_that_will_not_do_changes_nothing(box, server, database):
         (host.work / "bad").write_bytes(data)
         assert said in host("restore-backup", "bad", "--database", database, code=3).err
     assert ada.events() == before
+    (box.root / "broken.db").write_text(broken := "What a failing disk left. " * 9)
+    assert "with --old-keys" in host("restore-backup", "good", "--database", box.root / "broken.db", code=3).err
+    assert (box.root / "broken.db").read_text() == broken
     assert sorted(path.name for path in host.work.iterdir()) == ["bad", "good"]
 
 

@@ -14,6 +14,7 @@ from engineer_brain.core.text.wording import listing
 from engineer_brain.team.server import index, members, recovery
 from engineer_brain.team.server.backup import Backup, Row, TeamRows, damaged_error, read_backup, write_backup
 from engineer_brain.team.server.database import Database
+from engineer_brain.team.server.database_url import failure_reason
 from engineer_brain.team.server.models import Base, InitiativeRow, InviteRow, MemberRow, TeamRow, now
 from engineer_brain.team.server.options import chosen_database
 from engineer_brain.team.server.schema import migrate, schema_connection
@@ -24,6 +25,7 @@ OldKeys = Literal["stop", "keep"]
 _LEAST_GAP = 10_000
 _TABLES = Base.metadata.tables
 _REPLACED_TABLES = ("events", "memories", "initiatives", "terms", "receipts", "recalls", "reuses")
+_BEYOND_REPAIR_HINT = "If it is beyond repair, restore into a new database, with --old-keys."
 _OLD_KEYS_HINT = (
     "`--old-keys stop` stops every key and invite, and prints an invite for each team's admin. "
     "`--old-keys keep` is for when you know that nobody was revoked."
@@ -56,13 +58,15 @@ def restore_backup(url_or_path: str | None, file: Path, old_keys: OldKeys | None
         try:
             migrate(database)
         except RefusedError as error:
-            fix = f"{error.fix} If it is beyond repair, restore into a new database, with --old-keys."
-            raise RefusedError(error.message, fix) from None
+            raise RefusedError(error.message, f"{error.fix} {_BEYOND_REPAIR_HINT}") from None
         with schema_connection(database) as connection:
             try:
                 result = _restore_teams(database, connection, backup, file, old_keys)
             except (exc.IntegrityError, exc.DataError, KeyError, TypeError):
                 raise damaged_error(file) from None
+            except exc.DBAPIError as error:
+                message = f"Cannot use the database {database.name}: {failure_reason(error, database.url)}."
+                raise RefusedError(f"{message} Nothing was restored.", _BEYOND_REPAIR_HINT) from None
         database.purge_erased()
     return result
 
