@@ -55,7 +55,7 @@ class _WorkspaceScan:
         if request.only is not None:
             locations = [location for location in locations if location.name in request.only]
         self._global_config, self._clones = open_clones(root, locations, request.settings)
-        self._personal = _personal_folders(locations, request.settings)
+        self._personal = personal_folders(locations, request.settings)
         self._shares_done: dict[str, float] = {}
 
     def run(self, named: UserIdentity) -> Activity:
@@ -252,7 +252,7 @@ class _WorkspaceScan:
         return InputError(message, NAME_YOURSELF)
 
 
-def _personal_folders(locations: list[RepoLocation], settings: Settings) -> set[str]:
+def personal_folders(locations: list[RepoLocation], settings: Settings) -> set[str]:
     """Return the names of the personal repositories and their worktrees, whether or not they can be read."""
     names = set()
     for location in locations:

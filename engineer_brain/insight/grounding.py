@@ -1,0 +1,152 @@
+"""Checks a model's words against the facts that it was given. It compares words, and cannot judge what they mean."""
+
+import re
+from itertools import pairwise
+from typing import Literal
+
+from engineer_brain.core.text.escaping import is_invisible
+from engineer_brain.search.analysis import STOP_WORDS, terms, written_words
+
+Fault = Literal["markup", "figure", "name", "dropped", "added", "status"]
+
+_MARKUP = re.compile(r"[<>*\[\]{}|`~\\@#_\n\r]|:[a-z_]+:|^\s*(?:[-+•]|\d+[.)])\s|[\u2600-\u27bf\U0001f000-\U0001faff]")
+_QUOTED = re.compile(r"""(?<!\w)["'`“‘«](.+?)["'`”’»](?!\w)""")
+_PUNCTUATION = ".,;:!?()\"'`“”‘’«»…"
+_CODE_NAME = re.compile(r"\w[._@]\w|://|^--\w|^[#@]\w|-\d")
+_NUMBER = re.compile(r"\d[\d,]*")
+_NEGATION = re.compile(r"\b(?:not|no|never|cannot|without)\b|n['’]t\b", re.IGNORECASE)
+_SMALL_NUMBERS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
+    sixteen seventeen eighteen nineteen twenty"""
+_DIGITS = {word: str(value) for value, word in enumerate(_SMALL_NUMBERS.split())}
+_QUANTITY = re.compile(
+    r"(?:thir|for|fif|six|seven|eigh|nine)ty|(?:dozen|hundred|thousand|[mb]illion)s?|percent|twice|half|halv(?:e|ed|ing)"
+    r"|(?:doubl|tripl|quadrupl)(?:e|ed|ing)|\w+fold|first|third|fourth|fifth|tenth"
+)
+_WORDS_TO_UNIT = 3  # "5 failed webhook retries"
+
+_LINKING_TERMS = frozenset(
+    terms("""add also after by change continue get going go keep kept made make need new next now out plan set so
+    start still support today up update use via while work""")
+)
+"""What a sentence may gain without saying more."""
+_QUALIFIERS = frozenset(
+    terms("review authored contribution backport revert blocked flagged failing draft progress uncommitted conflict")
+)
+"""These say whose work it is, or what holds it up."""
+_MILESTONES = frozenset({"merged", "shipped", "released", "deployed", "launched", "approved", "production"})
+_FINISHED = re.compile(r"\w{2,}[^e]ed|done|complete|built|made|wrote|written|sent|got|ready|live|now")
+_STILL_OPEN = frozenset({"worked", "started", "continued", "planned", "blocked", "opened"})
+_LEAST_KEPT = 0.6
+_LEAST_SUPPORTED = 0.5
+_SPARE_TERMS = 2
+_TERMS_PER_SPARE_TERM = 5
+
+
+def invention_in(wording: str, facts: str) -> Fault | None:
+    """Return what kind of thing `wording` has that `facts` lack: markup, a figure or a name."""
+    if set(_MARKUP.findall(wording)) - set(_MARKUP.findall(facts)) or any(map(is_invisible, wording)):
+        return "markup"
+    known = {token.casefold() for token in _tokens(facts)}
+    for token in _tokens(wording):
+        if token.casefold() in known:
+            continue
+        if _is_figure(token):
+            return "figure"
+        if _CODE_NAME.search(token) or "/" in token:
+            return "name"
+    if _changes_a_unit(wording, facts):
+        return "figure"
+    if any(quoted.casefold().rstrip(".,") not in facts.casefold() for quoted in _QUOTED.findall(wording)):
+        return "name"
+    if not _proper_terms(wording) <= set(terms(facts)):
+        return "name"
+    return None
+
+
+def rewording_fault(wording: str, original: str, *, finished: bool) -> Fault | None:
+    """Return why `wording` cannot stand for `original`, or None if it says the same, as far as words show."""
+    if fault := invention_in(wording, original):
+        return fault
+    before, after = _content_terms(original), _content_terms(wording)
+    exact = {token for token in _tokens(original) if _is_figure(token) or _CODE_NAME.search(token)}
+    if not exact <= set(_tokens(wording)) or not before & _QUALIFIERS <= after:
+        return "dropped"
+    if len(before & after) < _LEAST_KEPT * len(before):
+        return "dropped"
+    if _changes_status(wording, original, finished=finished):
+        return "status"
+    if len(after - before - _LINKING_TERMS) > _SPARE_TERMS + len(before) // _TERMS_PER_SPARE_TERM:
+        return "added"
+    return None
+
+
+def is_supported(statement: str, passages: str) -> bool:
+    """Return whether a statement invents no figure or name, and takes most of its words from `passages`."""
+    said = _content_terms(statement)
+    shared = said & _content_terms(passages)
+    return bool(shared) and len(shared) >= _LEAST_SUPPORTED * len(said) and not invention_in(statement, passages)
+
+
+def _tokens(text: str) -> list[str]:
+    """Return the words of a text, with small numbers as digits. A ticket, version, path or address is one word."""
+    tokens = []
+    for written in re.split(r"[\s—–]+", text):
+        word = re.sub(r"['’]s$", "", written.strip(_PUNCTUATION))
+        is_whole = _CODE_NAME.search(word) or "/" in word
+        for part in [word] if is_whole else word.split("-"):
+            if part:
+                tokens.append(_DIGITS.get(part.lower(), part))
+    return tokens
+
+
+def _is_figure(token: str) -> bool:
+    return any(char.isnumeric() for char in token) or bool(_QUANTITY.fullmatch(token.lower()))
+
+
+def _changes_a_unit(wording: str, facts: str) -> bool:
+    """Return whether a number counts something else than in the facts, as 5 hours for 5 minutes."""
+    counted = _what_numbers_count(facts)
+    tokens = _tokens(wording)
+    for index, token in enumerate(tokens):
+        following = tokens[index + 1 : index + 1 + _WORDS_TO_UNIT]
+        if token not in counted or not following or following[0].lower() in STOP_WORDS:
+            continue
+        if counted[token].isdisjoint(terms(" ".join(following))):
+            return True
+    return False
+
+
+def _what_numbers_count(text: str) -> dict[str, set[str]]:
+    """Return the terms that directly follow each number in a clause."""
+    counted: dict[str, set[str]] = {}
+    for clause in re.split(r"[.,;:]\s|\n", text):
+        for token, following in pairwise(_tokens(clause)):
+            if _NUMBER.fullmatch(token) and following.lower() not in STOP_WORDS:
+                counted.setdefault(token, set()).update(terms(following))
+    return counted
+
+
+def _proper_terms(text: str) -> set[str]:
+    """Return the terms of the words with a capital that no sentence's start explains."""
+    found: set[str] = set()
+    for sentence in re.split(r"[.!?:;]\s+", text):
+        for index, word in enumerate(written_words(sentence)):
+            telling = word if index else word[1:]
+            if telling != telling.lower() and word != "I":
+                found.update(terms(word))
+    return found
+
+
+def _content_terms(text: str) -> set[str]:
+    words = written_words(" ".join(_tokens(text)))
+    return set(terms(" ".join(word for word in words if word.lower() not in STOP_WORDS)))
+
+
+def _changes_status(wording: str, original: str, *, finished: bool) -> bool:
+    """Return whether the wording gains or loses a negation, or says that the work got further than it did."""
+    if bool(_NEGATION.search(wording)) != bool(_NEGATION.search(original)):
+        return True
+    new_words = set(written_words(wording.lower())) - set(written_words(original.lower()))
+    if finished:
+        return not set(terms(" ".join(new_words & _MILESTONES))) <= set(terms(original))
+    return any(_FINISHED.fullmatch(word) or word in _MILESTONES for word in new_words - _STILL_OPEN)
