@@ -37,14 +37,20 @@ class Entries(NamedTuple):
 
 def read_annotations(workspace: Workspace) -> tuple[Annotations, list[Notice]]:
     """Return the user's say. Never raises: what cannot be read is left out, with a warning."""
-    try:
-        text = read_text(workspace.highlights)
-        if not text:
-            return Annotations(), []
-        entries = parse_entries(text, str(workspace.highlights))
-    except BrainError as error:
-        return Annotations(), [Notice(_SOURCE, f"{error.message} Your titles and impacts are missing.", error.fix)]
+    entries = _read_entries(workspace)
     return Annotations(entries.by_key), entries.warnings
+
+
+def own_titles(workspace: Workspace) -> list[str]:
+    """Return the titles that the user has given to their work."""
+    return [entry.title for entry in _read_entries(workspace).by_key.values() if entry.title]
+
+
+def _read_entries(workspace: Workspace) -> Entries:
+    try:
+        return parse_entries(read_text(workspace.highlights) or "", str(workspace.highlights))
+    except BrainError as error:
+        return Entries({}, [Notice(_SOURCE, f"{error.message} Your titles and impacts are missing.", error.fix)])
 
 
 def parse_entries(text: str, name: str) -> Entries:

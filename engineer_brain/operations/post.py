@@ -1,6 +1,7 @@
 """`--post`: sends a standup or a weekly update to Slack, once."""
 
 import json
+from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -45,22 +46,25 @@ class Post:
     warnings: list[Notice]
 
 
-def post(run: Run, report: "Standup | Weekly", text: str, *, again: bool = False, dry_run: bool = False) -> Post:
-    """Send `text`, which is the report in Slack's markup, unless it has gone before. An unfinished post is continued.
+def post(
+    run: Run, report: "Standup | Weekly", write: Callable[[], str], *, again: bool = False, dry_run: bool = False
+) -> Post:
+    """Send the report, unless it has gone before. An unfinished post is continued.
 
-    A report is known by its days, not its words, which change with each commit.
+    A report is known by its days, not its words, which change with each commit. `write` returns it in Slack's markup.
+    That may ask a model, so it is called only for a new post.
     """
     name = _name_of(report)
     if is_scheduled():
         _require_git_read(report, name)
         if isinstance(report, Standup) and _is_empty(report):
             return Post(name, "empty", [], report.warnings)
-    messages = _messages_of(text)
     connection = find_connection("slack").connection
     if not connection:
         if not dry_run:
             raise not_connected_error("slack")
-        return Post(name, "dry_run", messages, [*report.warnings, Notice.of("slack", not_connected_error("slack"))])
+        warnings = [*report.warnings, Notice.of("slack", not_connected_error("slack"))]
+        return Post(name, "dry_run", _messages_of(write()), warnings)
     slack.check_webhook(connection)
 
     path = post_log.file_for(connection, json.dumps([name, str(run.workspace.root.resolve()), sorted(run.authors)]))
@@ -68,6 +72,7 @@ def post(run: Run, report: "Standup | Weekly", text: str, *, again: bool = False
         earlier = _earlier_progress(path, again=again)
         progress = earlier
         if again or not progress:
+            messages = _messages_of(write())
             progress = PostProgress(f"{datetime.now():%Y-%m-%d %H:%M}", len(messages), messages, [])
         warnings = report.warnings + _warnings_of(progress, name)
         if not progress.unsent:

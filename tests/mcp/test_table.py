@@ -23,8 +23,10 @@ CLI_ONLY = {
     "notes_inbox": {"file", "all", "to", "kind", "tick", "confirm", "discard", "relabel", "as", "as_of", "dry_run"},
     "recall": {"budget"},  # every tool has one of its own
     "scan": {"schema"},
-    "sync": {"post", "again", "dry_run"},  # an assistant never posts
-    "weekly": {"post", "again", "dry_run"},
+    "sync": {"polish", "post", "again", "dry_run"},  # an assistant never sends a report anywhere
+    "weekly": {"polish", "post", "again", "dry_run"},
+    "quarterly": {"polish", "dry_run"},
+    "annual": {"polish", "dry_run"},
     "whoami": {"add", "not"},
     "why": {"all"},
     "remember": {"as_of", "draft"},

@@ -181,7 +181,7 @@ def test_runs_at_once_post_once_and_a_bad_record_posts_nothing(box, slack, post)
     run = begin(box.work, as_of=NOW)
     standup = sync(run)
     with ThreadPoolExecutor() as pool:
-        statuses = pool.map(lambda _: operation.post(run, standup, "text").status, range(3))
+        statuses = pool.map(lambda _: operation.post(run, standup, lambda: "text").status, range(3))
     assert (sorted(statuses), slack.channel) == (["already_posted", "already_posted", "posted"], ["text"])
 
     (record,) = post_log.folder().glob("*.json")

@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated
 
+from engineer_brain.cli.commands.posting import Polish, ShowOnly, print_report
 from engineer_brain.cli.framework.call import Call, run_and_print
 from engineer_brain.cli.framework.output import Output, progress_bar
 from engineer_brain.cli.framework.streams import write_utf8
@@ -18,12 +19,20 @@ from engineer_brain.operations.parameters import Argument, Option
 from engineer_brain.operations.run import Run, begin
 
 
-def quarterly(call: Call, quarter: str | None, since: str | None, until: str | None, format: str) -> None:
+def quarterly(
+    call: Call,
+    quarter: str | None,
+    since: str | None,
+    until: str | None,
+    format: str,
+    polish: Polish = False,
+    dry_run: ShowOnly = False,
+) -> None:
     """Print the review. The parameters are named for their order in the help."""
     _print_review(call, format)
 
 
-def annual(call: Call, year: str | None, format: str) -> None:
+def annual(call: Call, year: str | None, format: str, polish: Polish = False, dry_run: ShowOnly = False) -> None:
     """Print the review. The parameters are named for their order in the help."""
     _print_review(call, format)
 
@@ -32,9 +41,11 @@ def _print_review(call: Call, format: str) -> None:
     """Run as any verb, but write UTF-8 to a file or pipe."""
     if call.output.as_json and format == "csv":
         raise InputError("--json and --format csv cannot be given together.", "Give one of them.")
+    if call.values["dry_run"] and not call.values["polish"]:
+        raise InputError("--dry-run shows what would be sent.", "Add --polish.")
     if not sys.stdout.isatty():
         write_utf8()  # a saved review keeps every character
-    run_and_print(call)
+    print_report(call)
 
 
 def scan(

@@ -21,6 +21,7 @@ SYNC = Verb(
     $ engineer-brain sync --format slack
     $ engineer-brain sync --since 2026-06-08
     $ engineer-brain sync --post --dry-run
+    $ engineer-brain sync --polish
     """,
     operation="sync:sync",
     renderer="sync:as_text",
