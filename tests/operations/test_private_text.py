@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import shutil
 import sqlite3
 from contextlib import closing
 
@@ -73,3 +74,12 @@ def test_private_text_stays_out_of_all_that_is_shared(box):
         rows = index.execute("SELECT data FROM facts UNION ALL SELECT data FROM scans").fetchall()
     stored += [zstandard.decompress(data) for (data,) in rows]
     assert TOKEN.encode() not in b"".join(stored)
+
+    # Nor are they named when their clones are gone or unreadable.
+    shutil.rmtree(box.work / "old-shop")
+    (box.work / "side-project/.git/refs/heads/main").write_text("12" * 20 + "\n")
+    box.run("update", "--as-of", NOW)
+    for text in (export(box), box.run("context").stdout, (box.work / "CLAUDE.md").read_text()):
+        assert not re.findall(".{0,60}(?:side-project|memoir|old-shop|merger).{0,60}", text)
+    for words in (["sync", "--format", "slack"], ["weekly"], ["quarterly", "this"]):
+        assert not re.findall(".*(?:side-project|memoir).*", box.run(*words, "--as-of", NOW).stdout)

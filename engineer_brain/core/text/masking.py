@@ -33,7 +33,7 @@ def mask_secrets(text: str) -> str:
         return text
     if "PRIVATE KEY" in text:
         text = re.sub(_PRIVATE_KEY, MASK, text)
-    for value in sorted(_secret_values(text), key=lambda value: (-len(value), value)):
+    for value in sorted(_values_to_mask(text), key=lambda value: (-len(value), value)):
         if len(value) > _LONGEST_VALUE:
             text = re.sub(re.escape(value) + r"[\w+/=.~-]*", MASK, text)
         else:
@@ -60,7 +60,7 @@ def _may_hold_secret(data: bytes) -> bool:
     if long_words and _vendor_token().search(long_words.decode(errors="replace")):
         return True
     lines = b"\n".join(set(_suspect_lines(data)))
-    return bool(lines and _secret_values(lines.decode(errors="replace")))
+    return bool(lines and _values_to_mask(lines.decode(errors="replace")))
 
 
 def _long_words(data: bytes) -> Iterator[bytes]:
@@ -92,17 +92,17 @@ def _suspect_lines(data: bytes) -> Iterator[bytes]:
         yield data[login.start() : login.end() + 1]
 
 
-def _secret_values(text: str) -> set[str]:
-    from engineer_brain.core.text.secret_scan import _scan
+def _values_to_mask(text: str) -> set[str]:
+    from engineer_brain.core.text.secret_scan import secret_values
 
     tokens = " ".join(_vendor_token().findall(text))
-    values = {secret.value for secret in (*_scan(text), *_scan(tokens))}
+    values = secret_values(text) | secret_values(tokens)
     return {value for value in values if not re.fullmatch(_STAND_IN, value)}
 
 
 @cache
 def _vendor_token() -> re.Pattern[str]:
     """Return a pattern for vendors' tokens. Unlike `secret_scan`'s, it finds one inside a name such as `try-TOKEN`."""
-    from engineer_brain.core.text.secret_scan import _TOKENS
+    from engineer_brain.core.text.secret_scan import TOKENS
 
-    return re.compile(r"(?<![A-Za-z0-9])(?:" + "|".join(_TOKENS.values()) + ")", re.ASCII)
+    return re.compile(r"(?<![A-Za-z0-9])(?:" + "|".join(TOKENS.values()) + ")", re.ASCII)

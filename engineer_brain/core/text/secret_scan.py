@@ -1,4 +1,4 @@
-"""Finds credentials in text that is about to be stored or shared. No result or message ever holds the value.
+"""Finds credentials in text that is about to be stored or shared. No message ever holds the value.
 
 Each pattern starts at a fixed word or at the edge of a run of characters, and never backtracks far, so the time is
 linear in the text.
@@ -14,7 +14,7 @@ from typing import NamedTuple
 from engineer_brain.core.errors import RefusedError
 from engineer_brain.core.text.wording import listing
 
-_TOKENS = {
+TOKENS = {
     "a GitHub token": r"gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{40,}",
     "a team-brain key or invite": r"tb[ki]_[0-9a-f]{24,}",
     "a GitLab token": r"gl(?:pat|dt|rt|ptt|oas)-[\w-]{20,}",
@@ -75,7 +75,7 @@ class _Candidate(NamedTuple):
 
 def find_secrets(text: str, *, known: str = "") -> list[FoundSecret]:
     """Return the secrets in `text`, in order and at most one to a line. Any that `known` holds too is passed over."""
-    known_values = {secret.value for secret in _scan(known)}
+    known_values = secret_values(known)
     by_line: dict[int, FoundSecret] = {}
     line = 1
     position = 0
@@ -85,6 +85,11 @@ def find_secrets(text: str, *, known: str = "") -> list[FoundSecret]:
         if secret.value not in known_values:
             by_line.setdefault(line, FoundSecret(secret.kind, line))
     return list(by_line.values())
+
+
+def secret_values(text: str) -> set[str]:
+    """Return the secrets themselves, for masking them. Never show or store one."""
+    return {secret.value for secret in _scan(text)}
 
 
 def refuse_secrets(text: str, what: str, *, known: str = "") -> None:
@@ -127,12 +132,12 @@ def _mask_variable(variable: re.Match[str]) -> str:
 
 @cache
 def _token_pattern() -> re.Pattern[str]:
-    """Return one pattern with a group for each of `_TOKENS`."""
-    return re.compile(r"(?<![\w-])(?:" + "|".join(f"({shape})" for shape in _TOKENS.values()) + ")", re.ASCII)
+    """Return one pattern with a group for each of `TOKENS`."""
+    return re.compile(r"(?<![\w-])(?:" + "|".join(f"({shape})" for shape in TOKENS.values()) + ")", re.ASCII)
 
 
 def _vendor_tokens(text: str) -> Iterator[_Candidate]:
-    kinds = list(_TOKENS)
+    kinds = list(TOKENS)
     for found in _token_pattern().finditer(text):
         token = found[0]
         is_example = re.search(r"EXAMPLE|[xX]{8}|(?i:your[_-])", token) or len(set(token[-16:])) <= 4

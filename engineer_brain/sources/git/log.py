@@ -215,7 +215,7 @@ def _masked(output: bytes) -> bytes:
     masked = mask_each(messages)
     if masked == messages:
         return output
-    parts = []
+    parts: list[bytes] = []
     for record, message, masked_message in zip(records, messages, masked, strict=True):
         parts += (record.removesuffix(message), masked_message, _END)
     return b"".join(parts)

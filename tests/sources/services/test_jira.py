@@ -4,9 +4,10 @@ import pytest
 
 from engineer_brain.core.errors import InputError
 from engineer_brain.core.records.findings import TicketParent
+from engineer_brain.core.text.masking import MASK
 from engineer_brain.sources.services.jira import client
 from engineer_brain.sources.services.trackers import find_ticket
-from tests.sandbox import LONG_AGO
+from tests.sandbox import LONG_AGO, files_under
 from tests.sources.services.asking import connect, first_replies, gathered, only_warning, tickets
 from tests.sources.services.fake_jira import TOKEN, FakeJira, refusal
 from tests.stand_in import Reply
@@ -60,6 +61,18 @@ def test_only_a_resolution_that_finishes_the_work_is_done(jira):
         jira.add(f"PAY-{number}", name, "Closed", resolution=name)
     states = {ticket.title: ticket.state for ticket in tickets().values()}
     assert states == dict.fromkeys(dropped, "cancelled") | dict.fromkeys(finished, "done")
+
+
+def test_a_secret_in_a_title_is_masked_before_it_is_stored(jira, box):
+    pasted = "ghp_" + "a1B2c3D4e5" * 4
+    jira.add("PAY-1", f"Rotate {pasted}")
+    found = gathered()
+    assert [ticket.title for ticket in found.findings.tickets] == [f"Rotate {MASK}"]
+    [warning] = found.warnings
+    assert (warning.code, "PAY-1" in warning.message) == ("secret_masked", True)
+    stored = b"".join(files_under(box.root).values())
+    assert MASK.encode() in stored
+    assert pasted.encode() not in stored
 
 
 def test_a_ticket_is_blocked_by_what_it_depends_upon(jira):
