@@ -119,6 +119,11 @@ def remember_workspace(workspace: Workspace) -> None:
     _places().remember(workspace.folder)
 
 
+def former_roots(workspace: Workspace) -> list[Path]:
+    """Return the places from which the workspace has moved, the latest first."""
+    return _places().moved_from(workspace.root)
+
+
 def find_workspace(given: str | os.PathLike[str] | None = None) -> Workspace:
     """Return the workspace that a command is about, and follow it if it has moved.
 
@@ -136,7 +141,7 @@ def find_workspace(given: str | os.PathLike[str] | None = None) -> Workspace:
     if nearest := _nearest_workspace(here):
         return nearest
     remembered = _places().remembered()
-    if remembered is None:
+    if remembered is None or remembered == here:  # whoever deleted our folder and stands in its place is starting anew
         return Workspace(here)
     if Workspace(remembered).exists:
         return Workspace(remembered)

@@ -52,6 +52,8 @@ def test_a_moved_workspace_is_followed_and_none_is_started_by_accident(box):
 
     third.rename(box.root / "unseen")
     assert STARTED in box.run("install", "claude", "--as-of", NOW, cwd=elsewhere).stderr
+    shutil.rmtree(elsewhere / ".engineer-brain")
+    assert STARTED in box.run("update", "--as-of", NOW, cwd=elsewhere).stderr
 
 
 def test_a_workspace_that_recorded_no_place_is_followed_too(box):

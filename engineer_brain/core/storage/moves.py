@@ -37,6 +37,10 @@ class WorkspacePlaces:
         new_root = self._read_moves().get(str(root))
         return Path(new_root) if new_root else None
 
+    def moved_from(self, root: Path) -> list[Path]:
+        """Return the roots at which the workspace of `root` once stood, the latest first."""
+        return [Path(start) for start, end in self._read_moves().items() if end == str(root)]
+
     def follow(self, folder: Path, old_root: Path) -> None:
         """Record that the workspace of `old_root` is now that of `folder`."""
         root = folder.parent

@@ -12,7 +12,7 @@ from engineer_brain.connections.addresses import is_loopback
 from engineer_brain.core.errors import InputError
 from engineer_brain.core.storage.files import remove_file, write_private
 from engineer_brain.core.storage.versioned import read_versioned_json
-from engineer_brain.core.workspace import Workspace, user_config_folder
+from engineer_brain.core.workspace import Workspace, former_roots, user_config_folder
 
 FORMAT = 1
 _LONGEST = 2000
@@ -64,7 +64,10 @@ class Address:
 def load_address(workspace: Workspace) -> Address | None:
     """Return the workspace's remote on this machine, or None if it has none."""
     fix = "Set it again with `engineer-brain notes remote URL`."
-    return read_versioned_json(_file_of(workspace), FORMAT, lambda fields: Address(fields["address"].strip()), fix)
+    for file in _possible_files(workspace):
+        if address := read_versioned_json(file, FORMAT, lambda fields: Address(fields["address"].strip()), fix):
+            return address
+    return None
 
 
 def save_address(workspace: Workspace, address: Address) -> None:
@@ -73,7 +76,8 @@ def save_address(workspace: Workspace, address: Address) -> None:
 
 
 def remove_address(workspace: Workspace) -> None:
-    remove_file(_file_of(workspace))
+    for file in _possible_files(workspace):
+        remove_file(file)
 
 
 def workspace_key(workspace: Workspace) -> str:
@@ -83,6 +87,12 @@ def workspace_key(workspace: Workspace) -> str:
 
 def _file_of(workspace: Workspace) -> Path:
     return user_config_folder() / "remotes" / f"{workspace_key(workspace)}.json"
+
+
+def _possible_files(workspace: Workspace) -> list[Path]:
+    """Return the files that may hold the address: it may have been set before the workspace moved."""
+    left = [Workspace(root) for root in former_roots(workspace) if not Workspace(root).exists]
+    return [_file_of(each) for each in (workspace, *left)]
 
 
 def _check_url(url: str) -> None:

@@ -2,19 +2,20 @@
 
 import codecs
 import os
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
 from engineer_brain.core.errors import Notice, RefusedError
-from engineer_brain.core.storage.files import decode_for_display
+from engineer_brain.core.storage.files import decode_for_display, read_bytes
 from engineer_brain.core.text.secret_scan import find_secrets
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.notes.remote.address import Address
 from engineer_brain.notes.remote.apply import apply_plan
-from engineer_brain.notes.remote.base import Base, read_bases, save_bases
+from engineer_brain.notes.remote.base import Base, PendingMerge, read_bases, read_pending_merges, save_bases
 from engineer_brain.notes.remote.brain_text import BRAIN
-from engineer_brain.notes.remote.carried import blob_id, is_carried, is_text
+from engineer_brain.notes.remote.carried import blob_id, is_carried, is_text, travelling_form
 from engineer_brain.notes.remote.mirror import EXECUTABLE_MODE, PLAIN_MODE, Mirror, Snapshot, Upload
 from engineer_brain.notes.remote.plan import Conflict, Outcome, Plan, Planner
 
@@ -70,10 +71,13 @@ def exchange(workspace: Workspace, address: Address, result: Exchange, *, send: 
 
 def _receive(workspace: Workspace, mirror: Mirror, remote: Snapshot, result: Exchange, dry_run: bool) -> Plan:
     with workspace.lock(dry_run=dry_run):
-        base = _base_blobs(workspace, mirror, remote, result)
+        written = _merges_already_written(workspace, mirror) if remote.commit else []
+        base = _base_blobs(workspace, mirror, remote, result) | {merge.path: merge.remote_blob for merge in written}
         plan = Planner(workspace, mirror, remote, base).plan()
         undo = {}
         if not dry_run:
+            if merges := _merges_in(plan, remote):
+                save_bases(workspace, read_bases(workspace), written + merges)
             undo = apply_plan(workspace, plan, remote)
             save_bases(workspace, _bases_after_pull(base, remote, plan))
     plan.outcomes = [outcome for outcome in plan.outcomes if outcome.path not in plan.skipped]
@@ -99,6 +103,30 @@ def _base_blobs(workspace: Workspace, mirror: Mirror, remote: Snapshot, result: 
         message = "The remote is a new one, or its history was rewritten."
         result.warnings.append(Notice.harmless("remote", message, "both sides' files are kept, as at a first pull."))
     return {}
+
+
+def _merges_in(plan: Plan, remote: Snapshot) -> list[PendingMerge]:
+    """Return the files that the plan rewrites with the changes of both sides."""
+    merges = []
+    for outcome in plan.outcomes:
+        entry = remote.entries.get(outcome.path)
+        if not remote.commit or not entry or not outcome.to_write or outcome.to_write == outcome.on_disk:
+            continue
+        merged_blob = blob_id(travelling_form(outcome.path, outcome.to_write))
+        if merged_blob != entry.blob:
+            merges.append(PendingMerge(outcome.path, remote.commit, entry.blob, merged_blob))
+    return merges
+
+
+def _merges_already_written(workspace: Workspace, mirror: Mirror) -> list[PendingMerge]:
+    """Return the merges that a killed pull wrote, if their files are still as it left them."""
+    written = []
+    for merge in read_pending_merges(workspace):
+        with suppress(RefusedError):  # the plan reports a file that cannot be read
+            data = travelling_form(merge.path, read_bytes(workspace.folder / merge.path) or b"")
+            if blob_id(data) == merge.merged_blob and mirror.continues(merge.commit):
+                written.append(merge)
+    return written
 
 
 def _bases_after_pull(old: dict[str, str], remote: Snapshot, plan: Plan) -> list[Base]:

@@ -38,7 +38,11 @@ def merge_lines(base: list[str] | None, local: list[str], remote: list[str]) -> 
         is_conflict = bool(local_rewrote & remote_rewrote)
         if is_conflict and _is_log(local_lines + remote_lines):
             is_conflict = bool(_dates(base[start:end]) & _dates(local_lines) & _dates(remote_lines))
-        merged += base[position:start] + _both(local_lines, remote_lines, is_conflict)
+        if group[0].is_local and not is_conflict:  # at the very same place, the remote's edit is sorted first
+            both = _both(local_lines, remote_lines, is_conflict=False)
+        else:
+            both = _both(remote_lines, local_lines, is_conflict)
+        merged += base[position:start] + both
         position = end
     return merged + base[position:]
 
@@ -57,7 +61,7 @@ def _merge_unrelated(local: list[str], remote: list[str]) -> list[str]:
     position = 0
     for edit in _edits(local, remote, is_local=False):
         local_lines = local[edit.start : edit.end]
-        merged += local[position : edit.start] + _both(local_lines, edit.lines, not _is_log(local_lines + edit.lines))
+        merged += local[position : edit.start] + _both(edit.lines, local_lines, not _is_log(local_lines + edit.lines))
         position = edit.end
     return merged + local[position:]
 
@@ -97,27 +101,27 @@ def _side(group: list[_Edit], *, is_local: bool) -> tuple[list[str], set[int]]:
     return lines, rewritten
 
 
-def _both(local: list[str], remote: list[str], is_conflict: bool) -> list[str]:
-    """Return what both sides wrote at one place. If one holds all of the other, as after a killed pull, it will do."""
-    if _holds(local, remote):
-        return local
-    if _holds(remote, local):
-        return remote
+def _both(first: list[str], second: list[str], is_conflict: bool) -> list[str]:
+    """Return what both sides wrote at one place. If one holds all of the other, it will do."""
+    if _holds(second, first):
+        return second
+    if _holds(first, second):
+        return first
     if is_conflict:
-        return [CONFLICT_START, *remote, _CONFLICT_MIDDLE, *local, _CONFLICT_END]
-    local = _without_shared_heading(local, remote)
-    if _is_log(local):
-        sent = set(remote)
-        return remote + [line for line in local if line not in sent or not _DATED_BULLET.match(line)]
-    return remote + local
+        return [CONFLICT_START, *first, _CONFLICT_MIDDLE, *second, _CONFLICT_END]
+    second = _without_shared_heading(first, second)
+    if _is_log(second):
+        seen = set(first)
+        return first + [line for line in second if line not in seen or not _DATED_BULLET.match(line)]
+    return first + second
 
 
-def _without_shared_heading(local: list[str], remote: list[str]) -> list[str]:
-    """Return `local` without a heading that both sides put above what they added."""
-    for number, line in enumerate(shared_start(local, remote), 1):
+def _without_shared_heading(first: list[str], second: list[str]) -> list[str]:
+    """Return `second` without a heading that both sides put above what they added."""
+    for number, line in enumerate(shared_start(second, first), 1):
         if line.strip():
-            return local[number:] if line.startswith("#") else local
-    return local
+            return second[number:] if line.startswith("#") else second
+    return second
 
 
 def _holds(whole: list[str], part: list[str]) -> bool:

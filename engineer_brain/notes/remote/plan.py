@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from engineer_brain.core.errors import Notice, RefusedError
-from engineer_brain.core.storage.files import decode_for_display, split_lines
+from engineer_brain.core.storage.files import decode_for_display, read_bytes, split_lines
 from engineer_brain.core.text.escaping import one_line
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.notes.inbox import INBOX
@@ -62,8 +62,11 @@ class Planner:
         self._remote = {path: entry for path, entry in remote.entries.items() if carried.is_carried(path)}
         carried.require_portable_total(self._sizes.items(), "This workspace")
         carried.require_portable_total([(path, entry.size) for path, entry in self._remote.items()], "The remote")
-        # A whole folder or BRAIN.md that is gone was more likely lost than meant, so it comes back.
+        # A whole folder or BRAIN.md that is gone or emptied was more likely lost than meant, so it comes back.
         self._base = {path: blob for path, blob in base.items() if (workspace.folder / path.split("/")[0]).exists()}
+        self._is_brain_blank = not decode_for_display(read_bytes(workspace.brain) or b"").strip()
+        if self._is_brain_blank:
+            self._base.pop(BRAIN, None)
         self._blobs = mirror.read(self._needed_blobs())
 
     def plan(self) -> Plan:
@@ -91,7 +94,7 @@ class Planner:
             on_disk = carried.read_local(self._workspace, path, self._sizes[path])
         else:
             carried.locate(self._workspace, path)
-        if on_disk is not None:
+        if on_disk is not None and not (path == BRAIN and self._is_brain_blank):
             local = carried.travelling_form(path, on_disk)
             local_blob = carried.blob_id(local)
         if entry := self._remote.get(path):

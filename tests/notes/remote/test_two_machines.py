@@ -164,6 +164,57 @@ def test_two_homes_exchange_edits_without_losing_a_line(laptop, desktop, remote)
     assert (desktop.folder / "notes/orders.md").read_bytes() == saved
 
 
+def test_log_entries_and_preferences_travel_and_a_lost_profile_does_not(laptop, desktop, remote):
+    log_end = "\n<!-- engineer-brain:end log -->"
+    for machine in (laptop, desktop):
+        name = machine.box.root.name
+        machine.box.repo("api").commit("Add refunds")
+        machine.run("install", "claude", "--as-of", NOW)
+        machine.replace("BRAIN.md", log_end, f"- 2026-06-18: Read about {name}s\n{log_end}")
+    laptop.run("remember", "Answer in British English", "--kind", "preference")
+    for machine in (laptop, desktop, laptop):
+        assert machine.notes("push")["conflicts"] == []
+    assert "Answer in British English" in (desktop.box.work / "CLAUDE.md").read_text()
+    for machine in (laptop, desktop):
+        for text in ("Log begun", "Read about laptops", "Read about desktops"):
+            assert machine.read("BRAIN.md").count(text) == 1
+    assert "Log begun" not in remote.git("log", "--patch", "main")
+
+    laptop.replace("BRAIN.md", "about desktops", "about servers")
+    laptop.run("notes", "push")
+    laptop.write("BRAIN.md", "\n")
+    assert laptop.notes("push")["sent"] == []
+    assert "Read about servers" in laptop.read("BRAIN.md")
+    (laptop.folder / "BRAIN.md").unlink()
+    laptop.run("update", "--as-of", NOW)
+    assert laptop.notes("push")["sent"] == []
+    assert "Read about servers" in laptop.read("BRAIN.md")
+
+    moved = desktop.box.work.rename(desktop.box.root / "code")
+    desktop.run("notes", "pull", cwd=moved)
+    assert "about desktops" not in (moved / ".engineer-brain/BRAIN.md").read_text()
+
+
+def test_a_killed_pull_is_not_merged_twice(laptop, desktop, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    laptop.write("notes/a.md", "One\nTwo\nThree\n")
+    laptop.run("notes", "push")
+    desktop.run("notes", "pull")
+    laptop.write("notes/a.md", "One\nTwo, on the laptop\nThree\n")
+    desktop.write("notes/a.md", "One\nTwo, on the desktop\nThree\n")
+    laptop.run("notes", "push")
+    with monkeypatch.context() as patch:
+        patch.setattr(exchange, "_bases_after_pull", interrupt)
+        desktop.run("notes", "pull", code=130)
+    laptop.write("notes/a.md", "One\nTwo, on the laptop\nThree, later\n")
+    laptop.run("notes", "push")
+    merged = desktop.read("notes/a.md")
+    desktop.run("notes", "pull")
+    assert desktop.read("notes/a.md") == merged.replace("Three", "Three, later")
+
+
 def test_random_edits_and_killed_runs_lose_no_line(laptop, desktop, monkeypatch):
     chance = random.Random(7)
     names = ["notes/a.md", "notes/b.md", "notes/inbox.md"]
@@ -189,7 +240,7 @@ def test_random_edits_and_killed_runs_lose_no_line(laptop, desktop, monkeypatch)
         with monkeypatch.context() as patch:
             is_killed = turn % 4 == 3
             if is_killed:
-                patch.setattr(exchange, "save_bases", interrupt)
+                patch.setattr(exchange, "_bases_after_pull", interrupt)
             machine.run("notes", chance.choice(["push", "push", "pull"]), code=130 if is_killed else 0)
     for machine in (laptop, desktop, laptop):
         machine.run("notes", "push")
