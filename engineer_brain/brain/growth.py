@@ -37,8 +37,13 @@ class LogEntry:
     name: str
 
 
-def level_changes_since_last_update(workspace: Workspace, profile: Profile) -> list[LevelChange]:
-    """Return each topic whose level differs from the stored one. On the first update there are none."""
+def level_changes_since_last_update(
+    workspace: Workspace, profile: Profile, former_names: dict[str, str]
+) -> list[LevelChange]:
+    """Return each topic whose level differs from the stored one. On the first update there are none.
+
+    `former_names` has the old name of each renamed repository, under which its levels were stored.
+    """
     stored = read_section(workspace, _STATE_KEY)
     if not stored:
         return []
@@ -47,7 +52,7 @@ def level_changes_since_last_update(workspace: Workspace, profile: Profile) -> l
     for entry in profile.expertise:
         if entry.kind != "repo" and not has_same_rules:
             continue
-        before = stored.get(_state_key(entry))
+        before = stored.get(_state_key(entry), stored.get(_former_key(entry, former_names)))
         if not isinstance(before, str):
             before = None
         after = _stored_level(entry)
@@ -112,6 +117,14 @@ def _comparison_key(line: str) -> str:
 
 def _state_key(topic: Expertise | LevelChange) -> str:
     return f"{topic.kind}:{topic.name}"
+
+
+def _former_key(entry: Expertise, former_names: dict[str, str]) -> str:
+    """Return the key that a repository, or an area in it, had before the repository was renamed."""
+    for name, former in former_names.items():
+        if entry.kind != "skill" and f"{entry.name}/".startswith(f"{name}/"):
+            return f"{entry.kind}:{former}{entry.name.removeprefix(name)}"
+    return _state_key(entry)
 
 
 def _stored_level(entry: Expertise) -> str:

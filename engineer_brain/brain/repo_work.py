@@ -4,12 +4,13 @@ import base64
 import hashlib
 import json
 import marshal
-import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 from operator import attrgetter
 from typing import Any
+
+import zstandard
 
 from engineer_brain.core.clock import DAY
 from engineer_brain.core.records.activity import Activity, Commit, Merge, Repo, Tag
@@ -24,7 +25,7 @@ _COLUMNS = (
     *("landed_at", "branch", "on_default", "pushed", "merge", "tag", "paths", "routine", "statuses", "agent"),
     *("moved_paths", "skills", "areas"),
 )
-_TELLS_A_CHANGE = attrgetter("hash", "subject", "landed_at", "tag", "skills", "areas")
+_TELLS_A_CHANGE = attrgetter("hash", "subject", "landed_at", "tag", "routine", "skills", "areas")
 _DIGESTED_IN_FULL = 300
 _DETAILED_DAYS = 400  # conventions and the summary read a year of message bodies, which are most of the bytes
 
@@ -57,6 +58,13 @@ class RepoWork:
     def keep(self, is_wanted: Callable[[Commit], bool]) -> None:
         """Drop every other commit."""
         self.parts = {part: list(filter(is_wanted, commits)) for part, commits in self.parts.items()}
+
+    def drop_bodies(self) -> None:
+        """Keep only the subject of each message."""
+        for commit in self.all_commits():
+            commit.body = ""
+            if commit.merge:
+                commit.merge = commit.merge._replace(description="")
 
     def rewind(self, end: int) -> None:
         """Take away all that happened after a moment."""
@@ -102,7 +110,7 @@ class RepoWork:
             setattr(activity, part, sorted(getattr(activity, part) + commits, key=moment, reverse=True))
 
     def pack(self) -> str:
-        """Return the work as compressed JSON in base 64, without the repository's name or place."""
+        """Return the work as Zstandard-compressed JSON in base 64, without the repository's name or place."""
         detailed_from = max(commit.authored for commit in self.all_commits()) - _DETAILED_DAYS * DAY
         values_of = attrgetter(*_COLUMNS)
         parts: dict[str, list[tuple[object, ...]]] = {part: [] for part in PARTS}
@@ -118,12 +126,13 @@ class RepoWork:
             "tags": [[tag.name, tag.commit, tag.created, tag.mine] for tag in self.tags],
             "area_shares": self.area_shares,
         }
-        return base64.b64encode(zlib.compress(json.dumps(document, separators=(",", ":")).encode(), 1)).decode()
+        text = json.dumps(document, separators=(",", ":"), check_circular=False)
+        return base64.b64encode(zstandard.compress(text.encode(), 1)).decode()
 
     @classmethod
     def unpack(cls, packed: str, repo: Repo) -> "RepoWork":
         """Return the work that `pack` stored. `repo` gives the name and the place, and says whether it is personal."""
-        document = json.loads(zlib.decompress(base64.b64decode(packed)))
+        document = json.loads(zstandard.decompress(base64.b64decode(packed)))
         web_url, commits_read, most_by_another = document["repo"]
         work = cls(repo._replace(web_url=web_url, commits_read=commits_read, most_by_another=most_by_another))
         for part in PARTS:

@@ -28,6 +28,7 @@ class StoredRepo:
     landmarks: list[int]
     """When the user's oldest few landed commits were written. They tell it from another project of its name."""
     digest: str
+    """Changes with the work. It is empty once the message bodies have been dropped."""
     work: str
 
     @classmethod

@@ -1,6 +1,7 @@
 """Keeps what each repository proved, and lets it stand in while the repository cannot be read."""
 
 import json
+import os
 import time
 from dataclasses import replace
 from datetime import date
@@ -21,6 +22,8 @@ class Evidence:
     """The stored evidence of one run. Give `fill` to `collect`, for the whole history; `update` then calls `save`."""
 
     def __init__(self, run: Run, *, remember: bool = False) -> None:
+        self.former_names: dict[str, str] = {}
+        """The name that each renamed repository had at the last update. `fill` finds them."""
         self._run = run
         self._remember = remember
         self._damage: Notice | None = None
@@ -32,7 +35,10 @@ class Evidence:
             self._damage = Notice.of("evidence", error)
 
     def fill(self, activity: Activity) -> None:
-        """Add to git's answer the stored work that no repository shows now, with a warning for each."""
+        """Add to git's answer the stored work that no repository shows now, with a warning for each.
+
+        Of an excluded repository nothing is kept, unless its evidence is the last copy. That loses its message bodies.
+        """
         if self._damage:
             activity.warnings.append(self._damage)
         live = work_by_repo(activity)
@@ -41,13 +47,17 @@ class Evidence:
         if is_saved := self._remember and self._may_overwrite(activity):
             renewed = self._renew(live, activity)
         kept = []
+        excluded = []
         for stored in sorted(missing, key=lambda stored: -stored.read_at):
             if self._is_gone(stored.name):
                 continue
-            if not self._run.settings.scans(stored.name) or self._stand_in(stored, activity):
+            if not self._run.settings.scans(stored.name):
+                excluded.append(stored)
+            elif self._stand_in(stored, activity):
                 kept.append(stored)
         if is_saved:
             renewed += [stored for stored in kept if stored not in renewed]
+            renewed += [self._without_bodies(stored) for stored in excluded if not self._can_be_read_again(stored)]
             self._to_save = sorted(renewed, key=lambda stored: (stored.name, stored.read_at, stored.digest))
         self._settle_status(activity)
 
@@ -92,6 +102,8 @@ class Evidence:
         work = self._unpack(stored, activity.window.end)
         present = work_by_repo(activity)
         name = _name_now(work, present)
+        if name != stored.name:
+            self.former_names[name] = stored.name
         if name in present:
             _drop_what_is_shown(work, present[name])
         if work.is_empty or self._is_gone(name):
@@ -104,16 +116,29 @@ class Evidence:
             _warn(activity, name, day, is_present=name in present)
         return True
 
+    def _can_be_read_again(self, stored: StoredRepo) -> bool:
+        """Return whether the clone is still here, and no earlier one of its name has left evidence too."""
+        namesakes = sum(other.name == stored.name for other in self._stored)
+        return namesakes == 1 and os.path.lexists(self._run.workspace.root / stored.name / ".git")
+
+    def _without_bodies(self, stored: StoredRepo) -> StoredRepo:
+        if not stored.digest:
+            return stored
+        work = RepoWork.unpack(stored.work, self._repo_of(stored))
+        work.drop_bodies()
+        return replace(stored, digest="", work=work.pack())
+
+    def _repo_of(self, stored: StoredRepo) -> Repo:
+        is_personal = matches_any_pattern(stored.name, self._run.settings.personal_repos)
+        return Repo(stored.name, is_personal, None, 0, self._run.workspace.root / stored.name)
+
     def _unpack(self, stored: StoredRepo, end: int) -> RepoWork:
         """Return the stored work as this run's settings, authors and moment see it."""
-        settings = self._run.settings
-        is_personal = matches_any_pattern(stored.name, settings.personal_repos)
-        repo = Repo(stored.name, is_personal, None, 0, self._run.workspace.root / stored.name)
-        work = RepoWork.unpack(stored.work, repo)
+        work = RepoWork.unpack(stored.work, self._repo_of(stored))
         named = UserIdentity.of(self._run.authors)
         if named and not set(stored.authors) <= set(named.words):
             work.keep(lambda commit: commit.role == "author" and named.matches(_author(commit)))
-        if not_me := UserIdentity.of(settings.not_me):
+        if not_me := UserIdentity.of(self._run.settings.not_me):
             work.keep(lambda commit: commit.role != "author" or not not_me.matches(_author(commit)))
         if end < stored.read_at:
             work.rewind(end)

@@ -37,6 +37,7 @@ from engineer_brain.insight.profile_builder import build_profile
 from engineer_brain.insight.profile_summary import summarise
 from engineer_brain.notes.highlights import confirmed_learnings, read_highlights
 from engineer_brain.notes.proposals.reminder import list_waiting
+from engineer_brain.notes.remote.base import forget_base_of
 from engineer_brain.notes.snapshot import record_manual_edits
 from engineer_brain.operations.collect import collect
 from engineer_brain.operations.deliver import refresh_assistants
@@ -93,14 +94,17 @@ class _Draft:
 
 def update(run: Run, *, dry_run: DryRun = False) -> UpdateResult:
     """Rewrite our blocks in BRAIN.md, record edited notes in the history, and refresh the assistants' files."""
-    if lost := find_lost_profile(run.workspace):
+    lost = find_lost_profile(run.workspace)
+    if lost and run.workspace.brain.exists():  # deleting the file is a way to start anew, and emptying it an accident
         raise lost.error()
-    return _update(run, dry_run)
+    return init(run, dry_run=dry_run)
 
 
 def init(run: Run, *, dry_run: DryRun = False) -> UpdateResult:
-    """Do as `update` does, but write a new BRAIN.md even where an earlier one was emptied or deleted."""
+    """Do as `update` does, but write a new BRAIN.md even where an earlier one was emptied."""
     lost = find_lost_profile(run.workspace)
+    if lost and not dry_run:
+        forget_base_of(run.workspace, run.workspace.brain.name)  # or a push would take its lines for deleted
     result = _update(run, dry_run)
     if lost:
         fix = f"To have that one in place of a new one, run: engineer-brain restore {lost.version}"
@@ -117,7 +121,7 @@ def _update(run: Run, dry_run: bool) -> UpdateResult:
     index: Access = "read" if dry_run else "create"
     activity = collect(run, Window.all_time(run.as_of), services.answers, index=index, fill=evidence.fill)
     with workspace.lock(dry_run=dry_run):
-        result = _rewrite_brain(run, activity, dry_run)
+        result = _rewrite_brain(run, activity, evidence.former_names, dry_run)
         if not dry_run:
             services.save()
             evidence.save()
@@ -137,7 +141,7 @@ def as_text(run: Run, result: UpdateResult, dry_run: bool) -> str:
     return summary
 
 
-def _rewrite_brain(run: Run, activity: Activity, dry_run: bool) -> UpdateResult:
+def _rewrite_brain(run: Run, activity: Activity, former_names: dict[str, str], dry_run: bool) -> UpdateResult:
     workspace = run.workspace
     path = workspace.brain
     draft = _read_draft(workspace)
@@ -159,7 +163,7 @@ def _rewrite_brain(run: Run, activity: Activity, dry_run: bool) -> UpdateResult:
     if held:
         new_bodies |= {name: old_bodies[name] for name in PROVEN_BLOCKS if name in old_bodies}
     else:
-        level_changes = growth.level_changes_since_last_update(workspace, profile)
+        level_changes = growth.level_changes_since_last_update(workspace, profile, former_names)
     log = render_log(run.templates, profile, old_bodies.get("log", ""), growth.log_entries(level_changes, profile))
     new_bodies["log"], note_warnings = with_learnings(run, log)
     data = file.encode(layout.place_blocks(file.text, new_bodies, file.newline, path))

@@ -1,9 +1,12 @@
 """What was proven outlives the clone, and a failed read leads to no conclusion."""
 
+import base64
 import json
+import os
 import shutil
 
 import pytest
+import zstandard
 
 from tests.brain.samples import BRAINSTACK
 from tests.sandbox import NOW, OTHER, Repo
@@ -14,7 +17,7 @@ def api(box):
     """Four commits of the user's, on 1 to 4 June, which make Python Strong."""
     repo = box.repo("api")
     for day in range(1, 5):
-        repo.commit(f"feat: add step {day}", f"app/tax/step{day}.py", at=f"2026-06-0{day}T11:00")
+        repo.commit(f"feat: add step {day}\n\nFor the audit.", f"app/tax/step{day}.py", at=f"2026-06-0{day}T11:00")
     configure(box)
     box.run("install", "claude", "--as-of", "2026-06-10")
     return repo
@@ -30,6 +33,11 @@ def evidence(box):
 
 def stored_names(box):
     return [entry["name"] for entry in json.loads(evidence(box).read_text())["repositories"]]
+
+
+def stored_text(box):
+    [entry] = json.loads(evidence(box).read_text())["repositories"]
+    return zstandard.decompress(base64.b64decode(entry["work"])).decode()
 
 
 def break_refs(repo):
@@ -87,9 +95,27 @@ def test_a_deleted_clone_is_awaited_then_retired_then_forgotten(box, api):
     configure(box, 'personal_repos = ["api"]')
     assert box.json("update")["strong"] == ["Python"]
     assert "step 4" not in box.brain.read_text()
+    assert "For the audit" in stored_text(box)
     configure(box, 'exclude = ["api"]')
     assert (box.json("update")["commits"], stored_names(box)) == (0, ["api"])
+    assert "For the audit" not in stored_text(box)
+    configure(box)
+    assert box.json("update")["strong"] == ["Python"]
     configure(box, 'gone_repos = ["api"]')
+    assert (box.json("update")["commits"], stored_names(box)) == (0, [])
+
+
+def test_a_timed_out_repository_counts_by_its_evidence_and_an_excluded_one_leaves_none(box, api):
+    before = evidence(box).read_bytes()
+    os.mkfifo(api.path / ".git/packed-refs")  # git waits for ever to read it, as on a mount that hangs
+    configure(box, "git_timeout = 1")
+    result = box.json("update")
+    assert (result["strong"], result["moves"], evidence(box).read_bytes()) == (["Python"], [], before)
+    [warning] = result["warnings"]
+    assert "evidence from 2026-06-10" in warning["message"]
+    assert "git_timeout" in warning["fix"]
+
+    configure(box, 'exclude = ["api"]')
     assert (box.json("update")["commits"], stored_names(box)) == (0, [])
 
 
@@ -108,6 +134,8 @@ def test_a_moved_or_shallow_clone_counts_once_and_a_namesake_replaces_nothing(bo
     moved = Repo(api.path.rename(box.work / "orders"))
     result = box.json("update")
     assert (result["commits"], result["warnings"], stored_names(box)) == (4, [], ["orders"])
+    assert result["moves"] == []
+    assert "First commit in" not in box.brain.read_text()
 
     away = Repo(moved.path.rename(box.root / "away"))
     away.commit("feat: add step 5", "app/tax/step5.py")
@@ -142,7 +170,7 @@ def test_without_evidence_an_unplugged_repository_lowers_nothing(box, api):
 
 def test_damaged_evidence_is_set_aside_and_newer_evidence_is_left_alone(box, api):
     good = evidence(box).read_text()
-    damaged = good.replace('"work": "e', '"work": "f')
+    damaged = good.replace('"work": "K', '"work": "L')
     evidence(box).write_text(damaged)
     assert list(findings(box)) == ["records"]
     assert "damaged" in box.json("update", as_of="2026-06-10")["warnings"][0]["message"]
@@ -164,7 +192,9 @@ def test_an_emptied_or_deleted_profile_points_to_its_last_version(box, api):
     assert box.brain.read_bytes() == good
 
     box.brain.unlink()
-    assert "is missing" in box.run("update", code=3).stderr
+    assert "engineer-brain restore" in box.run("update").stderr
+    assert "## Identity" in box.brain.read_text()
+    box.brain.write_text("")
     assert "engineer-brain restore" in box.run("init").stderr
     assert "## Identity" in box.brain.read_text()
 
