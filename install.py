@@ -6,7 +6,7 @@
   python3 install.py                                install or upgrade the commands, and run nothing
   python3 install.py --remove                       remove the commands and their environment
 
-  --with EXTRAS      add team (the team's server), semantic (search by meaning) or notion; upgrades keep them
+  --with EXTRAS      add team (the team's server), semantic (search by meaning), notion or hosted; upgrades keep them
   --without EXTRAS   take them out again
 
 For example:  python3 install.py cursor ~/work --with team,semantic
@@ -37,7 +37,7 @@ from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parent
 MAIN_COMMAND = "engineer-brain"
-EXTRAS = ("notion", "semantic", "team")
+EXTRAS = ("hosted", "notion", "semantic", "team")
 EXTRAS_FILE = "extras.txt"  # inside the environment, so that the two are swapped together
 BUILT_FROM_FILE = "built-from.txt"
 SOURCE_PATHS = ("adapters", "constraints.txt", "engineer_brain", "platforms", "pyproject.toml", "templates")

@@ -54,8 +54,8 @@ def test_the_demo_as_typed_then_an_upgrade_with_no_network_then_removal(box):
         (["cursor"], "Give a platform and a workspace"),
         (["--dmeo"], "Give a platform and a workspace"),
         (["cursor", "nowhere"], "nowhere is not a folder"),
-        (["--with", "teams"], "--with takes any of notion, semantic, team"),
-        (["--with"], "--with takes any of notion, semantic, team"),
+        (["--with", "teams"], "--with takes any of hosted, notion, semantic, team"),
+        (["--with"], "--with takes any of hosted, notion, semantic, team"),
         (["--remove", "cursor"], "takes nothing else"),
     ],
 )
