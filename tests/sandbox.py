@@ -14,6 +14,7 @@ from unittest.mock import patch
 PROJECT = Path(__file__).parent.parent
 _PERSONAL = re.compile(
     r"(GH|GITHUB|GITLAB|JIRA|LINEAR|GCAL|GOOGLE|NOTION|SLACK|CLAUDE|CODEX|AIDER|DBUS)_.*|.*(TOKEN|API_KEY|DISPLAY)"
+    r"|ENGINEER_BRAIN_MODEL.*"
 )
 
 

@@ -112,6 +112,7 @@ class Verb:
 def personal_verbs() -> dict[str, list[Verb]]:
     """Return the verbs of `engineer-brain`, under the headings of its help."""
     from engineer_brain.operations.verbs import (
+        ask,
         assistants,
         colleagues,
         memory,
@@ -125,7 +126,7 @@ def personal_verbs() -> dict[str, list[Verb]]:
 
     return {
         "Your work": work.VERBS + colleagues.VERBS,
-        "Notes": memory.VERBS + recall.VERBS + notes.VERBS + review.VERBS,
+        "Notes": memory.VERBS + recall.VERBS + ask.VERBS + notes.VERBS + review.VERBS,
         "Services": services.VERBS,
         "Assistants": assistants.VERBS,
         "Profile and set-up": profile.VERBS,
