@@ -17,7 +17,7 @@ _NUMBER = re.compile(r"\d[\d,]*")
 _NEGATION = re.compile(r"\b(?:not|no|never|cannot|without)\b|n['’]t\b", re.IGNORECASE)
 _SMALL_NUMBERS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
     sixteen seventeen eighteen nineteen twenty"""
-_DIGITS = {word: str(value) for value, word in enumerate(_SMALL_NUMBERS.split())}
+_DIGITS = {word: str(value) for value, word in enumerate(_SMALL_NUMBERS.split())} | {"single": "1"}
 _QUANTITY = re.compile(
     r"(?:thir|for|fif|six|seven|eigh|nine)ty|(?:dozen|hundred|thousand|[mb]illion)s?|percent|twice|half|halv(?:e|ed|ing)"
     r"|(?:doubl|tripl|quadrupl)(?:e|ed|ing)|\w+fold|first|third|fourth|fifth|tenth"
@@ -33,8 +33,12 @@ _QUALIFIERS = frozenset(
     terms("review authored contribution backport revert blocked flagged failing draft progress uncommitted conflict")
 )
 """These say whose work it is, or what holds it up."""
-_MILESTONES = frozenset({"merged", "shipped", "released", "deployed", "launched", "approved", "production"})
-_FINISHED = re.compile(r"\w{2,}[^e]ed|done|complete|built|made|wrote|written|sent|got|ready|live|now")
+_DECISIVE = frozenset(
+    terms("""merged shipped released deployed launched approved production
+    removed deleted dropped reverted enabled disabled increased decreased raised lowered broke""")
+)
+"""One of these says how far the work got, or which way it went."""
+_FINISHED = re.compile(r"\w{2,}[^e]ed|(?:re)?(?:done|built|made|wrote|written)|complete|sent|got|ran|ready|live|now")
 _STILL_OPEN = frozenset({"worked", "started", "continued", "planned", "blocked", "opened"})
 _LEAST_KEPT = 0.6
 _LEAST_SUPPORTED = 0.5
@@ -71,6 +75,8 @@ def rewording_fault(wording: str, original: str, *, finished: bool) -> Fault | N
     exact = {token for token in _tokens(original) if _is_figure(token) or _CODE_NAME.search(token)}
     if not exact <= set(_tokens(wording)) or not before & _QUALIFIERS <= after:
         return "dropped"
+    if _figures_by_shape(wording) != _figures_by_shape(original):
+        return "figure"
     if len(before & after) < _LEAST_KEPT * len(before):
         return "dropped"
     if _changes_status(wording, original, finished=finished):
@@ -81,7 +87,9 @@ def rewording_fault(wording: str, original: str, *, finished: bool) -> Fault | N
 
 
 def is_supported(statement: str, passages: str) -> bool:
-    """Return whether a statement invents no figure or name, and takes most of its words from `passages`."""
+    """Return whether a statement invents no figure, name or negation, and takes most of its words from `passages`."""
+    if _NEGATION.search(statement) and not _NEGATION.search(passages):
+        return False
     said = _content_terms(statement)
     shared = said & _content_terms(passages)
     return bool(shared) and len(shared) >= _LEAST_SUPPORTED * len(said) and not invention_in(statement, passages)
@@ -101,6 +109,12 @@ def _tokens(text: str) -> list[str]:
 
 def _is_figure(token: str) -> bool:
     return any(char.isnumeric() for char in token) or bool(_QUANTITY.fullmatch(token.lower()))
+
+
+def _figures_by_shape(text: str) -> list[str]:
+    """Return the figures, with those of one shape in their order. "From 5 to 30" differs from "from 30 to 5"."""
+    figures = dict.fromkeys(token.casefold() for token in _tokens(text) if _is_figure(token))
+    return sorted(figures, key=lambda figure: re.sub(r"\d+", "0", figure))
 
 
 def _changes_a_unit(wording: str, facts: str) -> bool:
@@ -143,10 +157,12 @@ def _content_terms(text: str) -> set[str]:
 
 
 def _changes_status(wording: str, original: str, *, finished: bool) -> bool:
-    """Return whether the wording gains or loses a negation, or says that the work got further than it did."""
+    """Return whether the wording gains or loses a negation, or gives the work another state or direction."""
     if bool(_NEGATION.search(wording)) != bool(_NEGATION.search(original)):
+        return True
+    if (_content_terms(wording) - _content_terms(original)) & _DECISIVE:
         return True
     new_words = set(written_words(wording.lower())) - set(written_words(original.lower()))
     if finished:
-        return not set(terms(" ".join(new_words & _MILESTONES))) <= set(terms(original))
-    return any(_FINISHED.fullmatch(word) or word in _MILESTONES for word in new_words - _STILL_OPEN)
+        return not new_words.isdisjoint({"will", "ll"})
+    return any(_FINISHED.fullmatch(word) for word in new_words - _STILL_OPEN)

@@ -19,8 +19,8 @@ from engineer_brain.reports.rewording import Line, Report, reworded
 MAX_LINES = 48
 _LINES_PER_REQUEST = 8  # they fit the smallest context that a local server has by default
 _ANSWER_SECONDS = 60.0
-_INSTRUCTIONS = """You edit an engineer's status report. For each of the `items`, give its `id`, and its `text` as one
-short, natural sentence that the engineer would write to their team, in the same language.
+_INSTRUCTIONS = """You edit an engineer's status report. For each of the `items`, give its `id`, and rewrite its `text` as one
+short, natural `sentence` that the engineer would write to their team, in the same language.
 Follow `status`. For "Fix: stop duplicate emails", write:
 - done: "Fixed the duplicate emails"
 - in progress: "Working on stopping duplicate emails"
@@ -41,7 +41,7 @@ _REASONS = {
 
 class _Wording(model.Reply):
     id: int
-    text: str
+    sentence: str
 
 
 class _Reply(model.Reply):
@@ -116,7 +116,7 @@ def _prompt(lines: list[Line]) -> model.Prompt[_Reply]:
 def _ask(connection: Connection, lines: list[Line]) -> dict[Line, str]:
     """Return the model's wording for each line, or "" where it gave none."""
     reply = model.complete(connection, _prompt(lines), Deadline.after(_ANSWER_SECONDS)).reply
-    by_id = {item.id: item.text.strip().removesuffix(".") for item in reply.items}
+    by_id = {item.id: item.sentence.strip().removesuffix(".") for item in reply.items}
     return {line: by_id.get(number, "") for number, line in enumerate(lines, 1)}
 
 

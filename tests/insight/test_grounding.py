@@ -38,6 +38,12 @@ CASES = {
         "Upgraded parse_args() to v2.4.1 for SHOP-12": "figure",
         "Upgraded parse_args() to v2.4.0": "dropped",
     },
+    Line("Raise the timeout from 5 to 30", "done"): {
+        "Raised the timeout from five to 30": None,
+        "Raised the timeout from 30 to 5": "figure",
+        "Lowered the timeout from 5 to 30": "status",
+        "Will raise the timeout from 5 to 30": "status",
+    },
     Line("Co-authored: Quote delivery dates from the carrier", "done"): {
         "Co-authored quoting delivery dates from the carrier": None,
         "Quoted delivery dates from the carrier": "dropped",

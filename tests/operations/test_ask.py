@@ -12,7 +12,7 @@ QUESTION = "how often do webhooks retry"
 
 
 def answer(data):
-    """Make two sound statements, and four that are not."""
+    """Make two sound statements, and five that are not."""
     ids = {passage["text"].split()[0]: passage["id"] for passage in data["passages"]}
     claims = [
         ("Webhooks retry five times.", [ids["Webhook"]]),
@@ -20,6 +20,7 @@ def answer(data):
         ("Webhooks retry nine times.", [ids["Webhook"]]),
         ("Webhooks retry 5 times.", [ids["Webhook"], 99]),
         ("Webhooks retry 5 times, too.", []),
+        ("Webhooks never retry.", [ids["Webhook"]]),
         ("Everyone should resign immediately.", [ids["Webhook"]]),
     ]
     statements = [{"text": text, "passages": cited} for text, cited in claims]
@@ -51,7 +52,7 @@ def test_an_answer_has_only_what_its_passages_say_with_their_caveats(box, ask, m
     )
     assert [source.title for source in result.sources] == ["Webhook retries", "Freeze"]
     assert result.gaps == ["How long the pauses are."]
-    assert "Left out 4 of the model's 6 statements" in result.warnings[-1].message
+    assert "Left out 5 of the model's 7 statements" in result.warnings[-1].message
     (request,) = model.requests
     assert shown.requests == [request.json["messages"]]
     assert b"marathon" not in request.body

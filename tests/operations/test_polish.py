@@ -23,7 +23,7 @@ def reword(data):
         "Round refunds to whole cents": "Rounded refunds to whole cents, and Sam saved $9000",
     }
     items = [item for item in data["items"] if item["text"] in wordings]
-    return {"items": [{"id": item["id"], "text": wordings[item["text"]]} for item in items]}
+    return {"items": [{"id": item["id"], "sentence": wordings[item["text"]]} for item in items]}
 
 
 @pytest.fixture
