@@ -19,8 +19,8 @@ from engineer_brain.reports.rewording import Line, Report, reworded
 MAX_LINES = 48
 _LINES_PER_REQUEST = 8  # they fit the smallest context that a local server has by default
 _ANSWER_SECONDS = 60.0
-_INSTRUCTIONS = """You edit an engineer's status report. For each of the `items`, give its `id`, and rewrite its `text` as one
-short, natural `sentence` that the engineer would write to their team, in the same language.
+_INSTRUCTIONS = """You edit an engineer's status report. For each of the `items`, give its `id`, and rewrite its
+`text` as one short, natural `sentence` that the engineer would write to their team, in the same language.
 Follow `status`. For "Fix: stop duplicate emails", write:
 - done: "Fixed the duplicate emails"
 - in progress: "Working on stopping duplicate emails"
