@@ -13,7 +13,7 @@ from engineer_brain.search.passages import KEY_BYTES, passages, text_key
 from engineer_brain.search.period import day_moment
 from engineer_brain.search.query import SearchQuery
 from engineer_brain.search.scoring import TITLE_WEIGHT, fuse, weigh_query
-from engineer_brain.search.snippets import Snippet, snippet
+from engineer_brain.search.snippets import WIDTH, Snippet, snippet
 
 CANDIDATES = 100
 """How many documents are scored from each collection, found by keywords and again by meaning."""
@@ -87,14 +87,14 @@ class Finder:
         select = f"SELECT id FROM documents WHERE id IN ({_sql_list(ids)}) AND +{conditions.all} ORDER BY id"
         return [id for (id,) in self._execute(select, conditions.parameters)]
 
-    def snippet(self, document: Document) -> Snippet:
+    def snippet(self, document: Document, width: int = WIDTH) -> Snippet:
         """Return the part of a document's text around the query's words or, if it has none, the closest in meaning."""
         fallback = 0
         if self._passage_similarities:
             parts = passages(document.title, document.text)
             closest = max(parts, key=lambda part: self._passage_similarities.get(text_key(part.text), 0))
             fallback = closest.start
-        return snippet(document.text, self.weights.terms, fallback=fallback)
+        return snippet(document.text, self.weights.terms, width, fallback=fallback)
 
     def _search(self, collection: Collection, count: int) -> tuple[dict[int, float], dict[int, float]]:
         """Return the keyword scores and the similarities of a collection's candidates, by id."""

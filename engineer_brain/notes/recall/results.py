@@ -20,7 +20,7 @@ from engineer_brain.search.finder import Finder
 from engineer_brain.search.index import SearchIndex
 from engineer_brain.search.period import day_of
 from engineer_brain.search.query import SearchQuery
-from engineer_brain.search.snippets import Snippet
+from engineer_brain.search.snippets import WIDTH, Snippet
 
 _MOST_PENDING = 5
 _MOST_MENTIONS = 3
@@ -82,12 +82,13 @@ class ResultWriter:
     query: SearchQuery
     waiting: Mapping[str, list[WaitingChange]]
     today: date
+    width: int = WIDTH
 
     def result(self, ranked: Ranked) -> RecallResult:
         document = ranked.document
         details = document.details
         title = shorten(document.title, _LONGEST_TITLE)
-        snippet = self.finder.snippet(document)
+        snippet = self.finder.snippet(document, self.width)
         is_commit = "commit" in details
         return RecallResult(
             path=path_of(document),

@@ -19,6 +19,7 @@ from engineer_brain.operations.run import Run
 
 LONGEST_QUESTION = 1000
 _PASSAGES = 8
+_PASSAGE_WIDTH = 800  # characters. A snippet shows why a note was found, and seldom holds the whole answer.
 _MOST_STATEMENTS = 8
 _MOST_GAPS = 3
 _LONGEST_SENTENCE = 600
@@ -85,7 +86,7 @@ def ask(
     """Return the model's answer. If there is no model, or it fails, `status` says so and `sources` has the passages."""
     if len(question) > LONGEST_QUESTION:
         raise InputError(f"The question is over {LONGEST_QUESTION:,} characters long.", "Ask a shorter one.")
-    found = recall.recall(run, question, _PASSAGES, since=since, until=until)
+    found = recall.recall(run, question, _PASSAGES, since=since, until=until, width=_PASSAGE_WIDTH)
     plain = Answer("no_model", found.results, found.warnings, found.mode)
     if not found.results:
         plain = replace(plain, gaps=[_NOTHING_FOUND])

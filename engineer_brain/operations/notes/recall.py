@@ -25,6 +25,7 @@ from engineer_brain.search.finder import Finder
 from engineer_brain.search.index import SearchIndex, index_file
 from engineer_brain.search.period import Period
 from engineer_brain.search.query import SearchQuery, parse_query
+from engineer_brain.search.snippets import WIDTH
 
 LARGEST_LIMIT = 1000
 Mode = Literal["conservative", "balanced", "tokenmax"]
@@ -36,6 +37,8 @@ class Preset(NamedTuple):
     """The most tokens to print."""
     hops: int
     """How many links are followed from a result."""
+    width: int = WIDTH
+    """The characters of each snippet."""
 
 
 PRESETS: dict[Mode | None, Preset] = {
@@ -103,9 +106,10 @@ def recall(
             tool_help="10 results; 25, with linked notes; or 50, two links away. Raise `budget` to match.",
         ),
     ] = None,
+    width: int = WIDTH,
 ) -> RecallResults:
     """Bring the index up to date, and return the best matches for `query`. `work` is told what that took."""
-    preset = PRESETS[mode]
+    preset = PRESETS[mode]._replace(width=width)
     if limit is not None:
         preset = preset._replace(limit=limit)
     if not 1 <= preset.limit <= LARGEST_LIMIT:
@@ -166,7 +170,7 @@ def _search(run: Run, index: SearchIndex, query: SearchQuery, preset: Preset, st
             hits = []
         elif query.words or not query.period:  # a period alone lists the latest, commits or not
             hits = blend_hits(hits, preset.limit)
-        writer = ResultWriter(index, finder, query, indexing.waiting, today)
+        writer = ResultWriter(index, finder, query, indexing.waiting, today, preset.width)
         results = [writer.result(each) for each in rank(index, finder, hits, preset.limit, preset.hops, today)]
         warnings += query_warnings(query, index)
     period = query.period or Period()
