@@ -8,14 +8,14 @@ import uvicorn
 from starlette.requests import Request
 from starlette.responses import HTMLResponse
 from starlette.routing import Route, Router
-from starlette.types import ASGIApp
 
 from engineer_brain.core.background import run_in_background
 from engineer_brain.core.crash import explain_error
 from engineer_brain.core.errors import BrainError, InputError, RefusedError
+from engineer_brain.dashboard.actions import Action, Form, notes, work
 from engineer_brain.dashboard.guard import LaunchTokenGuard
 from engineer_brain.dashboard.listener import Listener
-from engineer_brain.dashboard.live import LiveDashboard, malformed_request
+from engineer_brain.dashboard.live import LiveDashboard
 from engineer_brain.dashboard.result_cache import ResultCache
 
 
@@ -37,7 +37,7 @@ def serve(listener: Listener, results: ResultCache, *, sample: bool) -> None:
     uvicorn.Server(config).run([listener.socket])
 
 
-def build_app(live: LiveDashboard) -> ASGIApp:
+def build_app(live: LiveDashboard) -> Router:
     """Return the routes: the page, its parts under `/part/`, and its actions under `/do/`."""
 
     async def page(request: Request) -> HTMLResponse:
@@ -46,50 +46,30 @@ def build_app(live: LiveDashboard) -> ASGIApp:
     async def part(request: Request) -> HTMLResponse:
         return await _respond(live, lambda: live.part(request.path_params["name"], request.query_params))
 
-    async def refresh(request: Request) -> HTMLResponse:
-        return await _respond(live, live.refresh)
-
-    async def capture(request: Request) -> HTMLResponse:
-        form = await _read_form(request)
-        return await _respond(live, lambda: live.capture(_field(form, "text"), _field(form, "kind", "")))
-
-    async def approve(request: Request) -> HTMLResponse:
-        form = await _read_form(request)
-        return await _respond(live, lambda: live.notes.approve(_field(form, "proposal")))
-
-    async def reject(request: Request) -> HTMLResponse:
-        form = await _read_form(request)
-        return await _respond(live, lambda: live.notes.reject(_field(form, "proposal"), _field(form, "reason", "")))
-
-    routes = [
-        Route("/", page),
-        Route("/part/{name}", part),
-        Route("/do/refresh", refresh, methods=["POST"]),
-        Route("/do/capture", capture, methods=["POST"]),
-        Route("/do/approve", approve, methods=["POST"]),
-        Route("/do/reject", reject, methods=["POST"]),
-    ]
+    routes = [Route("/", page), Route("/part/{name}", part)]
+    for name, action in (work.ACTIONS | notes.ACTIONS).items():
+        routes.append(_action_route(live, name, action))
     return Router(routes, redirect_slashes=False)
 
 
-async def _read_form(request: Request) -> dict[str, object]:
-    """Return the JSON object that the request carries. Anything else counts as a form without fields."""
+def _action_route(live: LiveDashboard, name: str, action: Action) -> Route:
+    async def act(request: Request) -> HTMLResponse:
+        form = Form(await _read_fields(request))
+        return await _respond(live, lambda: action(live, form))
+
+    return Route(f"/do/{name}", act, methods=["POST"])
+
+
+async def _read_fields(request: Request) -> dict[str, object]:
+    """Return the JSON object that the request carries. Anything else counts as one without fields."""
     media_type = request.headers.get("content-type", "").partition(";")[0]
     if media_type.strip().lower() != "application/json":
         return {}
     try:
-        form = json.loads(await request.body())
+        fields = json.loads(await request.body())
     except (ValueError, RecursionError):
         return {}
-    return form if isinstance(form, dict) else {}
-
-
-def _field(form: dict[str, object], name: str, default: str | None = None) -> str:
-    """Return a text field of the form. One without a `default` is required."""
-    value = form.get(name, default)
-    if not isinstance(value, str):
-        raise malformed_request()
-    return value
+    return fields if isinstance(fields, dict) else {}
 
 
 async def _respond(live: LiveDashboard, view: Callable[[], str]) -> HTMLResponse:
