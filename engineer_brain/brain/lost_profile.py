@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from engineer_brain.brain.history.store import HistoryStore
-from engineer_brain.core.errors import RefusedError
+from engineer_brain.core.errors import Notice, RefusedError
 from engineer_brain.core.storage.files import decode_for_display, read_text
 from engineer_brain.core.workspace import Workspace
 
@@ -17,6 +17,9 @@ class LostProfile(NamedTuple):
     def error(self) -> RefusedError:
         fix = f"Bring it back with `engineer-brain restore {self.version}`, or start anew with `engineer-brain init`."
         return RefusedError(self.message, fix)
+
+    def warning(self) -> Notice:
+        return Notice.of("brain", self.error())
 
 
 def find_lost_profile(workspace: Workspace) -> LostProfile | None:

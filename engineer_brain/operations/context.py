@@ -11,6 +11,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, Literal, get_args
 
 from engineer_brain.brain.digest import read_digest
+from engineer_brain.brain.lost_profile import find_lost_profile
 from engineer_brain.core.errors import InputError, Notice
 from engineer_brain.core.records.digest import Digest
 from engineer_brain.core.text.escaping import markdown, one_line
@@ -80,8 +81,9 @@ def _render_best_lines(run: Run, format: str, digest: Digest, count: int) -> Con
     """Return the profile with only its `count` most useful lines."""
     warnings = []
     if not digest.lines:
+        lost = find_lost_profile(run.workspace)
         fix = "Run `engineer-brain update` to fill it."
-        warnings.append(Notice("context", "BRAIN.md says nothing about you yet.", fix))
+        warnings.append(lost.warning() if lost else Notice("context", "BRAIN.md says nothing about you yet.", fix))
     escape = _ESCAPES.get(format, one_line)
     sections = [_ContextSection(title, lines) for title, lines in digest.keeping(count).sections(escape)]
     omitted = len(digest.lines) - count

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from engineer_brain.brain.digest import digest_of_profile
+from engineer_brain.brain.lost_profile import find_lost_profile
 from engineer_brain.core.errors import InputError, Notice, RefusedError
 from engineer_brain.core.records.digest import Digest
 from engineer_brain.core.storage.files import read_text
@@ -49,7 +50,12 @@ def refresh_assistants(run: Run, brain_text: str, *, dry_run: bool = False) -> D
 def deliver(
     run: Run, brain: str | Digest, adding: Collection[Install] = (), *, dry_run: bool = False, explain: bool = False
 ) -> tuple[Delivery, dict[Install, list[Path]]]:
-    """Run `deliver_with_hooks`, with the hooks as they are. Return the changes, and the files with the profile."""
+    """Run `deliver_with_hooks`, with the hooks as they are. Return the changes, and the files with the profile.
+
+    While BRAIN.md is emptied, the assistants keep the files that they have.
+    """
+    if isinstance(brain, str) and not brain.strip() and (lost := find_lost_profile(run.workspace)):
+        return Delivery(warnings=[lost.warning()]), {}
     delivered = deliver_with_hooks(run, brain, adding, hooks=None, dry_run=dry_run, explain=explain)
     return delivered.delivery, delivered.profiles
 

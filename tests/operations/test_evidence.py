@@ -187,6 +187,9 @@ def test_an_emptied_or_deleted_profile_points_to_its_last_version(box, api):
     command = "engineer-brain restore " + box.json("history", as_of=None)["versions"][0]["id"]
     box.brain.write_text(" \r\n\n")
     assert command in box.run("update", code=3).stderr
+    for words in (["compile"], ["context"], ["remember", "Answer briefly", "--kind", "preference"]):
+        assert command in box.run(*words).stderr
+    assert "Strong: Python" in (box.work / "CLAUDE.md").read_text()
     assert findings(box)["profile"][0]["command"].startswith(command)
     box.run(*findings(box)["profile"][0]["command"].split()[1:])
     assert box.brain.read_bytes() == good
