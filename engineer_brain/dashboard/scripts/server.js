@@ -1,8 +1,10 @@
-// Talks to the local server. The token leaves the address bar at once, and travels in a header.
+// Talks to the server. The launch token leaves the address bar at once, and travels in a header.
 
 const given = new URLSearchParams(location.search).get("token");
 if (given) history.replaceState(null, "", `/${location.hash}`);
 stored("token", given ?? undefined);
+
+const unreachable = { cause: "The dashboard has stopped.", fix: "Start it again, and open the address that it prints." };
 
 async function ask(path, fields) {
   const options = { headers: { "X-Dashboard-Token": stored("token") ?? given ?? "" } };
@@ -12,11 +14,14 @@ async function ask(path, fields) {
   }
   try {
     const response = await fetch(path, options);
+    const { ok, status } = response;
+    if (status === 502 || status === 504) return failure(unreachable.cause, unreachable.fix); // a proxy's own answer
+    if (status === 401 && !fields) dispatchEvent(new Event("signedout")); // not for a form, whose text would be lost
     const text = await response.text();
-    if (response.headers.get("Content-Type")?.startsWith("text/html")) return { ok: response.ok, html: text };
-    return failure("The dashboard refused that request.", text);
+    if (response.headers.get("Content-Type")?.startsWith("text/html")) return { ok, html: text };
+    return { ...failure("The dashboard refused that request.", text), status };
   } catch {
-    return failure("The dashboard has stopped.", "Start it again, and open the address that it prints.");
+    return failure(unreachable.cause, unreachable.fix);
   }
 }
 
