@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, cast, get_args
 
 from engineer_brain.core.errors import BrainError, InputError
 from engineer_brain.core.text.wording import excerpt
-from engineer_brain.dashboard.page import whole_page
+from engineer_brain.dashboard.page import Mode, whole_page
 from engineer_brain.dashboard.result_cache import ResultCache
 from engineer_brain.dashboard.views import KINDS, Views
 from engineer_brain.operations.run import Run
@@ -30,7 +30,8 @@ def malformed_request() -> InputError:
 class LiveDashboard:
     """Answers the server's requests with HTML. What only some views need is imported by those views."""
 
-    def __init__(self, results: ResultCache, *, sample: bool) -> None:
+    def __init__(self, results: ResultCache, *, sample: bool, mode: Mode = "live") -> None:
+        self._mode = mode
         self._results = results
         self._views = Views(live=True, sample=sample)
 
@@ -45,7 +46,7 @@ class LiveDashboard:
         if self._results.age > FRESH_SECONDS:
             with suppress(BrainError):  # the last reading stays, with its time, and Refresh tells what is wrong
                 self._results.refresh()
-        return whole_page("live", live=True, sample=self._views.sample, anonymous=False, first="", parts={})
+        return whole_page(self._mode, live=True, sample=self._views.sample, anonymous=False, first="", parts={})
 
     def part(self, name: str, query: Query) -> str:
         """Return the part of the page that is called `name`."""

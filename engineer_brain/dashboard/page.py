@@ -16,13 +16,15 @@ from engineer_brain.core.text import escaping, wording
 from engineer_brain.core.text.escaping import replace_surrogates
 from engineer_brain.dashboard import charts, prose
 
-Mode = Literal["live", "export"]
+Mode = Literal["live", "export", "hosted"]
 
 _HERE = Path(__file__).parent
 _STYLES = ("tokens", "base", "shell", "parts", "charts", "prose", "overview", "expertise", "review")
 _SCRIPTS = ("theme", "parts", "router", "evidence", "copy", "pointer")
-_OWN_STYLES = {"live": ("notes", "graph", "proposals"), "export": ()}
+_OWN_STYLES: dict[Mode, tuple[str, ...]] = {"live": ("notes", "graph", "proposals"), "export": ()}
 _OWN_SCRIPTS = {"live": ("server", "forms", "search", "graph"), "export": ("embedded",)}
+_OWN_STYLES["hosted"] = _OWN_STYLES["live"]
+_OWN_SCRIPTS["hosted"] = (*_OWN_SCRIPTS["live"], "hosted")
 
 
 def render(template: str, /, **values: object) -> Markup:
@@ -32,12 +34,12 @@ def render(template: str, /, **values: object) -> Markup:
 
 
 def whole_page(mode: Mode, **values: object) -> str:
-    return render("page", style=_style(mode), script=_script(mode), policy=policy(mode), **values)
+    return render("page", mode=mode, style=_style(mode), script=_script(mode), policy=policy(mode), **values)
 
 
-def locked_page() -> str:
-    """Return the page for a browser that has no token."""
-    return render("locked", style=_style("live"))
+def locked_page(**values: object) -> str:
+    """Return the page for a browser that is not let in."""
+    return render("locked", style=_style("live"), **values)
 
 
 def route(name: str, /, **query: object) -> str:
@@ -52,8 +54,10 @@ def route(name: str, /, **query: object) -> str:
 def policy(mode: Mode) -> str:
     """Return the content security policy: our one script and one style sheet, by their hashes, and nothing else."""
     rules = ["default-src 'none'", f"script-src {_hash(_script(mode))}", f"style-src {_hash(_style(mode))}"]
-    rules += ["img-src data:", "base-uri 'none'", "form-action 'none'"]
-    if mode == "live":
+    rules += ["img-src 'self' data:" if mode == "hosted" else "img-src data:", "base-uri 'none'", "form-action 'none'"]
+    if mode == "hosted":
+        rules += ["manifest-src 'self'", "worker-src 'self'"]
+    if mode != "export":
         rules += ["connect-src 'self'", "frame-ancestors 'none'"]
     return "; ".join(rules)
 

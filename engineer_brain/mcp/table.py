@@ -1,6 +1,6 @@
 """What `engineer-brain mcp` offers: each verb that `operations/verbs/` makes a tool, and the profile."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from mcp.server.lowlevel import Server
@@ -75,5 +75,7 @@ RESOURCES: list[Resource[Scope]] = [
 ]
 
 
-def personal_server(scope: Scope) -> Server[Any]:
-    return build_server("engineer-brain", _INSTRUCTIONS, TOOLS, RESOURCES, context=lambda _: scope)
+def personal_server(
+    scope: Scope, tools: Sequence[Tool[Scope]] = TOOLS, resources: Sequence[Resource[Scope]] = RESOURCES
+) -> Server[Any]:
+    return build_server("engineer-brain", _INSTRUCTIONS, tools, resources, context=lambda _: scope)

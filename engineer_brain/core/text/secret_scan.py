@@ -17,6 +17,7 @@ from engineer_brain.core.text.wording import listing
 TOKENS = {
     "a GitHub token": r"gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{40,}",
     "a team-brain key or invite": r"tb[ki]_[0-9a-f]{24,}",
+    "an engineer-brain token": r"ebt_[0-9a-f]{24,}",
     "a GitLab token": r"gl(?:pat|dt|rt|ptt|oas)-[\w-]{20,}",
     "an AWS access key": r"(?:AKIA|ASIA)[A-Z0-9]{16}(?![A-Za-z0-9])",
     "a Slack token": r"(?:xox[abeprs]|xapp)-\d[A-Za-z0-9-]{18,}",
