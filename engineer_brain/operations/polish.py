@@ -130,6 +130,8 @@ def _checked(wordings: dict[Line, str]) -> dict[Line, str]:
             faults[fault] += 1
         else:
             accepted[line] = sentence(wording)
+    if accepted and all(wording == line.text for line, wording in accepted.items()):
+        warn(Notice("model", "The model only repeated the lines that it was given.", "Try a larger model."))
     if faults:
         reasons = listing((f"{count} {_REASONS[fault]}" for fault, count in faults.most_common()), len(_REASONS))
         message = f"Kept the plain wording for {faults.total()} of {plural(len(wordings), 'line')}: {reasons}."

@@ -24,7 +24,8 @@ def answer(data):
         ("Everyone should resign immediately.", [ids["Webhook"]]),
     ]
     statements = [{"text": text, "passages": cited} for text, cited in claims]
-    return {"statements": statements, "unknown": ["How long the pauses are.", "See evil.example/x"]}
+    unknown = ["How long the pauses are.", "See evil.example/x", "Webhooks retry 5 times."]
+    return {"statements": statements, "unknown": unknown}
 
 
 @pytest.fixture

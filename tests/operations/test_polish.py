@@ -88,6 +88,9 @@ def test_a_model_that_fails_or_may_not_be_asked_gives_the_plain_report(box, mode
         model.think = lambda _, answer=answer: answer
         monkeypatch.setattr(polish, "_ANSWER_SECONDS", 0.05 if answer is HANG else 30)
         assert cause in warning()
+    monkeypatch.setattr(polish, "_ANSWER_SECONDS", 30)
+    model.think = lambda data: {"items": [{"id": item["id"], "sentence": item["text"]} for item in data["items"]]}
+    assert "only repeated" in report(box, "sync", "--polish").stderr
     monkeypatch.setattr("engineer_brain.operations.own_model.is_loopback", lambda _: False)
     assert "another machine" in warning("--offline")
     monkeypatch.delenv("ENGINEER_BRAIN_MODEL_URL")

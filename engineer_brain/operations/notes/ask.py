@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Literal
 
+from pydantic import Field
+
 from engineer_brain.connections import model
 from engineer_brain.connections.connection import Connection, Deadline
 from engineer_brain.core.errors import BrainError, InputError, Notice
@@ -38,8 +40,9 @@ class _Claim(model.Reply):
 
 
 class _Reply(model.Reply):
-    statements: list[_Claim]
-    unknown: list[str]
+    # A small model repeats itself until the schema stops it. A longer list from another server is cut, not refused.
+    statements: list[_Claim] = Field(json_schema_extra={"maxItems": _MOST_STATEMENTS})
+    unknown: list[str] = Field(json_schema_extra={"maxItems": _MOST_GAPS})
 
 
 @dataclass(frozen=True)
@@ -217,10 +220,11 @@ def _cited(claims: list[_Claim], passages: list[RecallResult]) -> tuple[list[Sta
 
 def _gaps(unknown: list[str], question: str, passages: list[RecallResult]) -> list[str]:
     """Return what the model says is not known. It may name only what the question or a passage does."""
-    known = "\n".join([question, *map(_words_of, passages)])
+    known = one_line(" ".join(map(_words_of, passages)))
     gaps = []
     for gap in dict.fromkeys(map(one_line, unknown)):
-        if 0 < len(gap) <= _LONGEST_SENTENCE and not invention_in(gap, known):
+        is_copied = gap in known and gap not in question  # a small model lists passages here
+        if 0 < len(gap) <= _LONGEST_SENTENCE and not is_copied and not invention_in(gap, f"{question} {known}"):
             gaps.append(gap)
     return gaps[:_MOST_GAPS]
 
