@@ -130,6 +130,16 @@ _OTHER_CONNECTIONS = {
             secret="address",
         ),
         ServiceSpec(
+            name="notion",
+            title="Notion",
+            module="engineer_brain.notion.api",
+            guidance="At https://www.notion.so/profile/integrations, create an internal integration that may read,\n"
+            "update and insert content, and read user information with email addresses. Copy its secret.",
+            default_address="https://api.notion.com",
+            token_variables=("NOTION_TOKEN",),
+            address_variables=("NOTION_URL",),
+        ),
+        ServiceSpec(
             name="model",
             title="Model API",
             module="engineer_brain.connections.model",

@@ -1,0 +1,206 @@
+"""What the files have for each database."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+
+from engineer_brain.brain.dates import read_day
+from engineer_brain.core.text.escaping import one_line
+from engineer_brain.notes.folder import Notebook
+from engineer_brain.notes.inbox import INBOX
+from engineer_brain.notes.inbox.lines import CapturedLine, filed_lines
+from engineer_brain.notes.links import without_wiki_links
+from engineer_brain.notes.note import PLAIN, Note, parse_note
+from engineer_brain.notes.proposals.record import BRAIN, NOTES, Proposal, fingerprint
+from engineer_brain.notion.api import Json
+from engineer_brain.notion.blocks import code_blocks, to_blocks
+from engineer_brain.notion.ledger import RowRecord
+from engineer_brain.notion.privacy import Privacy, fields_of
+from engineer_brain.notion.report import Withheld, WithheldReason
+from engineer_brain.notion.schema import DATABASES, DatabaseName, Values
+from engineer_brain.notion.values import fitted
+
+_STATES = {"pending": "Pending", "approved": "Applied", "rejected": "Closed", "stale": "Closed"}
+
+
+@dataclass(frozen=True)
+class Item:
+    """A note, a task or a proposal, as its row should be."""
+
+    values: Values
+    blocks: Callable[[], list[Json] | None] = lambda: None
+    """Returns the page's body, or None where we leave that alone."""
+    is_open: bool = True
+    """False for a ticked task or a decided proposal."""
+    needs_row: bool = True
+    """False if it only keeps up a row that it already has."""
+    path: str = ""
+    """The note that it is, or stands in."""
+    line: CapturedLine | None = None
+    """The plan that a task is."""
+
+    @property
+    def id(self) -> str:
+        return self.values["id"]
+
+    @property
+    def title(self) -> str:
+        return self.values["title"]
+
+
+class LocalItems:
+    """The items of the chosen databases, and what is kept out of them."""
+
+    def __init__(
+        self,
+        notebook: Notebook,
+        inbox: list[CapturedLine],
+        proposals: list[Proposal],
+        chosen: Collection[DatabaseName],
+        privacy: Privacy,
+    ) -> None:
+        self.by_database: dict[DatabaseName, dict[str, Item]] = defaultdict(dict)
+        self.withheld: list[Withheld] = []
+        self._withheld_ids: set[tuple[DatabaseName, str]] = set()
+        self._notebook = notebook
+        self._privacy = privacy
+        self._notes = {NOTES + note.path: note for note in notebook.notes}
+        self._databases = {DATABASES[name].note_kind: name for name in chosen}
+        for note in sorted(notebook.notes, key=lambda note: PurePosixPath(note.path).stem != note.id):
+            if note.kind in self._databases and note.status != "retired":
+                self._add_note(self._databases[note.kind], note)
+        if "tasks" in chosen:
+            self._add_tasks(inbox)
+        if "review" in chosen:
+            for proposal in proposals:
+                self._add_proposal(proposal)
+
+    def knows(self, database: DatabaseName, brain_id: str) -> bool:
+        """Return whether the files have an item with this id, be it published or withheld."""
+        return brain_id in self.by_database[database] or (database, brain_id) in self._withheld_ids
+
+    def is_withheld(self, database: DatabaseName, record: RowRecord) -> bool:
+        """Return whether a row shows what must now stay here, even if its item is gone."""
+        if record.id in self.by_database[database]:
+            return False
+        note = self._notes.get(record.values.get("file") or record.values.get("target", ""))
+        return self.knows(database, record.id) or bool(note and self._privacy.of_note(note))
+
+    def is_gone(self, database: DatabaseName, record: RowRecord) -> bool:
+        """Return whether a published item is certainly no longer here. A file that cannot be read may still hold it."""
+        if record.id in self.by_database[database] or self.is_withheld(database, record):
+            return False
+        note = self._notes.get(record.values.get("file", ""))
+        if note and note.problems and note.kind == PLAIN:  # its front matter is broken
+            return False
+        return len(self._notebook.warnings) == sum(len(note.problems) for note in self._notebook.notes)
+
+    def _add(self, database: DatabaseName, item: Item, name: str, reason: WithheldReason | None) -> None:
+        if reason is None:
+            self.by_database[database][item.id] = item
+        else:
+            self._withheld_ids.add((database, item.id))
+            if item.needs_row:
+                self.withheld.append(Withheld(name, reason))
+
+    def _add_note(self, database: DatabaseName, note: Note) -> None:
+        """Add a note under its `id`. Its path serves if it has none, or another note has taken it."""
+        has_own_id = "id" in fields_of(note) and not self.knows(database, note.id)
+        brain_id = note.id if has_own_id else note.path
+        self._add(database, _note_item(note, brain_id), NOTES + note.path, self._privacy.of_note(note))
+
+    def _add_tasks(self, inbox: list[CapturedLine]) -> None:
+        """Add the confirmed plans of the inbox, and those that were filed in notes."""
+        for line in inbox:
+            self._add_task(line, None)
+        for note in self._notebook.notes:
+            if note.status != "retired":
+                for line in filed_lines(note.body):
+                    self._add_task(line, note)
+
+    def _add_task(self, line: CapturedLine, note: Note | None) -> None:
+        if line.kind != "plan" or line.unconfirmed:
+            return
+        path = note.path if note else INBOX
+        reason = self._privacy.of_text(line.text)
+        if note and not reason:
+            reason = self._privacy.of_note(note)
+        is_published_note = note is not None and note.kind in self._databases
+        values = {
+            "id": fingerprint(str(line.key))[:16],
+            "title": without_wiki_links(line.text),
+            "date": str(line.day or ""),
+            "ticked": "Yes" if line.ticked else "",
+            "source": note.title if note and is_published_note else "",
+        }
+        item = Item(_fitted(values), is_open=not line.ticked, needs_row=not line.ticked, path=path, line=line)
+        self._add("tasks", item, NOTES + path, reason)
+
+    def _add_proposal(self, proposal: Proposal) -> None:
+        item = _proposal_item(proposal)
+        is_target_known = proposal.kind == "new" or proposal.target == BRAIN or proposal.target in self._notes
+        item = replace(item, needs_row=item.is_open and is_target_known)
+        self._add("review", item, proposal.id, self._reason_to_withhold(proposal))
+
+    def _reason_to_withhold(self, proposal: Proposal) -> WithheldReason | None:
+        """Return why a proposal stays here: it may show only notes that could themselves be published."""
+        if proposal.target == BRAIN:
+            return "profile"
+        notes = [self._notes[file] for file in (proposal.target, proposal.other) if file in self._notes]
+        if proposal.kind == "new":
+            notes.append(parse_note(proposal.target, proposal.text))
+        for note in notes:
+            if reason := self._privacy.of_note(note):
+                return reason
+        kinds = {proposal.note_kind} if proposal.kind == "new" else {note.kind for note in notes}
+        if not kinds <= self._databases.keys():
+            return "kind"
+        shown = (proposal.summary, proposal.before, proposal.after, proposal.why, proposal.source or "", proposal.diff)
+        return self._privacy.of_text("\n".join(shown))
+
+
+def _note_item(note: Note, brain_id: str) -> Item:
+    fields = fields_of(note)
+    values = {
+        "id": brain_id,
+        "title": note.title,
+        "aliases": ", ".join(note.aliases),
+        "tags": ", ".join(note.tags),
+        "state": note.status.title(),
+        "file": NOTES + note.path,
+        "date": str(read_day(str(fields.get("date"))) or note.created or ""),
+        "source": note.source or "",
+        "attendees": _names(fields.get("attendees")),
+    }
+    body = note.body.lstrip("\n").removeprefix(f"# {note.title}\n")
+    return Item(_fitted(values), lambda: to_blocks(body), path=note.path)
+
+
+def _proposal_item(proposal: Proposal) -> Item:
+    is_pending = proposal.status == "pending"
+    result = proposal.reason or ""
+    if not is_pending:
+        result = f"{proposal.status.title()}. {result}"
+    values = {
+        "id": proposal.id,
+        "title": proposal.summary,
+        "kind": proposal.kind,
+        "target": proposal.target,
+        "before": proposal.before,
+        "after": proposal.after,
+        "why": proposal.why,
+        "source": proposal.source or "",
+        "state": _STATES[proposal.status],
+        "result": result,
+    }
+    return Item(_fitted(values), lambda: code_blocks(proposal.diff, "diff") if is_pending else None, is_pending)
+
+
+def _names(field: object) -> str:
+    names = field if isinstance(field, list) else [field or ""]
+    return one_line(without_wiki_links(", ".join(map(str, names))))
+
+
+def _fitted(values: Values) -> Values:
+    return {key: fitted(text) for key, text in values.items()}

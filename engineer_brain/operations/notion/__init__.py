@@ -1,0 +1,1 @@
+"""`notion`: the verbs that mirror the brain into Notion."""
