@@ -1,51 +1,21 @@
 """Our queries, and the stand-in's schema, against the schema that GitHub publishes."""
 
-import os
-import shutil
-import subprocess
-import tarfile
-import warnings
-
 import graphql
 import pytest
-from filelock import FileLock
 
 from engineer_brain.sources.services.github import queries
-from tests.sandbox import MACHINE_ENV
+from tests.npm import published_file
 from tests.sources.services.fake_github import SCHEMA
 
 VERSION = "16.0.0"
 QUERIES = {name: text for name, text in vars(queries).items() if isinstance(text, str) and text.startswith("query ")}
 
 
-def fetch(file):
-    """Returns why it could not."""
-    if not (npm := shutil.which("npm")):
-        return "npm is not installed"
-    command = [npm, "pack", f"@octokit/graphql-schema@{VERSION}", "--ignore-scripts", "--fetch-retries=1"]
-    try:
-        done = subprocess.run(command, cwd=file.parent, env=MACHINE_ENV, capture_output=True, text=True, timeout=90)
-    except subprocess.TimeoutExpired:
-        return "npm did not answer"
-    if done.returncode:
-        return f"npm failed: {done.stderr.strip()[:300]}"
-    with tarfile.open(file.with_name(done.stdout.split()[-1])) as package:
-        file.with_suffix(".part").write_bytes(package.extractfile("package/schema.graphql").read())
-    file.with_suffix(".part").replace(file)
-    return None
-
-
 @pytest.fixture(scope="session")
 def published(pytestconfig):
-    file = pytestconfig.cache.mkdir("github-schema") / f"{VERSION}.graphql"
-    with FileLock(file.with_suffix(".lock")):
-        obstacle = None if file.exists() else fetch(file)
-    if obstacle:
-        message = f"The queries were NOT validated against GitHub's schema: {obstacle}."
-        if os.environ.get("CI"):
-            pytest.fail(message)
-        warnings.warn(message, stacklevel=1)
-        pytest.skip(message)
+    file = published_file(pytestconfig, f"@octokit/graphql-schema@{VERSION}", "schema.graphql")
+    if not file:
+        pytest.skip("GitHub's schema could not be fetched.")
     return graphql.build_schema(file.read_text(encoding="utf-8"), assume_valid=True, no_location=True)
 
 
