@@ -48,6 +48,7 @@ SLOW = (
     "notes/proposals/test_review.py",
     "notes/recall/test_files.py",
     "notes/recall/test_meaning.py",
+    "notion/test_interruptions.py",
     "operations/test_demo.py",
     "operations/test_doctor.py",
     "operations/test_highlight.py",

@@ -64,7 +64,7 @@ def can_run(call, known):
     verb = call[1] if call[1:] else ""
     if verb in NEVER_END or (verb == "login" and call[2:]) or (verb == "dashboard" and "--export" not in call):
         return False
-    if "--post" in call and "--dry-run" not in call:
+    if verb == "notion" or ("--post" in call and "--dry-run" not in call):
         return False
     addresses = [value for flag, value in pairwise(call) if flag in ADDRESSES]
     others = [word for word in call if re.fullmatch(r"[A-Z_]{2,}|.*(://|\$).*", word) or word.startswith(JOINED)]

@@ -117,6 +117,7 @@ def personal_verbs() -> dict[str, list[Verb]]:
         colleagues,
         memory,
         notes,
+        notion,
         profile,
         recall,
         review,
@@ -127,7 +128,7 @@ def personal_verbs() -> dict[str, list[Verb]]:
     return {
         "Your work": work.VERBS + colleagues.VERBS,
         "Notes": memory.VERBS + recall.VERBS + ask.VERBS + notes.VERBS + review.VERBS,
-        "Services": services.VERBS,
+        "Services": services.VERBS + notion.VERBS,
         "Assistants": assistants.VERBS,
         "Profile and set-up": profile.VERBS,
     }

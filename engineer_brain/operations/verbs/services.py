@@ -6,7 +6,7 @@ from engineer_brain.operations.verbs import AsTool, NoTool, TrimRule, Verb
 VERBS = [
     Verb(
         "login",
-        help="""Connect a code host, a tracker, a calendar, Slack or a model.
+        help="""Connect a code host, tracker, calendar, model, Slack or Notion.
 
         It asks for a token, tests it, then stores it. Without SERVICE, it lists what is connected.
 
