@@ -96,13 +96,16 @@ def undated_notice(line: CapturedLine) -> Notice | None:
 
 
 def _inbox_lines(workspace: Workspace, warnings: list[Notice]) -> Iterator[CapturedLine]:
-    """Yield the inbox's lines for a standup, but no undated bullet without a kind: the file may predate our use."""
+    """Yield the inbox's lines for a standup, but no undated bullet without a kind: the file may predate our use.
+
+    An undated plan, such as a meeting's action item, stays until it is ticked, so it first has to be confirmed.
+    """
     for line in read_inbox(workspace):
         if line.kind not in _IN_A_STANDUP:
             continue
         if notice := undated_notice(line):
             warnings.append(notice)
-        if line.day or (line.labelled and line.kind in ("plan", "blocker")):
+        if line.day or (line.labelled and not line.unconfirmed and line.kind in ("plan", "blocker")):
             yield line
 
 

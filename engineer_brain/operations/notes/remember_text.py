@@ -83,6 +83,8 @@ def remember_text(
     dry_run: DryRun = False,
 ) -> RememberResult:
     """Start a note, or add to the one that `title` or `id` names. With `draft`, either waits for the user's review."""
+    if not (title or id):
+        _refuse_transcript(text)
     entry = make_note_request(
         text,
         kind=kind,
@@ -97,6 +99,16 @@ def remember_text(
     if draft:
         return remember_as_assistant(run, entry, dry_run=dry_run)
     return remember(run, entry, dry_run=dry_run)
+
+
+def _refuse_transcript(text: str) -> None:
+    if "\n" not in text.strip():
+        return
+    from engineer_brain.notes.meetings.formats import is_export
+
+    if is_export(text):
+        fix = "Give it to `engineer-brain ingest FILE`, or `ingest -`. To keep it as a plain note, add --title."
+        raise InputError("This is a meeting's transcript, and nothing was written.", fix)
 
 
 def _last_day(run: Run, typed: str) -> date:

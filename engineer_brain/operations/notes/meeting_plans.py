@@ -1,0 +1,73 @@
+"""Puts the user's own action items in the inbox, where they wait to be confirmed."""
+
+from contextlib import suppress
+
+from engineer_brain.core.errors import InputError, Notice
+from engineer_brain.core.text.wording import excerpt
+from engineer_brain.notes.inbox import INBOX
+from engineer_brain.notes.inbox.capture import LONGEST_LINE
+from engineer_brain.notes.inbox.edits import with_line
+from engineer_brain.notes.inbox.journal import read_inbox
+from engineer_brain.notes.inbox.lines import CapturedLine
+from engineer_brain.notes.meetings.actions import ActionItem
+from engineer_brain.notes.meetings.note import link_to
+from engineer_brain.notes.meetings.people import KnownNames, Roster, attendee_names
+from engineer_brain.notes.meetings.transcript import Transcript
+from engineer_brain.notes.note import Note
+from engineer_brain.notes.store import NoteStore
+from engineer_brain.operations.run import Run
+from engineer_brain.sources.git.config import read_config
+from engineer_brain.sources.git.identity import Person, configured_people
+from engineer_brain.sources.git.runner import Git, GitError
+
+
+def roster_of(run: Run, transcript: Transcript, known: KnownNames) -> Roster:
+    """Return the names that an owner may stand for. The user's come from `--author`, or from git and the settings."""
+    people = [Person.parse(author) for author in run.authors or run.settings.authors]
+    if not run.authors:
+        with suppress(GitError, InputError):
+            people += configured_people([read_config(Git(run.workspace.root, run.settings.git_timeout))])
+    own = []
+    for person in people:
+        own += filter(None, person)
+        if note := known.attendee(person.name).note:
+            own += [note.title, *note.aliases]
+    return Roster(own, attendee_names(transcript), [note.title for note in known.people])
+
+
+def add_plans(run: Run, meeting: Note, items: list[ActionItem], roster: Roster, warnings: list[Notice]) -> list[str]:
+    """Add the user's open items that the inbox lacks, and return their words. Takes the workspace's lock.
+
+    The lines have no date, so that once confirmed they stay in the standup until they are ticked.
+    """
+    origin = f"  From {link_to(meeting)}"
+    store = NoteStore(run.workspace)
+    with run.workspace.lock():
+        taken = set()
+        for line in read_inbox(run.workspace):
+            if not line.ticked or origin in line.more:
+                taken.add(line.text)
+        plans = [text for text in dict.fromkeys(_own_items(items, roster, warnings)) if text not in taken]
+
+        def add_lines(inbox: str) -> str:
+            for text in plans:
+                inbox = with_line(inbox, CapturedLine("plan", text, unconfirmed=True, more=(origin,)), INBOX)
+            return inbox
+
+        if plans and store.read(INBOX) is None:
+            store.create(INBOX, add_lines(run.templates.render("notes/inbox.md.j2")), "took action items")
+        elif plans:
+            store.edit(INBOX, add_lines, "took action items")
+    return plans
+
+
+def _own_items(items: list[ActionItem], roster: Roster, warnings: list[Notice]) -> list[str]:
+    texts = []
+    for item in items:
+        answers = [] if item.done else [roster.is_user(owner) for owner in item.owners]
+        if True in answers:
+            texts.append(excerpt(item.text, LONGEST_LINE))
+        elif None in answers:
+            message = f'The owner of "{excerpt(item.text, 60)}" is ambiguous: "{item.owner}" may or may not be you.'
+            warnings.append(Notice("ingest", message, "If it is yours, add it with `capture --kind plan`."))
+    return texts
