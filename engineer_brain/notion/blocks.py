@@ -15,7 +15,11 @@ from engineer_brain.notion.values import batches, rich_text
 
 MOST_BLOCKS = 1000
 
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)|%%.*?%%", re.DOTALL)
+_CODE_OR_HIDDEN = re.compile(
+    r"(?P<code>^ *(?P<fence>```|~~~).*?(?:^ *(?P=fence)|\Z)|`[^`\n]+`)|(?<!\\)<!--.*?(?:-->|\Z)|%%.*?%%| \^[\w-]+$",
+    re.DOTALL | re.MULTILINE,
+)
+"""Code, which stays as it is; or what an editor hides: comments, and Obsidian's ids of blocks."""
 _WEB_ADDRESS = re.compile(r"https?://[\w-]+(?:\.[\w-]+)*(?::\d+)?(?:[/?#][!-~]{0,1700})?", re.ASCII)
 _CHECKBOX = re.compile(r"\[([ xX])\] +")
 _STYLES = {"strong": "bold", "em": "italic", "s": "strikethrough"}
@@ -25,15 +29,16 @@ _CONTAINERS = {"bullet_list": "bulleted_list_item", "ordered_list": "numbered_li
 
 def to_blocks(markdown: str) -> list[Json]:
     """Return a page's body, without comments. A table's row is one line, and a nested item starts with a dash."""
-    text = fix_block_markers(_COMMENT.sub("", printable(replace_surrogates(markdown))))
+    text = printable(replace_surrogates(markdown))
+    text = fix_block_markers(_CODE_OR_HIDDEN.sub(lambda found: found["code"] or "", text))
     blocks = list(_blocks(_parser().parse(text)))
     if len(blocks) > MOST_BLOCKS:
         blocks[MOST_BLOCKS - 1 :] = _block("paragraph", rich_text("The rest is only in the file."))
     return blocks
 
 
-def code_blocks(text: str, language: str = "plain text") -> list[Json]:
-    return _block("code", rich_text(printable(replace_surrogates(text)).strip("\n")), language=language)
+def code_blocks(text: str) -> list[Json]:
+    return _block("code", rich_text(printable(replace_surrogates(text)).strip("\n")), language="plain text")
 
 
 @cache

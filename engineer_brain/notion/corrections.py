@@ -6,7 +6,7 @@ from engineer_brain.core.errors import InputError
 from engineer_brain.core.text.escaping import markdown, one_line
 from engineer_brain.notes.editing import set_field, set_fields
 from engineer_brain.notes.note import parse_note
-from engineer_brain.notion.items import Item
+from engineer_brain.notion.item import Item
 from engineer_brain.notion.privacy import fields_of
 
 LONGEST_CORRECTION = 500

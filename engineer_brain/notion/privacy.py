@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from engineer_brain.core.text.front_matter import FrontMatterError, field_key, parse_document
 from engineer_brain.core.text.secret_scan import find_secrets
+from engineer_brain.notes.inbox.lines import CapturedLine
 from engineer_brain.notes.note import Note
 from engineer_brain.notion.report import WithheldReason
 
@@ -13,9 +13,10 @@ _PRIVATE_TAG = re.compile(r"(?<![^\s,])#private(?![\w-])|^(?:private:: *true|vis
 _NO = ("", "false", "no", "none", "off")
 
 
-@dataclass(frozen=True)
 class Privacy:
-    names_personal_repo: Callable[[str], bool]
+    def __init__(self, notes: list[Note], names_personal_repo: Callable[[str], bool]) -> None:
+        self._names_personal_repo = names_personal_repo
+        self._private_meetings = [note for note in notes if note.kind == "meeting" and _is_marked_private(note)]
 
     def of_text(self, text: str) -> WithheldReason | None:
         """Return why a text stays here, or None if it may be published."""
@@ -23,18 +24,32 @@ class Privacy:
             return "private"
         if find_secrets(text):
             return "secret"
-        if self.names_personal_repo(text):
+        if self._names_personal_repo(text):
             return "personal"
         return None
 
     def of_note(self, note: Note) -> WithheldReason | None:
-        """Return why a note stays here, or None if it may be published."""
-        fields = fields_of(note)
-        is_marked = str(fields.get("private")).casefold() not in _NO
-        has_tag = any(tag.casefold().partition("/")[0] == "private" for tag in note.tags)
-        if is_marked or has_tag or "private" in str(fields.get("visibility")).casefold():
+        if _is_marked_private(note) or self.is_private_meeting(note.source):
             return "private"
         return self.of_text(f"{note.path}\n{note.front_matter}{note.body}")
+
+    def of_plan(self, line: CapturedLine) -> WithheldReason | None:
+        text = "\n".join([line.text, *line.more])
+        if any(links_to(text, meeting) for meeting in self._private_meetings):
+            return "private"
+        return self.of_text(text)
+
+    def is_private_meeting(self, source: str | None) -> bool:
+        """Return whether a note's or a proposal's source is a private meeting, which it may quote."""
+        for meeting in self._private_meetings:
+            if source in (meeting.title, f"{meeting.title}, {meeting.created}"):
+                return True
+        return False
+
+
+def links_to(text: str, note: Note) -> bool:
+    """Return whether the text has the link that `ingest` makes to a note."""
+    return f"[[{note.path.removesuffix('.md')}|" in text
 
 
 def fields_of(note: Note) -> dict[str, object]:
@@ -44,3 +59,11 @@ def fields_of(note: Note) -> dict[str, object]:
     except FrontMatterError:
         return {}
     return {field_key(key): value for key, value in fields.items()}
+
+
+def _is_marked_private(note: Note) -> bool:
+    fields = fields_of(note)
+    if str(fields.get("private")).casefold() not in _NO or "private" in str(fields.get("visibility")).casefold():
+        return True
+    has_tag = any(tag.casefold().partition("/")[0] == "private" for tag in note.tags)
+    return has_tag or bool(_PRIVATE_TAG.search(note.body))

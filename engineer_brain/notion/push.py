@@ -1,13 +1,16 @@
 """Publishes the items of one database. Each write is recorded before it is sent, so a killed run can be finished."""
 
+from datetime import date
+
 from engineer_brain.connections.failures import StatusError
 from engineer_brain.core.errors import Notice
 from engineer_brain.core.progress import Progress
 from engineer_brain.core.text.wording import excerpt
 from engineer_brain.notion.api import NotionApi
 from engineer_brain.notion.bodies import PageBody, append_blocks, signatures
-from engineer_brain.notion.items import Item, LocalItems
+from engineer_brain.notion.item import Item
 from engineer_brain.notion.ledger import RowRecord
+from engineer_brain.notion.local_items import LocalItems
 from engineer_brain.notion.merge import merge
 from engineer_brain.notion.report import Conflict, RowChange, SyncReport, Waiting
 from engineer_brain.notion.schema import Values
@@ -16,7 +19,8 @@ from engineer_brain.notion.values import batches
 
 
 class Publisher:
-    def __init__(self, api: NotionApi, table: Table, report: SyncReport) -> None:
+    def __init__(self, api: NotionApi, table: Table, report: SyncReport, today: date) -> None:
+        self._today = today
         self._api = api
         self._table = table
         self._ledger = table.ledger
@@ -28,6 +32,8 @@ class Publisher:
         if self._database == "inbox":
             self._mark_captured()
             return
+        for row in self._table.repeats:
+            self._trash(row)
         for record in list(self._ledger.records.values()):
             if local.is_withheld(self._database, record):
                 self._withdraw(record)
@@ -79,12 +85,15 @@ class Publisher:
     def _withdraw(self, record: RowRecord) -> None:
         """Move a row to Notion's trash, and forget it."""
         if row := self._table.rows.get(record.id):
-            if not self._report.dry_run:
-                record.page = ""  # so that it is not taken for a row that somebody deleted
-                self._ledger.save(record)
-                self._api.request("PATCH", f"pages/{row.page}", {"in_trash": True})
-            self._report.sent.append(RowChange(self._database, row.values["title"], "trashed"))
+            record.page = ""  # so that it is not taken for a row that somebody deleted
+            self._ledger.save(record)
+            self._trash(row)
         self._ledger.remove(record)
+
+    def _trash(self, row: Row) -> None:
+        if not self._report.dry_run:
+            self._api.request("PATCH", f"pages/{row.page}", {"in_trash": True})
+        self._report.sent.append(RowChange(self._database, row.values["title"], "trashed"))
 
     def _create(self, item: Item) -> None:
         if not self._report.dry_run:
@@ -111,11 +120,8 @@ class Publisher:
             return
         record.sending = changes
         self._ledger.save(record)
-        self._api.request("PATCH", f"pages/{record.page}", {"properties": self._table.encoded(changes)})
-        record.values |= changes
-        record.sending = {}
-        record.edits = {key: edit for key, edit in record.edits.items() if key not in changes}
-        self._ledger.save(record)
+        page = self._api.request("PATCH", f"pages/{record.page}", {"properties": self._table.encoded(changes)})
+        self._table.record_reply(record, page, self._today)
 
     def _changes(self, item: Item, record: RowRecord, row: Row) -> Values:
         """Return the properties to send, and report those that changed on both sides."""

@@ -1,4 +1,4 @@
-"""The databases and their properties. A new property is a line here, and its value in `items.py`."""
+"""The databases and their properties. A new property is a line here, and its value in `local_items.py`."""
 
 from dataclasses import dataclass
 from typing import Literal, get_args

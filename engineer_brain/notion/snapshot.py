@@ -4,7 +4,7 @@ from engineer_brain.core.errors import RefusedError
 from engineer_brain.core.text.masking import mask_secrets
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.notes.store import NoteStore
-from engineer_brain.notion.items import LocalItems
+from engineer_brain.notion.local_items import LocalItems
 from engineer_brain.notion.report import StatusSnapshot
 from engineer_brain.notion.table import Table
 

@@ -6,9 +6,9 @@ from datetime import date, datetime
 from engineer_brain.core.errors import Notice, RefusedError
 from engineer_brain.core.text.wording import excerpt
 from engineer_brain.notion.api import Json, NotionApi
-from engineer_brain.notion.items import LocalItems
 from engineer_brain.notion.ledger import Ledger, RowRecord
 from engineer_brain.notion.link import LinkedDatabase
+from engineer_brain.notion.local_items import LocalItems
 from engineer_brain.notion.merge import record_remote
 from engineer_brain.notion.schema import ID, Database, Property, Values
 from engineer_brain.notion.values import decode, encode
@@ -33,6 +33,10 @@ def fits(prop: Property, notion_type: str) -> bool:
     return notion_type == prop.type or (prop.key == "status" and notion_type in ("status", "checkbox"))
 
 
+def _is_sent_twice(row: Row, first: Row) -> bool:
+    return row.creator == row.editor == first.creator and row.values == first.values
+
+
 class Table:
     def __init__(
         self, api: NotionApi, database: Database, linked: LinkedDatabase, ledger: Ledger, warnings: list[Notice]
@@ -48,6 +52,8 @@ class Table:
         self.all_rows.sort(key=lambda row: row.created)
         self.rows: dict[str, Row] = {}
         """The rows that have a record, by Brain ID. `match` fills it."""
+        self.repeats: list[Row] = []
+        """Second copies of rows, as when a request that seemed lost arrived after the next run had looked."""
 
     def match(self, local: LocalItems, today: date) -> None:
         """Find each record's row, and record what changed there. A row that has no record is found by its Brain ID."""
@@ -57,7 +63,9 @@ class Table:
         ids_by_page = {record.page: record.id for record in records}
         for row in sorted(self.all_rows, key=lambda row: row.page not in ids_by_page):
             brain_id = ids_by_page.get(row.page, row.values[ID.key])
-            if brain_id in self.rows:
+            if brain_id in self.rows and _is_sent_twice(row, self.rows[brain_id]):
+                self.repeats.append(row)
+            elif brain_id in self.rows:
                 message = f"{self.database.title} has a copy of the row '{excerpt(brain_id)}', which is not synced."
                 self._warnings.append(Notice("notion", message, f"Delete the copy, or empty its {ID.name}."))
             elif brain_id in self.ledger.records or local.knows(self.database.name, brain_id):
@@ -67,6 +75,11 @@ class Table:
                 values = items[brain_id].values if brain_id in items else {}
                 record_remote(record, values, row.values, row.editor, today)
                 self.ledger.save(record)
+
+    def record_reply(self, record: RowRecord, page: Json, today: date) -> None:
+        """Record a row as our write left it. That write hides the author of any change made since the row was read."""
+        record_remote(record, {}, self._row(page).values, editor="", today=today)
+        self.ledger.save(record)
 
     def encoded(self, values: Values) -> Json:
         """Return the `properties` of a request. Those that this database lacks are left out."""

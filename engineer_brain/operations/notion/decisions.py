@@ -2,7 +2,7 @@
 
 from engineer_brain.core.errors import BrainError, Notice
 from engineer_brain.core.scheduled import is_scheduled
-from engineer_brain.notion.items import Item
+from engineer_brain.notion.item import Item
 from engineer_brain.notion.ledger import RowRecord
 from engineer_brain.notion.report import RowChange, SyncReport, Waiting
 from engineer_brain.notion.table import Row, Table
@@ -10,7 +10,7 @@ from engineer_brain.operations.notes import review
 from engineer_brain.operations.run import Run
 
 _CHOICES = ("approve", "reject", "edit")
-_FILLED_IN = ("decision", "edited")
+_SHOWN = ("title", "kind", "target", "before", "after", "why", "source")
 
 
 def pull_decision(run: Run, table: Table, item: Item, owner_id: str | None, report: SyncReport) -> None:
@@ -39,7 +39,7 @@ def _objection(choice: str, record: RowRecord, owner_id: str | None) -> str | No
         return "Only the owner's decision counts."
     if choice not in _CHOICES:
         return "A decision is approve, reject or edit."
-    if edits.keys() - _FILLED_IN:
+    if edits.keys() & _SHOWN:
         return "The row had been changed, and did not show what was proposed."
     edited = edits.get("edited")
     if choice == "edit" and edited is None:

@@ -7,12 +7,12 @@ from engineer_brain.core.scheduled import is_scheduled
 from engineer_brain.core.text.escaping import one_line
 from engineer_brain.core.text.masking import mask_secrets
 from engineer_brain.core.text.wording import excerpt
-from engineer_brain.notes.inbox import INBOX
 from engineer_brain.notes.inbox.kinds import CaptureKind
 from engineer_brain.notes.store import NoteStore
 from engineer_brain.notion.corrections import corrected
-from engineer_brain.notion.items import Item, LocalItems
+from engineer_brain.notion.item import Item
 from engineer_brain.notion.ledger import RowRecord
+from engineer_brain.notion.local_items import LocalItems
 from engineer_brain.notion.merge import merge
 from engineer_brain.notion.report import RowChange, SyncReport, Waiting
 from engineer_brain.notion.schema import CAPTURE_KINDS, Property
@@ -83,7 +83,7 @@ class Puller:
         edit = record.edits.get("status")
         if not edit or edit.is_handled or edit.editor != self._owner_id or edit.value not in self._table.linked.done:
             return
-        if item.path != INBOX or item.line is None:
+        if item.line is None:
             return
         if is_scheduled():
             self._report.waiting.append(Waiting("tasks", item.title, "unattended", edit.value))

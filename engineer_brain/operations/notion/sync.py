@@ -13,9 +13,9 @@ from engineer_brain.notes.folder import Notebook
 from engineer_brain.notes.inbox.journal import read_inbox
 from engineer_brain.notes.placement import notebook_on
 from engineer_brain.notion.api import TITLE, NotionApi, open_api
-from engineer_brain.notion.items import LocalItems
 from engineer_brain.notion.ledger import Ledger
 from engineer_brain.notion.link import NotionLink, load_link, notion_folder
+from engineer_brain.notion.local_items import LocalItems
 from engineer_brain.notion.privacy import Privacy
 from engineer_brain.notion.push import Publisher
 from engineer_brain.notion.report import SyncReport
@@ -64,7 +64,7 @@ class _Sync:
         self._api = api
         self._link = link
         self._report = report
-        self._privacy = Privacy(partial(names_any, repos=_personal_repos(run)))
+        self._names_personal_repo = partial(names_any, repos=_personal_repos(run))
 
     def run(self) -> None:
         report = self._report
@@ -84,7 +84,7 @@ class _Sync:
         report.withheld.extend(dict.fromkeys(local.withheld))
         for table in tables:
             with catch_malformed_response(TITLE):
-                Publisher(self._api, table, report).push(local, self._run.progress)
+                Publisher(self._api, table, report, self._run.as_of.date()).push(local, self._run.progress)
 
     def _read_tables(self) -> list[Table]:
         tables: list[Table] = []
@@ -101,7 +101,8 @@ class _Sync:
         notebook = notebook_on(Notebook.read(workspace), self._run.as_of.date())
         queue = list_proposals(self._run, decided=True)
         self._report.warnings.extend(notebook.warnings + queue.warnings)
-        return LocalItems(notebook, read_inbox(workspace), queue.proposals, self._link.databases, self._privacy)
+        privacy = Privacy(notebook.notes, self._names_personal_repo)
+        return LocalItems(notebook, read_inbox(workspace), queue.proposals, self._link.databases, privacy)
 
     def _keep_statuses(self, tables: list[Table], local: LocalItems) -> None:
         statuses = self._report.statuses

@@ -1,8 +1,8 @@
 """What the files have for each database."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection
-from dataclasses import dataclass, replace
+from collections.abc import Collection
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from engineer_brain.brain.dates import read_day
@@ -15,38 +15,14 @@ from engineer_brain.notes.note import PLAIN, Note, parse_note
 from engineer_brain.notes.proposals.record import BRAIN, NOTES, Proposal, fingerprint
 from engineer_brain.notion.api import Json
 from engineer_brain.notion.blocks import code_blocks, to_blocks
+from engineer_brain.notion.item import Item
 from engineer_brain.notion.ledger import RowRecord
 from engineer_brain.notion.privacy import Privacy, fields_of
 from engineer_brain.notion.report import Withheld, WithheldReason
-from engineer_brain.notion.schema import DATABASES, DatabaseName, Values
-from engineer_brain.notion.values import fitted
+from engineer_brain.notion.schema import DATABASES, DatabaseName
+from engineer_brain.notion.values import LONGEST_VALUE
 
 _STATES = {"pending": "Pending", "approved": "Applied", "rejected": "Closed", "stale": "Closed"}
-
-
-@dataclass(frozen=True)
-class Item:
-    """A note, a task or a proposal, as its row should be."""
-
-    values: Values
-    blocks: Callable[[], list[Json] | None] = lambda: None
-    """Returns the page's body, or None where we leave that alone."""
-    is_open: bool = True
-    """False for a ticked task or a decided proposal."""
-    needs_row: bool = True
-    """False if it only keeps up a row that it already has."""
-    path: str = ""
-    """The note that it is, or stands in."""
-    line: CapturedLine | None = None
-    """The plan that a task is."""
-
-    @property
-    def id(self) -> str:
-        return self.values["id"]
-
-    @property
-    def title(self) -> str:
-        return self.values["title"]
 
 
 class LocalItems:
@@ -123,7 +99,7 @@ class LocalItems:
         if line.kind != "plan" or line.unconfirmed:
             return
         path = note.path if note else INBOX
-        reason = self._privacy.of_text(line.text)
+        reason = self._privacy.of_plan(line)
         if note and not reason:
             reason = self._privacy.of_note(note)
         is_published_note = note is not None and note.kind in self._databases
@@ -134,7 +110,7 @@ class LocalItems:
             "ticked": "Yes" if line.ticked else "",
             "source": note.title if note and is_published_note else "",
         }
-        item = Item(_fitted(values), is_open=not line.ticked, needs_row=not line.ticked, path=path, line=line)
+        item = Item(values, is_open=not line.ticked, needs_row=not line.ticked, path=path, line=None if note else line)
         self._add("tasks", item, NOTES + path, reason)
 
     def _add_proposal(self, proposal: Proposal) -> None:
@@ -156,6 +132,8 @@ class LocalItems:
         kinds = {proposal.note_kind} if proposal.kind == "new" else {note.kind for note in notes}
         if not kinds <= self._databases.keys():
             return "kind"
+        if self._privacy.is_private_meeting(proposal.source):
+            return "private"
         shown = (proposal.summary, proposal.before, proposal.after, proposal.why, proposal.source or "", proposal.diff)
         return self._privacy.of_text("\n".join(shown))
 
@@ -174,7 +152,7 @@ def _note_item(note: Note, brain_id: str) -> Item:
         "attendees": _names(fields.get("attendees")),
     }
     body = note.body.lstrip("\n").removeprefix(f"# {note.title}\n")
-    return Item(_fitted(values), lambda: to_blocks(body), path=note.path)
+    return Item(values, lambda: to_blocks(body), path=note.path)
 
 
 def _proposal_item(proposal: Proposal) -> Item:
@@ -194,13 +172,21 @@ def _proposal_item(proposal: Proposal) -> Item:
         "state": _STATES[proposal.status],
         "result": result,
     }
-    return Item(_fitted(values), lambda: code_blocks(proposal.diff, "diff") if is_pending else None, is_pending)
+    return Item(values, lambda: _proposal_body(proposal) if is_pending else None, is_pending)
+
+
+def _proposal_body(proposal: Proposal) -> list[Json]:
+    """Return what the row's properties cannot show. The diff is left out, since the date in it changes each day."""
+    parts = {"The other note gains": "\n".join(proposal.writes), "Left behind": "\n".join(proposal.drops)}
+    if len(proposal.after) > LONGEST_VALUE:
+        parts["After, in full"] = proposal.after
+    blocks = []
+    for heading, text in parts.items():
+        if text:
+            blocks += to_blocks(f"## {heading}") + code_blocks(text)
+    return blocks
 
 
 def _names(field: object) -> str:
     names = field if isinstance(field, list) else [field or ""]
     return one_line(without_wiki_links(", ".join(map(str, names))))
-
-
-def _fitted(values: Values) -> Values:
-    return {key: fitted(text) for key, text in values.items()}
