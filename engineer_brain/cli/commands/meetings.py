@@ -5,6 +5,8 @@ from datetime import date
 from pathlib import Path
 from typing import Annotated
 
+from pydantic import TypeAdapter, ValidationError
+
 from engineer_brain.cli.framework.call import Call
 from engineer_brain.cli.framework.streams import on_terminal, read_stdin
 from engineer_brain.core.errors import InputError
@@ -14,6 +16,8 @@ from engineer_brain.notes.meetings.findings import FINDINGS_HELP, Finding
 from engineer_brain.notes.meetings.people import Attendee
 from engineer_brain.notes.meetings.source import LARGEST_SOURCE, Source
 from engineer_brain.operations.notes import ingest as operation
+from engineer_brain.operations.notes import meeting_model
+from engineer_brain.operations.own_model import find_model
 from engineer_brain.operations.parameters import Argument, Option
 from engineer_brain.operations.run import Run
 
@@ -27,12 +31,19 @@ def ingest(
     day: str | None,
     dry_run: bool,
     draft: Annotated[bool, Option("--draft", help="For assistants: the meeting's note is a draft.")] = False,
+    model: Annotated[bool, Option("--model", help="Send it to your own model, for drafts and proposals.")] = False,
 ) -> None:
     run = call.run
     source = _read_source(text)
+    connection = find_model(run) if model else None
     may_ask = on_terminal() and not (call.output.as_json or call.output.quiet or draft or dry_run)
     ask = _Terminal(run) if may_ask else operation.Questions()
     result = operation.ingest(run, source, ask, title=title, day=day, draft=draft, dry_run=dry_run)
+    if connection and dry_run:
+        result = meeting_model.preview(run, connection, source, result)
+    elif connection:
+        with call.output.progress(run) as shown:
+            result = meeting_model.with_models_findings(shown, connection, result)
     call.present(run, result)
 
 
@@ -41,8 +52,6 @@ def findings(
     meeting: str,
     findings: Annotated[str, Argument("JSON", help=f"A list of findings, or - for stdin. {FINDINGS_HELP}")],
 ) -> None:
-    from pydantic import TypeAdapter, ValidationError
-
     try:
         parsed = TypeAdapter(list[Finding]).validate_json(read_stdin(_LARGEST_JSON) if findings == "-" else findings)
     except ValidationError as error:

@@ -26,6 +26,7 @@ from engineer_brain.notes.proposals.reminder import list_waiting
 from engineer_brain.notes.store import NoteStore
 from engineer_brain.operations.notes.findings import RecordedFinding, record_findings
 from engineer_brain.operations.notes.meeting_plans import add_plans, roster_of
+from engineer_brain.operations.own_model import Preview
 from engineer_brain.operations.parameters import Argument, DryRun, Option
 from engineer_brain.operations.run import Run
 
@@ -52,6 +53,8 @@ class IngestResult:
     plans: list[str] = field(default_factory=list)
     """The user's own action items, which now wait unconfirmed in the inbox."""
     warnings: list[Notice] = field(default_factory=list)
+    preview: Preview | None = None
+    """With `--model --dry-run`, what would be sent."""
 
 
 class Questions:
@@ -131,6 +134,11 @@ def ingest(
     if draft:
         list_waiting(run.workspace)
     return replace(result, findings=recorded.findings, plans=plans, warnings=[*warnings, *recorded.warnings])
+
+
+def as_text(run: Run, result: IngestResult) -> str:
+    text = run.templates.render("meetings/ingest.txt.j2", it=result)
+    return f"{text.rstrip()}\n\n{result.preview.as_text()}" if result.preview else text
 
 
 def parse_day(run: Run, typed: str) -> datetime.date:

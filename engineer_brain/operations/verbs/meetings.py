@@ -13,7 +13,7 @@ VERBS = [
         $ engineer-brain ingest sync.vtt --title "Payments sync" --date yesterday
         """,
         operation="notes.ingest:ingest_text",
-        template="meetings/ingest.txt.j2",
+        renderer="notes.ingest:as_text",
         shared=[WORKSPACE, AUTHOR, AS_OF, JSON, STRICT, QUIET],
         tool=AsTool(
             "adds",
