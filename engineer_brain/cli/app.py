@@ -22,6 +22,8 @@ _HAND_WRITTEN = {
     "notes inbox": "notes:inbox",
     "notes lint": "notes:lint",
     "notes index": "notes:index",
+    "ingest": "meetings:ingest",
+    "notes findings": "meetings:findings",
     "review": "review:list_proposals",
     "review list": "review:list_proposals",
     "review show": "review:show",

@@ -20,6 +20,9 @@ GENERATED = ("index.md", "llms.txt", "llms-full.txt")
 GENERATED_MARK = b"engineer-brain:generated"
 """The mark in the first line of what `notes index` writes. A file of such a name without it is the user's note."""
 MARK_WITHIN_BYTES = 500
+BRIEFS = "briefs/"
+BRIEF_BLOCK = "brief"
+"""A file in `BRIEFS` that has a block of this name only repeats other notes, and is none itself."""
 LARGEST_NOTE = 5_000_000
 SETTLING_NS = 3 * 10**9
 """How old a file's times must be before we trust them. Saved twice within one tick of a coarse clock, it keeps them."""
@@ -49,7 +52,7 @@ class FolderListing:
     notes: list[FileStat] = field(default_factory=list)
     """The notes and the inbox."""
     excluded: list[FileStat] = field(default_factory=list)
-    """The templates and the like, which an editor's settings say are no notes."""
+    """The templates and the like, which an editor's settings say are no notes, and the briefs."""
     attachments: list[str] = field(default_factory=list)
     """The files of any other type."""
     logseq_graphs: list[str] = field(default_factory=list)
@@ -97,7 +100,7 @@ def list_folder(root: Path, warnings: list[Notice]) -> FolderListing:
                 # Links are read last, so that a folder is known by its own name.
                 pending.insert(0 if is_link else len(pending), (folder / name, f"{prefix}{name}/"))
     if starts := tuple(excluded):
-        listing.excluded = [stat for stat in listing.notes if f"{stat[0]}/".startswith(starts)]
+        listing.excluded += [stat for stat in listing.notes if f"{stat[0]}/".startswith(starts)]
         listing.notes = [stat for stat in listing.notes if not f"{stat[0]}/".startswith(starts)]
     return listing
 
@@ -117,7 +120,8 @@ def _list_files(folder: Path, prefix: str, listing: FolderListing, warnings: lis
                     listing.attachments.append(prefix + name)
                 elif prefix or name not in GENERATED or not is_generated(folder / name):
                     info = entry.stat()
-                    listing.notes.append((prefix + name, info.st_size, info.st_mtime_ns, info.st_ctime_ns))
+                    files = listing.excluded if prefix == BRIEFS and _is_brief(folder / name) else listing.notes
+                    files.append((prefix + name, info.st_size, info.st_mtime_ns, info.st_ctime_ns))
             except OSError as error:
                 warnings.append(_unreadable(os.fspath(folder / name), error))
     return subfolders
@@ -129,6 +133,18 @@ def is_generated(path: Path) -> bool:
         return False
     with path.open("rb") as file:
         return GENERATED_MARK in file.readline(MARK_WITHIN_BYTES)
+
+
+def kept_briefs(workspace: Workspace) -> list[str]:
+    """Return the paths of the briefs that `notes index` keeps."""
+    return [BRIEFS + file.name for file in (workspace.notes / BRIEFS).glob("*.md") if _is_brief(file)]
+
+
+def _is_brief(path: Path) -> bool:
+    try:
+        return f"engineer-brain:start {BRIEF_BLOCK} " in decode_for_display(read_bytes(path) or b"")
+    except RefusedError:  # it is reported when it is read as a note
+        return False
 
 
 def note_text(workspace: Workspace, file: NoteFile) -> str | None:

@@ -65,5 +65,8 @@ def required():
         "capture": {"text": "Paired on the totals"},
         "forget": {"name": "Rounding"},
         "propose": {"kind": "new", "target": "Invoices", "text": "They never change.", "why": "It came up twice."},
+        "ingest": {"text": "# Retro\n\nIt went well.\n"},
+        "notes_transcript": {"meeting": "Retro"},  # once it has been ingested
+        "notes_findings": {"meeting": "Retro", "findings": []},
         "notes_show": {"name": "Rounding"},
     }

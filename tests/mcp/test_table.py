@@ -20,6 +20,8 @@ CLI_ONLY = {
     "capture": {"as_of", "author", "drop"},
     "catchup": {"all"},
     "handover": {"all"},
+    "ingest": {"as_of", "author", "draft", "model"},
+    "notes_findings": {"as_of", "author"},
     "notes_inbox": {"file", "all", "to", "kind", "tick", "confirm", "discard", "relabel", "as", "as_of", "dry_run"},
     "recall": {"budget"},  # every tool has one of its own
     "scan": {"schema"},
@@ -96,6 +98,8 @@ def test_a_tool_takes_its_verbs_options(name):
 )
 def test_a_call_gives_the_same_document_both_ways(agent, api, required, name, arguments):
     arguments = required.get(name, {}) | arguments
+    if "meeting" in arguments:
+        agent.call("ingest", **required["ingest"])
     reply = agent.call(name, **arguments, budget=WHOLE)
     reply.pop("text", None)
     assert reply == json.loads(printed(name, arguments, "--json"))
@@ -119,6 +123,7 @@ def test_what_declares_that_it_reads_writes_nothing(box, agent, api, required, w
 
     if with_profile:
         agent.call("update")
+        agent.call("ingest", **required["ingest"])
         cache.mkdir(exist_ok=True)
     listed = agent.session(lambda client: client.list_tools()).tools
     assert {tool.name: tool.annotations.read_only_hint for tool in listed} == {
@@ -127,7 +132,8 @@ def test_what_declares_that_it_reads_writes_nothing(box, agent, api, required, w
     before = snapshot()
     for tool in listed:
         if tool.annotations.read_only_hint:
-            agent.call(tool.name, **required.get(tool.name, {}))
+            arguments = required.get(tool.name, {})
+            agent.text(tool.name, arguments, fails="meeting" in arguments and not with_profile)
             assert snapshot() == before, f"{tool.name} wrote something."
     for resource in agent.session(lambda client: client.list_resources()).resources:
         agent.read(resource.uri)

@@ -115,6 +115,7 @@ def personal_verbs() -> dict[str, list[Verb]]:
         ask,
         assistants,
         colleagues,
+        meetings,
         memory,
         notes,
         notion,
@@ -127,7 +128,7 @@ def personal_verbs() -> dict[str, list[Verb]]:
 
     return {
         "Your work": work.VERBS + colleagues.VERBS,
-        "Notes": memory.VERBS + recall.VERBS + ask.VERBS + notes.VERBS + review.VERBS,
+        "Notes": memory.VERBS + recall.VERBS + ask.VERBS + notes.VERBS + meetings.VERBS + review.VERBS,
         "Services": services.VERBS + notion.VERBS,
         "Assistants": assistants.VERBS,
         "Profile and set-up": profile.VERBS,
