@@ -71,6 +71,7 @@ nav:
       - Notes: notes.md
       - Capture and the inbox: inbox.md
       - Recall: recall.md
+      - Mounts and your team: mounts.md
       - Proposals and review: proposals.md
       - Keeping notes in order: notes-upkeep.md
       - Notes over time: notes-over-time.md

@@ -90,6 +90,8 @@ def server(tmp_path_factory):
 def run(box, sample, monkeypatch, capsys):
     """In this process, in a copy of the demo at ~/work, where the pages keep their repositories."""
     monkeypatch.chdir(shutil.copytree(sample, box.home / "work", symlinks=True))
+    Path("api/docs/adr").mkdir(parents=True)  # for `mount add`
+    Path("api/docs/adr/0007-queue.md").write_text("# Queue\n\nSample: webhooks wait in Redis streams.\n")
     (box.home / ".cursor").mkdir()  # for `install auto` to find
     monkeypatch.setattr(signal, "signal", lambda *_: None)
 

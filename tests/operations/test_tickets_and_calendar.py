@@ -107,7 +107,7 @@ def test_the_calendars_actions(calendar):
     calendar.page_size = 1
     _, other = listed("gcal calendars", "calendars", "id")
     assert listed(f"gcal today --calendar {other}", "events", "title") == ["Freeze"]
-    calendar.before = first_replies(None, refusal(500, "backendError"))
+    calendar.before = first_replies(None, *[refusal(500, "backendError")] * 3)
     assert run("gcal upcoming 14").endswith("(notable)\n\nMay be incomplete.\n")
     calendar.token = "other"
     assert run("gcal today", code=3) == "Not checked: Google Calendar failed.\n"

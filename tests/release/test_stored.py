@@ -72,7 +72,7 @@ def test_update_keeps_the_users_text_settings_goals_and_merged_pull_requests(rel
     api.commit("feat: sample")
     box.repo("garden").commit("feat: sample")
     before = users_text()
-    assert troubles(f"update {AT}") == []
+    assert troubles(f"update --offline {AT}") == []
     assert "Sam's own words: café." in before
     assert [line for line in users_text() if line in before] == before
     assert {each["repo"]: each["personal"] for each in document(f"scan {AT}")["commits"]} == {
@@ -126,9 +126,9 @@ def test_the_teams_database_serves_its_members_and_takes_the_queue(release, box)
     ("file", "line", "code"),
     [
         ("work/.engineer-brain/state.json", "uninstall all", 3),
-        ("work/.engineer-brain/services.json", "update", 3),
+        ("work/.engineer-brain/services.json", "update --offline", 3),
         ("work/.engineer-brain/history.git/config", "history", 3),
-        ("work/.engineer-brain/BRAIN.md", "update", 3),
+        ("work/.engineer-brain/BRAIN.md", "update --offline", 3),
         ("work/.engineer-brain/proposals/*.json", "review list", 0),
         (f"{CONFIG}/connections/jira.json", "logout jira", 3),
         (f"{CONFIG}/teams/*/membership.json", "team-brain teams", 3),

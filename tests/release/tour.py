@@ -6,7 +6,7 @@ Later releases are compared with what this printed for earlier ones, so add step
 from shlex import quote
 
 from tests.release.running import document, serving
-from tests.sandbox import NOW, OTHER, YESTERDAY
+from tests.sandbox import NOW, OTHER, YESTERDAY, Repo
 from tests.sources.services.fake_gcal import FakeCalendar
 from tests.sources.services.fake_github import FakeGitHub
 from tests.sources.services.fake_jira import FakeJira
@@ -58,6 +58,7 @@ class Tour:
                 self._profile(jira)
                 self._notes()
                 self._reports()
+                self._elsewhere()
                 self("logout jira")
             self(f"demo {quote(str(self.box.root / 'others/demo'))} {AT}")
             self.documents["team-brain serve"] = ready
@@ -130,6 +131,19 @@ class Tour:
         self(f"catchup --since 2026-01-01 {AT}", "catchup")
         self(f"handover {AT}")
         self(f"reviewers api {AT}", "reviewers")
+
+    def _elsewhere(self):
+        others = self.box.root / "others"
+        (others / "adr").mkdir(parents=True)
+        (others / "adr/0001-queue.md").write_text("# Queue\n\nSample: orders wait in a queue.\n")
+        self(f"mount add {quote(str(others / 'adr'))}", "mount add")
+        self("mount list", "mount list")
+        self(f"ask 'where do orders wait' {AT}")
+        self("mount remove adr", "mount remove")
+        Repo(others).git("init", "--bare", "notes.git")
+        self(f"notes remote {quote(str(others / 'notes.git'))}")
+        self("notes push")
+        self("notes pull")
 
     def _team(self, url):
         def team(line, name=None):

@@ -26,7 +26,7 @@ VERBS = [
     ),
     Verb(
         "remember",
-        help="""Keep a note on a lesson, decision, preference, project or person.
+        help="""Keep a lesson, decision, preference, project or person.
 
         $ engineer-brain remember "Webhooks retry for a day." --kind decision
         $ engineer-brain remember --title Orders --fact "database=Postgres 14"

@@ -197,7 +197,7 @@ _MEMORY = [
     ),
     Verb(
         "lost",
-        help="List the memories that a restored server lacks, or send them again.",
+        help="List or resend the memories that a restored server lacks.",
         operation="team.lost:lost",
         template="team/lost.txt.j2",
         shared=[WORKSPACE, TEAM, SERVER, JSON, STRICT, QUIET],
