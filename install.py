@@ -4,7 +4,7 @@
   python3 install.py PLATFORM WORKSPACE [OPTIONS]   install, then run `engineer-brain install` with these
   python3 install.py --demo [FOLDER] [OPTIONS]      install, then run `engineer-brain demo`
   python3 install.py                                install or upgrade the commands, and run nothing
-  python3 install.py --remove                       remove the commands and their environment
+  python3 install.py --remove                       remove the commands, their environment and their scheduled jobs
 
   --with EXTRAS      add team (the team's server), semantic (search by meaning), notion or hosted; upgrades keep them
   --without EXTRAS   take them out again
@@ -24,6 +24,7 @@ if sys.version_info < (3, 11):  # noqa: UP036
 
 import contextlib
 import hashlib
+import json
 import os
 import re
 import shlex
@@ -361,12 +362,30 @@ def explain_path(paths: InstallPaths, folder: Path) -> None:
     log(f"\nOne step is left, because {problem}. Run:\n{paths.path_advice(folder)}")
 
 
+def remove_jobs(paths: InstallPaths) -> None:
+    """Take out the scheduled jobs that call this installation, while it can still do that."""
+    command = paths.script(paths.environment, MAIN_COMMAND)
+    options = ("--workspace", paths.program, "--quiet")  # any folder serves, and the user's own may be gone
+    try:
+        listed = json.loads(run_captured(command, "schedule", "list", "--json", *options).stdout)
+    except (OSError, ValueError):
+        log("If you have scheduled jobs, they stay: take the engineer-brain entries out of your system's scheduler.")
+        return
+    for job in listed["elsewhere"]:
+        if Path(job["program"]).resolve().is_relative_to(paths.program.resolve()):
+            done = run_captured(command, "schedule", "remove", job["id"], *options)
+            log(done.stdout.strip())
+            if done.returncode:
+                log(f"Take engineer-brain-{job['id']} out of {job['scheduler']} yourself: its program is going.")
+
+
 def remove(paths: InstallPaths) -> None:
-    """Delete the commands and their environment."""
+    """Delete the commands and their environment, and the scheduled jobs that call them."""
     commands = paths.our_commands()
     if not commands and not paths.program.exists():
         log("Nothing to remove: install.py has installed nothing for this user.")
         return
+    remove_jobs(paths)
     for command in commands:
         command.unlink()
         log(f"Removed {command}")

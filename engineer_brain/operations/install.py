@@ -16,6 +16,7 @@ from engineer_brain.operations.deliver import deliver_with_hooks, withdraw
 from engineer_brain.operations.offers import settle_offer
 from engineer_brain.operations.run import Run
 from engineer_brain.operations.update import update
+from engineer_brain.scheduling.jobs import jobs_of
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,8 @@ class UninstallResult:
     removed: list[str]
     remaining: list[str]
     """The platforms that are still installed."""
+    scheduled: list[str]
+    """The workspace's jobs, which go on running."""
     files: list[FileChange]
     dry_run: bool
     warnings: list[Notice]
@@ -158,6 +161,7 @@ def uninstall(run: Run, platforms: str, *, scope: str | None = None, dry_run: bo
         workspace=str(run.workspace.root),
         removed=platform_names(leaving),
         remaining=platform_names(ledger.installs - leaving),
+        scheduled=list(jobs_of(run.workspace)),
         files=delivery.files,
         dry_run=dry_run,
         warnings=delivery.warnings,

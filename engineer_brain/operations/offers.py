@@ -13,8 +13,9 @@ from engineer_brain.core.workspace import Workspace
 from engineer_brain.delivery.hooks import HOOK_FORMATS
 from engineer_brain.delivery.ledger import read_ledger
 from engineer_brain.operations.run import Run
+from engineer_brain.scheduling.jobs import jobs_of
 
-Offer = Literal["hooks", "read_files"]
+Offer = Literal["hooks", "read_files", "refresh"]
 
 _STATE_KEY = "offers"
 _SAMPLE_LINE = re.compile(r"^# ?(?=read_files = \[\]$)", re.MULTILINE)
@@ -33,6 +34,11 @@ def should_offer_read_files(run: Run) -> bool:
     """Return whether the user has yet to choose, in the settings or when asked, which files may be read."""
     has_setting = "read_files" in tomllib.loads(with_lf(_read_config(run.workspace)[1].text))
     return not has_setting and not _is_settled(run.workspace, "read_files")
+
+
+def should_offer_refresh(workspace: Workspace) -> bool:
+    """Return whether `update` is not scheduled, and the user has never been asked."""
+    return not _is_settled(workspace, "refresh") and "update" not in jobs_of(workspace)
 
 
 def settle_offer(workspace: Workspace, offer: Offer) -> None:

@@ -64,6 +64,8 @@ def can_run(call, known):
     verb = call[1] if call[1:] else ""
     if verb in NEVER_END or (verb == "login" and call[2:]) or (verb == "dashboard" and "--export" not in call):
         return False
+    if verb == "schedule" and "list" not in call:  # tests/scheduling runs these, with stand-in schedulers
+        return False
     if verb == "notion" or ("--post" in call and "--dry-run" not in call):
         return False
     addresses = [value for flag, value in pairwise(call) if flag in ADDRESSES]

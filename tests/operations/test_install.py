@@ -15,6 +15,7 @@ from engineer_brain.operations.run import begin
 from engineer_brain.operations.update import update
 from tests.delivery.support import has_profile, tree
 from tests.sandbox import NOW, files_under
+from tests.scheduling.stand_ins import StandInSchedulers
 
 
 def test_install_and_uninstall_from_the_command_line(box):
@@ -132,10 +133,12 @@ def answer(box, typed, *args):
     return shown.decode()
 
 
-def test_a_terminal_gets_two_questions_for_scopes_hooks_and_files(box):
+def test_a_terminal_gets_three_questions_for_scopes_hooks_files_and_the_refresh(box):
+    schedulers = StandInSchedulers(box, broken=["systemctl"])
     box.repo("ledger").commit("feat: refunds")
-    shown = answer(box, b"1 3\ny\n\x04", "codex,cursor")
-    assert shown.count("[n]:") + shown.count("[y/N]:") == 2
+    shown = answer(box, b"1 3\ny\ny\n\x04", "codex,cursor")
+    assert shown.count("[n]:") + shown.count("[y/N]:") == 3
+    assert b"schedule run update" in schedulers.crontab.read_bytes()
     assert has_profile(box.home / ".codex/AGENTS.md")
     assert not (box.work / "ledger/.cursor").exists()
     assert (box.home / ".codex/hooks.json").exists()
@@ -147,7 +150,7 @@ def test_a_terminal_gets_two_questions_for_scopes_hooks_and_files(box):
 
 def test_a_no_is_remembered(box):
     box.repo("ledger").commit("feat: refunds")
-    assert answer(box, b"n\n\n\x04", "claude").count("[y/N]") == 2
+    assert answer(box, b"n\n\nn\n\x04", "claude").count("[y/N]") == 3
     assert "[y/N]" not in answer(box, b"\x04", "claude")
     assert not (box.work / ".claude/settings.local.json").exists()
     assert begin(box.work).settings.read_files == ()

@@ -1,19 +1,21 @@
-"""The questions that `install` asks on a terminal. There are two at most, however much there is to offer."""
+"""The questions that `install` asks on a terminal. There are three at most, however much there is to offer."""
 
 from dataclasses import replace
 
 import typer
 
-from engineer_brain.cli.framework.output import Output
+from engineer_brain.cli.framework.output import Output, print_warning
+from engineer_brain.core.errors import BrainError, Notice
 from engineer_brain.delivery.hooks import HOOK_FORMATS
 from engineer_brain.operations import offers
 from engineer_brain.operations.install import InstallResult, WiderScope, install
 from engineer_brain.operations.platforms import render_report
 from engineer_brain.operations.run import Run
+from engineer_brain.operations.schedule.manage import add_job
 
 
 def follow_up(run: Run, result: InstallResult) -> None:
-    """Offer wider scopes and hooks in one question, and `read_files` in another. Then do what was accepted."""
+    """Offer wider scopes and hooks in one question, then `read_files`, then a scheduled refresh."""
     names = [assistant.name for assistant in result.assistants]
     without_hooks = offers.hooks_to_offer(run.workspace, names)
     wider_scopes, wants_hooks = _ask_about_reach(run, result, without_hooks)
@@ -32,6 +34,21 @@ def follow_up(run: Run, result: InstallResult) -> None:
         _install(run, new_hooks, result.scope, hooks=True)
     elif reads_files and not wider_scopes:
         _install(run, names, result.scope, hooks=False)
+    if offers.should_offer_refresh(run.workspace):
+        _offer_refresh(run)
+
+
+def _offer_refresh(run: Run) -> None:
+    """Schedule `update` if the user wants it. The install has succeeded, so a scheduler's refusal is only a warning."""
+    [answer] = _ask_together([render_report(run, "offer-refresh", None)])
+    offers.settle_offer(run.workspace, "refresh")
+    if not answer:
+        print("To do it later: engineer-brain schedule add update")
+        return
+    try:
+        Output().render(run.templates, "schedules.txt.j2", add_job(run, "update"))
+    except BrainError as error:
+        print_warning(Notice("schedule", error.message, "Mend that, then run `engineer-brain schedule add update`."))
 
 
 def _ask_about_reach(run: Run, result: InstallResult, without_hooks: list[str]) -> tuple[list[WiderScope], bool]:

@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from engineer_brain.cli.framework.output import Output
 from engineer_brain.cli.framework.streams import on_terminal, read_stdin
-from engineer_brain.cli.framework.waiting import mention_waiting
+from engineer_brain.cli.framework.waiting import mention_job_troubles, mention_waiting
 from engineer_brain.core.errors import InputError
 from engineer_brain.core.warnings import collect_warnings
 from engineer_brain.core.workspace import find_workspace
@@ -82,6 +82,7 @@ def run_and_print(call: Call) -> None:
     call.present(call.run, result)
     if call.verb.mentions_waiting:
         mention_waiting(call.run.workspace, call.output, read_only=bool(call.values.get("dry_run")))
+        mention_job_troubles(call.run.workspace, call.output)
 
 
 def _result_with_progress(call: Call) -> Any:

@@ -1,9 +1,10 @@
-"""Reminds the user of what waits for their review."""
+"""Reminds the user of what waits for their review, and of scheduled jobs that are in trouble."""
 
 import os
 import sys
 
-from engineer_brain.cli.framework.output import Output
+from engineer_brain.cli.framework.output import Output, print_warning
+from engineer_brain.core.scheduled import is_scheduled, schedule_mark
 from engineer_brain.core.text.wording import plural
 from engineer_brain.core.workspace import Workspace
 
@@ -18,3 +19,13 @@ def mention_waiting(workspace: Workspace, output: Output, *, read_only: bool = F
         waits = "waits" if count == 1 else "wait"
         message = f"{plural(count, 'draft or proposal', 'drafts and proposals')} {waits} for you"
         print(f"note: {message}: engineer-brain review", file=sys.stderr)
+
+
+def mention_job_troubles(workspace: Workspace, output: Output) -> None:
+    """Warn on stderr of each job that fails or stays silent. The result is sound, so `--strict` does not fail."""
+    if output.quiet or is_scheduled() or not os.path.lexists(schedule_mark(workspace)):
+        return
+    from engineer_brain.scheduling.health import find_troubles
+
+    for trouble in find_troubles(workspace):
+        print_warning(trouble)

@@ -6,7 +6,8 @@ from datetime import date
 
 from engineer_brain.core.errors import BrainError
 from engineer_brain.core.progress import Progress, no_progress
-from engineer_brain.operations.doctor import inputs, profile, storage, templates
+from engineer_brain.core.scheduled import schedule_mark
+from engineer_brain.operations.doctor import inputs, profile, schedules, storage, templates
 from engineer_brain.operations.doctor.context import CheckResult, DoctorContext, NotCheckedError
 from engineer_brain.reports.health import HealthCheck, HealthFinding, HealthReport
 
@@ -26,6 +27,7 @@ PARTS: dict[str, tuple[int, Check]] = {
     "assistants": (12, profile.check_assistants),
     "notes": (4, storage.check_notes),
 }
+_SCHEDULE_POINTS = 10  # beyond the 100, and only where there are jobs
 
 
 def doctor(
@@ -42,6 +44,8 @@ def doctor(
     """
     context = DoctorContext(workspace, authors, as_of, progress, offline)
     parts = [_run_check(context, name, points, check) for name, (points, check) in PARTS.items()]
+    if os.path.lexists(schedule_mark(context.workspace)):
+        parts.append(_run_check(context, "schedules", _SCHEDULE_POINTS, schedules.check_jobs))
     return HealthReport.of(str(context.workspace.root), parts, inputs.service_health(context))
 
 

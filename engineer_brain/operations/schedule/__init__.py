@@ -1,0 +1,1 @@
+"""`schedule`: has the system's scheduler run verbs."""
