@@ -6,7 +6,7 @@ from unittest import mock
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.sandbox import ZONE, Sandbox
+from tests.sandbox import PROJECT, ZONE, Sandbox
 
 # Every run tries the same examples, however busy the machine is. A test sets only its `max_examples`.
 settings.register_profile(
@@ -23,6 +23,7 @@ FIXED = {
     "ENGINEER_BRAIN_SEMANTIC": "0",  # only the tests of search by meaning load the model
     "BROWSER": "true",  # it succeeds, so `webbrowser` tries no real one
 }
+NO_SCHEDULER = PROJECT / "tests/scheduling/refusing"  # first on the PATH, so that no test reaches the machine's own
 
 
 # Left out by `scripts/check --quick`: they need a server, a browser, a model or pip, or make many runs.
@@ -99,6 +100,7 @@ def _isolate(monkeypatch, home):
             monkeypatch.delenv(name)
     for name, value in (FIXED | dict.fromkeys(("HOME", "USERPROFILE"), str(home))).items():
         monkeypatch.setenv(name, value)
+    monkeypatch.setenv("PATH", str(NO_SCHEDULER), prepend=os.pathsep)
     time.tzset()
 
 

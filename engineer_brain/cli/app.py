@@ -44,6 +44,7 @@ _HAND_WRITTEN = {
     "hook": "assistants:hook",
     "demo": "profile:demo",
     "doctor": "profile:doctor",
+    "schedule run": "schedule:run",
     "history": "profile:history",
 }
 

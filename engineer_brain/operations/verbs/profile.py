@@ -14,6 +14,7 @@ from engineer_brain.operations.parameters import (
 from engineer_brain.operations.verbs import AsTool, NoTool, TrimRule, Verb
 
 _STRICT_DOCTOR = STRICT._replace(marker=Option("--strict", help="Exit 1 if there are problems. Advice passes."))
+_NOT_FOR_ASSISTANTS = NoTool("Only the user chooses what runs unattended. `doctor` tells how the jobs are doing.")
 
 VERBS = [
     Verb(
@@ -78,6 +79,48 @@ VERBS = [
             arguments=["author", "as_of", "offline"],
             trim=[TrimRule("parts.findings", 1)],
         ),
+    ),
+    Verb("schedule", help="Have your system's scheduler run update, sync, weekly or notion.", tool=_NOT_FOR_ASSISTANTS),
+    Verb(
+        "schedule add",
+        help="""Schedule a job for this workspace, or change it.
+
+        A missed run catches up once, and days off are skipped.
+
+        $ engineer-brain schedule add update
+        $ engineer-brain schedule add sync --at 09:15 --post
+        """,
+        operation="schedule.manage:add_job",
+        template="schedules.txt.j2",
+        shared=[WORKSPACE, JSON, STRICT, QUIET],
+        tool=_NOT_FOR_ASSISTANTS,
+    ),
+    Verb(
+        "schedule list",
+        help="List your jobs, with how each last went and where its log is.",
+        operation="schedule.manage:list_jobs",
+        template="schedules.txt.j2",
+        shared=[WORKSPACE, JSON, STRICT, QUIET],
+        tool=_NOT_FOR_ASSISTANTS,
+    ),
+    Verb(
+        "schedule remove",
+        help="Take a job out of the scheduler, and delete its log.",
+        operation="schedule.manage:remove_job",
+        template="schedules.txt.j2",
+        shared=[WORKSPACE, JSON, STRICT, QUIET],
+        tool=_NOT_FOR_ASSISTANTS,
+    ),
+    Verb(
+        "schedule run",
+        help="""Try a job now, exactly as the scheduler would run it.
+
+        It gets none of your shell's secrets, it posts if the job does, and it is skipped on a day off.
+
+        $ engineer-brain schedule run update
+        """,
+        shared=[WORKSPACE, JSON, STRICT, QUIET],
+        tool=_NOT_FOR_ASSISTANTS,
     ),
     Verb(
         "whoami",
