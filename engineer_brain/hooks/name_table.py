@@ -88,8 +88,8 @@ def _entries(note: Note) -> list[str]:
 
 
 def is_current(note: Note) -> bool:
-    """Return whether a note is not forgotten or superseded. Whether it has expired depends on the day."""
-    return note.is_live and not note.superseded_by
+    """Return whether a note is not forgotten, superseded or private. Whether it has expired depends on the day."""
+    return note.is_live and not note.superseded_by and not note.private
 
 
 def _read_rows(file: Path) -> _Rows:

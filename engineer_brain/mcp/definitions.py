@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Any, Concatenate, Generic, TypeVar
+from typing import Annotated, Any, Concatenate, Generic, Protocol, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
@@ -17,8 +17,24 @@ from engineer_brain.operations.verbs import AsTool, Values, Verb, VerbContext
 
 Context = TypeVar("Context")
 """What a server gives to each of its tools and resources, such as the workspace that it answers for."""
+_Context_contra = TypeVar("_Context_contra", contravariant=True)
+Model = TypeVar("Model", bound=BaseModel)
 
 _Budget = Annotated[int, Field(ge=SMALLEST_BUDGET, description="The most tokens that the reply may take.")]
+
+
+class ServedTool(Protocol[_Context_contra]):
+    """What a server needs of a tool. `Tool` says what each member means."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def description(self) -> str: ...
+    @property
+    def effect(self) -> str: ...
+    @property
+    def arguments(self) -> type[BaseModel]: ...
+    def call(self, context: _Context_contra, given: Mapping[str, Any], /) -> Document: ...
 
 
 @dataclass(frozen=True)
@@ -90,17 +106,11 @@ class Tool(Generic[Context]):
     def _check(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """Return all the arguments, converted and with their defaults. A wrong one raises `InputError`."""
         known = self.arguments.model_fields
-        takes = f"{self.name} takes {', '.join(known)}."
         for name in given:
             if name not in known:
                 message = f"{self.name} has no argument '{excerpt(name, 60)}'."
-                raise InputError(message, did_you_mean(name, known) + takes)
-        # Some models send null for every argument that they have no use for.
-        without_nulls = {name: value for name, value in given.items() if value is not None}
-        try:
-            return dict(self.arguments(**without_nulls))
-        except ValidationError as error:
-            raise InputError(_faults_text(error), f"Correct the call. {takes}") from error
+                raise InputError(message, did_you_mean(name, known) + _takes(self.name, self.arguments))
+        return dict(parse_arguments(self.name, self.arguments, given))
 
 
 @dataclass(frozen=True)
@@ -110,6 +120,20 @@ class Resource(Generic[Context]):
     uri: str
     function: Callable[[Context], str]
     """Returns Markdown. Its name and docstring are the resource's name and description."""
+
+
+def parse_arguments(tool: str, model: type[Model], given: Mapping[str, Any]) -> Model:
+    """Return a call's arguments, converted and with their defaults. A wrong one raises `InputError`."""
+    # Some models send null for every argument that they have no use for.
+    without_nulls = {name: value for name, value in given.items() if value is not None}
+    try:
+        return model.model_validate(without_nulls)
+    except ValidationError as error:
+        raise InputError(_faults_text(error), f"Correct the call. {_takes(tool, model)}") from error
+
+
+def _takes(tool: str, model: type[BaseModel]) -> str:
+    return f"{tool} takes {', '.join(model.model_fields)}."
 
 
 def _field(parameter: Parameter) -> tuple[Any, Any]:

@@ -3,7 +3,8 @@
 import inspect
 import json
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias, TypeVar
+from dataclasses import dataclass
+from typing import Any, Generic, TypeAlias, TypeVar
 
 import anyio
 from mcp import MCPError, types
@@ -16,85 +17,107 @@ from engineer_brain.core.text.escaping import replace_surrogates
 from engineer_brain.core.text.wording import did_you_mean, excerpt
 from engineer_brain.core.version import __version__
 from engineer_brain.mcp.budget import encode
-from engineer_brain.mcp.definitions import Context, Resource, Tool
+from engineer_brain.mcp.definitions import Context, Resource, ServedTool
+from engineer_brain.notes.privacy import private_notes
 
 Request: TypeAlias = ServerRequestContext[Any]
-Result = TypeVar("Result")
+Offered = TypeVar("Offered")
 
 LARGEST_CALL = 10**6  # characters of JSON in a call's arguments
 _MARKDOWN = "text/markdown"
 _LONGEST_ERROR = 400  # for cause and fix each, so that both fit the smallest budget
 
 
+def _error_text(error: BrainError) -> str:
+    cause = excerpt(error.message, _LONGEST_ERROR)
+    fix = excerpt(error.fix, _LONGEST_ERROR)
+    return replace_surrogates(f"error: {cause}\nfix: {fix}")
+
+
 def build_server(
     name: str,
     instructions: str,
-    tools: Sequence[Tool[Context]],
+    tools: Sequence[ServedTool[Context]],
     resources: Sequence[Resource[Context]],
     *,
     context: Callable[[Request], Context],
+    error_text: Callable[[BrainError], str] = _error_text,
 ) -> Server[Any]:
-    """Return a server that offers these tools and resources. `context` makes each call's first argument."""
-    by_name = {tool.name: tool for tool in tools}
-    by_uri = {resource.uri: resource for resource in resources}
-    listed_tools = [_listed_tool(tool) for tool in tools]  # this imports every operation, before any call
+    """Return a server that offers these tools and resources.
 
-    async def in_thread(work: Callable[[], Result], *, writes: bool = False) -> Result:
-        """Run `work` in a thread, so that other calls go on. A write is seen to its end even if the caller gives up."""
+    `context` makes each call's first argument, and `error_text` words a tool's failure.
+    """
+    handlers = _Handlers(name, tools, resources, context, error_text)
+    return Server(
+        name,
+        version=__version__,
+        instructions=instructions,
+        on_list_tools=handlers.list_tools,
+        on_call_tool=handlers.call_tool,
+        on_list_resources=handlers.list_resources,
+        on_list_resource_templates=handlers.list_templates,
+        on_read_resource=handlers.read_resource,
+    )
+
+
+@dataclass
+class _Handlers(Generic[Context]):
+    """Answers a client's requests."""
+
+    name: str
+    tools: Sequence[ServedTool[Context]]
+    resources: Sequence[Resource[Context]]
+    context: Callable[[Request], Context]
+    error_text: Callable[[BrainError], str]
+
+    def __post_init__(self) -> None:
+        self._listed_tools = list(map(_listed_tool, self.tools))  # this imports every operation, before any call
+
+    async def list_tools(self, request: Request, params: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=self._listed_tools)
+
+    async def call_tool(self, request: Request, params: types.CallToolRequestParams) -> types.CallToolResult:
+        tool = _find("tool", params.name, {tool.name: tool for tool in self.tools})
+        arguments = params.arguments or {}
         try:
-            return await anyio.to_thread.run_sync(work, abandon_on_cancel=not writes)
-        except BrainError:
-            raise
-        except Exception as error:
-            raise explain_error(name, error) from error
-
-    async def list_tools(request: Request, params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=listed_tools)
-
-    async def call_tool(request: Request, params: types.CallToolRequestParams) -> types.CallToolResult:
-        tool = by_name.get(params.name)
-        if tool is None:
-            raise _unknown_name_error("tool", params.name, list(by_name))
-        try:
-            if len(json.dumps(params.arguments, ensure_ascii=False)) > LARGEST_CALL:
+            if len(json.dumps(arguments, ensure_ascii=False)) > LARGEST_CALL:
                 raise InputError(f"A call's arguments can have {LARGEST_CALL:,} characters.", "Send less at a time.")
-            text = await in_thread(
-                lambda: encode(tool.call(context(request), params.arguments or {})), writes=tool.effect != "reads"
+            text = await self._in_thread(
+                lambda: encode(tool.call(self.context(request), arguments)), writes=tool.effect != "reads"
             )
         except BrainError as error:
-            return types.CallToolResult(content=[types.TextContent(text=_error_text(error))], is_error=True)
+            return types.CallToolResult(content=[types.TextContent(text=self.error_text(error))], is_error=True)
         return types.CallToolResult(content=[types.TextContent(text=text)], is_error=False)
 
-    async def list_resources(request: Request, params: object) -> types.ListResourcesResult:
-        return types.ListResourcesResult(resources=[_listed_resource(resource) for resource in resources])
+    async def list_resources(self, request: Request, params: object) -> types.ListResourcesResult:
+        return types.ListResourcesResult(resources=[_listed_resource(resource) for resource in self.resources])
 
-    async def list_templates(request: Request, params: object) -> types.ListResourceTemplatesResult:
+    async def list_templates(self, request: Request, params: object) -> types.ListResourceTemplatesResult:
         return types.ListResourceTemplatesResult(resource_templates=[])
 
-    async def read_resource(request: Request, params: types.ReadResourceRequestParams) -> types.ReadResourceResult:
-        resource = by_uri.get(params.uri)
-        if resource is None:
-            raise _unknown_name_error("resource", params.uri, list(by_uri))
+    async def read_resource(
+        self, request: Request, params: types.ReadResourceRequestParams
+    ) -> types.ReadResourceResult:
+        resource = _find("resource", params.uri, {resource.uri: resource for resource in self.resources})
         try:
-            text = await in_thread(lambda: replace_surrogates(resource.function(context(request))))
+            text = await self._in_thread(lambda: replace_surrogates(resource.function(self.context(request))))
         except BrainError as error:
             raise MCPError(types.INTERNAL_ERROR, _error_text(error)) from error
         contents = types.TextResourceContents(uri=resource.uri, mime_type=_MARKDOWN, text=text)
         return types.ReadResourceResult(contents=[contents])
 
-    return Server(
-        name,
-        version=__version__,
-        instructions=instructions,
-        on_list_tools=list_tools,
-        on_call_tool=call_tool,
-        on_list_resources=list_resources,
-        on_list_resource_templates=list_templates,
-        on_read_resource=read_resource,
-    )
+    async def _in_thread(self, work: Callable[[], str], *, writes: bool = False) -> str:
+        """Run `work` in a thread, so that other calls go on. A write is seen to its end even if the caller gives up."""
+        try:
+            with private_notes(shown=False):  # the thread inherits this
+                return await anyio.to_thread.run_sync(work, abandon_on_cancel=not writes)
+        except BrainError:
+            raise
+        except Exception as error:
+            raise explain_error(self.name, error) from error
 
 
-def _listed_tool(tool: Tool[Any]) -> types.Tool:
+def _listed_tool(tool: ServedTool[Any]) -> types.Tool:
     annotations = types.ToolAnnotations(read_only_hint=tool.effect == "reads", destructive_hint=tool.effect == "writes")
     schema = tool.arguments.model_json_schema()
     schema["properties"] = {name: _simplified(field) for name, field in schema["properties"].items()}
@@ -116,12 +139,9 @@ def _listed_resource(resource: Resource[Any]) -> types.Resource:
     )
 
 
-def _unknown_name_error(kind: str, wanted: str, known: list[str]) -> MCPError:
+def _find(kind: str, wanted: str, known: dict[str, Offered]) -> Offered:
+    """Return the tool or resource of this name, or raise the protocol's error."""
+    if wanted in known:
+        return known[wanted]
     message = f"There is no {kind} '{excerpt(wanted)}'. {did_you_mean(wanted, known)}"
-    return MCPError(types.INVALID_PARAMS, replace_surrogates(f"{message}The {kind}s are {', '.join(known)}."))
-
-
-def _error_text(error: BrainError) -> str:
-    cause = excerpt(error.message, _LONGEST_ERROR)
-    fix = excerpt(error.fix, _LONGEST_ERROR)
-    return replace_surrogates(f"error: {cause}\nfix: {fix}")
+    raise MCPError(types.INVALID_PARAMS, replace_surrogates(f"{message}The {kind}s are {', '.join(known) or 'none'}."))

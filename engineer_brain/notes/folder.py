@@ -14,6 +14,7 @@ from engineer_brain.core.workspace import Workspace
 from engineer_brain.notes.inbox import INBOX
 from engineer_brain.notes.links import SUFFIXES, name_key
 from engineer_brain.notes.note import Note, parse_note
+from engineer_brain.notes.privacy import is_hidden
 from engineer_brain.notes.vault import SETTINGS_FOLDERS, excluded_paths, is_logseq_graph
 
 GENERATED = ("index.md", "llms.txt", "llms-full.txt")
@@ -165,6 +166,8 @@ def read_note(workspace: Workspace, file: NoteFile, warnings: list[Notice]) -> N
     if text is None:
         return None
     note = parse_note(file.path, text)
+    if is_hidden(note):
+        return None
     warnings += note.warnings
     return note
 
@@ -249,5 +252,7 @@ def read_sources(workspace: Workspace, files: list[FileStat]) -> tuple[list[Note
         except RefusedError as error:
             unreadable[file.path] = Notice.of("notes", error)
         else:
-            sources.append(NoteSource(parse_note(file.path, text), text, file.modified_ns // 10**9))
+            note = parse_note(file.path, text)
+            if not is_hidden(note):
+                sources.append(NoteSource(note, text, file.modified_ns // 10**9))
     return sources, unreadable

@@ -47,7 +47,7 @@ def read_highlights(
     found = []
     for file in map(NoteFile._make, sorted(stat_notes(workspace, warnings))):
         note = read_note(workspace, file, warnings)
-        if note and note.is_live:
+        if note and note.is_live and not note.private:  # these go into reports and BRAIN.md
             found += _highlights_in(note, file, kinds, warnings)
     in_period = [highlight for highlight in found if since <= highlight.date <= until]
     in_period.sort(key=lambda highlight: (highlight.date, highlight.unconfirmed, highlight.text))

@@ -27,6 +27,7 @@ FOLDERS = {
 }
 """The folder for new notes of each kind."""
 
+_FOLDER_SYNONYMS = {"companies": "organisations", "organizations": "organisations"}
 _LONGEST_TITLE = 80
 _LONGEST_STEM = 56
 _MOST_STEM_BYTES = 120
@@ -110,6 +111,14 @@ def matching_notes(notebook: Notebook, name: str) -> list[Note]:
         return found
     path = re.sub(r"(?<=\.md):\d+$", "", name.replace("\\", "/"))
     return notebook.named(path.rpartition(".engineer-brain/")[2].removeprefix("notes/"))
+
+
+def same_entity(one: str, other: str) -> bool:
+    """Return whether two names mean one entity. `people/robin` is `Robin`, but not `companies/robin`."""
+    folder, _, name = name_key(one).rpartition("/")
+    other_folder, _, other_name = name_key(other).rpartition("/")
+    folders = {_FOLDER_SYNONYMS.get(each, each) for each in (folder, other_folder) if each}
+    return name == other_name and len(folders) <= 1
 
 
 def find_note(notebook: Notebook, name: str) -> Note:

@@ -26,6 +26,7 @@ PLAIN = "note"
 
 _TITLE_WITHIN = 2000  # characters
 _TITLE = re.compile(r"\s*+(?:#[ \t]+(.+?)(?<![ \t])(?:[ \t]+#+)?|(.++)\n=+)[ \t]*(?:\n|\Z)")
+_PRIVATE_FIELD = re.compile(r"^[ \t]*private[ \t]*:(?![ \t]*(?:false|no)\b)", re.IGNORECASE | re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,10 @@ class Note:
     """The last day on which it holds. `as_of` applies it."""
     drafted_by: str | None = None
     """Set on a draft that an assistant wrote, until the user decides on it."""
+    entity: str | None = None
+    """The name of the person, project or organisation that it is about."""
+    private: bool = False
+    """Whether it is kept from assistants, from reports and from Notion."""
     problems: tuple[NoteProblem, ...] = ()
     """What could not be understood. The rest of the note still holds."""
     front_matter: str = ""
@@ -112,11 +117,13 @@ def status_on(day: date, status: NoteStatus, until: date | None) -> NoteStatus:
 def parse_note(path: str, text: str) -> Note:
     """Return the note that `text`, with LF line ends, holds. Never raises: broken front matter counts as body."""
     problems: list[NoteProblem] = []
+    is_private_though_broken = False
     try:
         page = parse_document(text, f"notes/{path}")
     except FrontMatterError as error:
         page = MarkdownDocument({}, text, {})
         problems.append(NoteProblem(error.line, error.problem, error.fix))
+        is_private_though_broken = bool(_PRIVATE_FIELD.search(text))
     fields = _FrontMatter(page, problems)
     stem = PurePosixPath(path).stem
     return Note(
@@ -135,6 +142,8 @@ def parse_note(path: str, text: str) -> Note:
         superseded_by=fields.text("superseded_by"),
         until=fields.day("until"),
         drafted_by=fields.text("drafted_by"),
+        entity=(fields.text("entity") or "").strip("[]") or None,
+        private=fields.flag("private") or is_private_though_broken,
         problems=tuple(problems),
         front_matter=text[: len(text) - len(page.body)],
     )
@@ -178,6 +187,10 @@ class _FrontMatter:
             if item is not None and (word := one_line(str(item))):
                 words.append(word)
         return tuple(words)
+
+    def flag(self, key: str) -> bool:
+        """Return whether the field has a value that is not a plain no."""
+        return (self.text(key) or "no").casefold() not in ("false", "no", "off", "0")
 
     def day(self, key: str) -> date | None:
         text = self.text(key)

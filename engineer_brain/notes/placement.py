@@ -6,7 +6,7 @@ from datetime import date
 from engineer_brain.core.errors import InputError, Notice
 from engineer_brain.notes.folder import Notebook
 from engineer_brain.notes.links import name_key
-from engineer_brain.notes.naming import choose_note, matching_notes
+from engineer_brain.notes.naming import choose_note, matching_notes, same_entity
 from engineer_brain.notes.note import Note
 from engineer_brain.notes.request import DEFAULT_KIND, NoteRequest, has_paragraphs
 from engineer_brain.notes.timeline import Timeline, timeline_of
@@ -49,9 +49,11 @@ def notebook_on(notebook: Notebook, day: date) -> Notebook:
 
 def existing_note_for(notebook: Notebook, request: NoteRequest) -> Note | None:
     """Return the live note that the request's id or title names or, failing that, one that already has its text."""
+    if request.private:  # no other note may come to hold it
+        return None
     name = request.id or request.title
     if not name:
-        return _note_with_text(notebook, request.text)
+        return _note_with_text(notebook, request)
     named = _live_versions(notebook, matching_notes(notebook, name))
     if named:
         best_matches = [note for note in named if note.kind == request.kind or note.path == name]
@@ -62,12 +64,14 @@ def existing_note_for(notebook: Notebook, request: NoteRequest) -> Note | None:
     names_new_subject = request.id or request.facts or request.kind in ("person", "project", "organisation", "meeting")
     if names_new_subject:
         return None
-    return _note_with_text(notebook, request.text)
+    return _note_with_text(notebook, request)
 
 
-def _note_with_text(notebook: Notebook, text: str) -> Note | None:
-    """Return the shortest live note that has `text` as whole paragraphs. A draft is the last choice."""
-    notes = [note for note in notebook.notes if note.is_live and has_paragraphs(note.body, text)]
+def _note_with_text(notebook: Notebook, request: NoteRequest) -> Note | None:
+    """Return the shortest live note that has the text as whole paragraphs. A draft is the last choice."""
+    notes = [note for note in notebook.notes if note.is_live and has_paragraphs(note.body, request.text)]
+    if request.entity:  # the same sentence may be true of another
+        notes = [note for note in notes if same_entity(note.entity or note.path, request.entity)]
     return min(notes, key=lambda note: (note.status == "draft", len(note.body)), default=None)
 
 

@@ -49,6 +49,8 @@ class NoteRequest:
     tags: tuple[str, ...] = ()
     facts: tuple[tuple[str, str], ...] = ()
     until: date | None = None
+    entity: str | None = None
+    private: bool = False
 
     @property
     def heading(self) -> str:
@@ -71,6 +73,8 @@ def make_note_request(
     tags: Sequence[str] = (),
     facts: Sequence[str] = (),
     until: date | None = None,
+    entity: str | None = None,
+    private: bool = False,
 ) -> NoteRequest:
     """Return what was typed as a request, checked and tidied. Each fact is `NAME=VALUE`."""
     text = replace_surrogates(_UNPRINTABLE.sub("", with_lf(text))).rstrip()
@@ -93,6 +97,8 @@ def make_note_request(
         tags=_distinct_names(_split_tags(tags)),
         facts=tuple(_parse_fact(fact) for fact in facts),
         until=until,
+        entity=_optional_line(entity),
+        private=private,
     )
     names_a_note = request.title or request.id
     has_details = request.facts or request.aliases or request.tags or until
@@ -139,6 +145,8 @@ def new_note_text(request: NoteRequest, today: date, *, draft: bool = False) -> 
         "kind": request.kind,
         "status": "draft" if draft else None,
         "drafted_by": "assistant" if draft else None,
+        "private": request.private,
+        "entity": request.entity,
         "aliases": request.aliases,
         "tags": request.tags,
         "source": request.source,

@@ -7,6 +7,7 @@ from engineer_brain.core.workspace import Workspace
 from engineer_brain.notes.folder import NoteFile, note_text, stat_notes
 from engineer_brain.notes.inbox import INBOX
 from engineer_brain.notes.note import Note, parse_note
+from engineer_brain.notes.privacy import is_hidden
 
 
 def notes_with(workspace: Workspace, field: str, value: str) -> list[Note]:
@@ -22,6 +23,6 @@ def notes_with(workspace: Workspace, field: str, value: str) -> list[Note]:
             continue
         if file.path != INBOX and mention.search(text):
             note = parse_note(file.path, text)
-            if getattr(note, field) == value:
+            if getattr(note, field) == value and not is_hidden(note):
                 notes.append(note)
     return notes

@@ -6,6 +6,7 @@ from datetime import date
 from shlex import quote
 
 from engineer_brain.core.text.escaping import replace_surrogates
+from engineer_brain.notes.naming import same_entity
 from engineer_brain.notes.note import PLAIN, Note
 from engineer_brain.notes.request import DEFAULT_KIND
 from engineer_brain.notes.subjects import Decision, Relation, key_words, later_decisions, relation, statement_of
@@ -65,6 +66,10 @@ def reversed_paragraph(note: Note, text: str) -> str | None:
 
 def _is_comparable(note: Note, new: Note) -> bool:
     if not note.is_live or note.kind not in _STATEMENT_KINDS:
+        return False
+    if note.private != new.private:
+        return False
+    if note.entity and new.entity and not same_entity(note.entity, new.entity):
         return False
     if note.created and new.created and note.created > new.created:
         return False

@@ -15,6 +15,8 @@ from engineer_brain.core.text.wording import excerpt
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.notes.folder import LARGEST_NOTE
 from engineer_brain.notes.links import SUFFIXES
+from engineer_brain.notes.note import parse_note
+from engineer_brain.notes.privacy import hides_private
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,15 @@ class NoteStore:
     def read(self, path: str) -> str | None:
         """Return the note's text with LF line ends, or None if there is no such note."""
         data = read_bytes(self.locate(path))
-        return None if data is None else decode_for_display(data)
+        if data is None or self.hides(path):
+            return None
+        return decode_for_display(data)
+
+    def hides(self, path: str) -> bool:
+        """Return whether the note is a private one that the caller must not learn of."""
+        if not hides_private():
+            return False
+        return parse_note(path, decode_for_display(read_bytes(self.locate(path)) or b"")).private
 
     def create(self, path: str, text: str, why: str) -> WrittenNote:
         """Write a new note. Never replaces a file."""

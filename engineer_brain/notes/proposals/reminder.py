@@ -55,7 +55,9 @@ def _waiting_files(workspace: Workspace) -> list[str]:
     if not any(map(_seems_to_wait, chain(workspace.folder.glob("proposals/*.json"), workspace.notes.rglob("*.md")))):
         return []
     from engineer_brain.notes.drafts import assistants_drafts
+    from engineer_brain.notes.privacy import private_notes
     from engineer_brain.notes.proposals.store import ProposalStore
 
-    drafts = [f"notes/{note.path}" for note in assistants_drafts(workspace)]
-    return drafts + [f"proposals/{proposal.id}.json" for proposal in ProposalStore(workspace).pending()]
+    with private_notes(shown=True):  # the list is for the user, whoever renews it
+        drafts = [f"notes/{note.path}" for note in assistants_drafts(workspace)]
+        return drafts + [f"proposals/{proposal.id}.json" for proposal in ProposalStore(workspace).pending()]

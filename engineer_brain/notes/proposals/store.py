@@ -11,7 +11,8 @@ from engineer_brain.core.records.serialization import from_dict
 from engineer_brain.core.storage.files import write_bytes
 from engineer_brain.core.storage.versioned import read_versioned_json
 from engineer_brain.core.workspace import Workspace
-from engineer_brain.notes.proposals.record import ID_LENGTH, Proposal, fingerprint
+from engineer_brain.notes.privacy import hides_private
+from engineer_brain.notes.proposals.record import ID_LENGTH, NOTES, Proposal, fingerprint
 
 FORMAT = 1
 
@@ -20,6 +21,7 @@ class ProposalStore:
     """Reads and writes the proposals' files. Whoever writes holds the workspace's lock."""
 
     def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
         self._folder = workspace.folder / "proposals"
 
     def read(self, warnings: list[Notice]) -> list[Proposal]:
@@ -34,7 +36,9 @@ class ProposalStore:
         skipped = {}
         for file in self._files():
             try:
-                proposals.append(_load(file))
+                proposal = _load(file)
+                if not self._names_hidden_note(proposal):
+                    proposals.append(proposal)
             except RefusedError as error:
                 skipped[file] = Notice("proposals", f"{error.message} It was skipped.", error.fix)
         proposals.sort(key=lambda proposal: proposal.created.timestamp())
@@ -75,6 +79,14 @@ class ProposalStore:
     def save(self, proposal: Proposal) -> None:
         text = json.dumps({"format": FORMAT, **asdict(proposal)}, indent=2, default=datetime.isoformat)
         write_bytes(self._folder / f"{proposal.id}.json", f"{text}\n".encode(), mode=0o600)
+
+    def _names_hidden_note(self, proposal: Proposal) -> bool:
+        if not hides_private():
+            return False
+        from engineer_brain.notes.store import NoteStore
+
+        paths = [file.removeprefix(NOTES) for file in (proposal.target, proposal.other) if file.startswith(NOTES)]
+        return any(map(NoteStore(self._workspace).hides, paths))
 
     def _close(self, proposal: Proposal, reason: str, now: datetime) -> None:
         self.save(replace(proposal, status="stale", reason=reason, decided=now))

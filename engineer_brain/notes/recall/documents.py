@@ -19,6 +19,7 @@ from engineer_brain.notes.inbox.lines import CapturedLine, read_lines
 from engineer_brain.notes.links import name_key
 from engineer_brain.notes.names import NAMED_KINDS, names_of
 from engineer_brain.notes.note import Note
+from engineer_brain.notes.privacy import is_hidden
 from engineer_brain.notes.subjects import statement_of
 from engineer_brain.notes.timeline import Timeline, timelines
 from engineer_brain.search.analysis import STOP_WORDS, terms, written_words
@@ -26,7 +27,7 @@ from engineer_brain.search.document import Document
 from engineer_brain.search.index import Collection
 from engineer_brain.search.period import day_moment, day_of
 
-VERSION = "5"
+VERSION = "6"
 """The version of the index. Raise it when the same file or commit would give another document."""
 WRITINGS = Collection("writings")
 COMMITS = Collection("commits", timed=True)
@@ -37,6 +38,8 @@ NAME = "name "
 LINK = "link "
 ABOUT = "about "
 """How a label starts that holds one of a note's names, a name that it links to, or a word of a decision."""
+PRIVATE = "private"
+"""The label of a private note's documents."""
 
 _SUPERSEDED_WEIGHT = 0.5
 _OTHER_ORIGIN_WEIGHT = 0.95  # of equal matches, the user's own comes first
@@ -62,12 +65,14 @@ def documents_of(note: Note, origin: str = "") -> list[Document]:
 
     `origin` names the mount that holds it. Links and reversals stay within one origin.
     """
-    if note.status == "retired":
+    if note.status == "retired" or is_hidden(note):
         return []
     if note.path == INBOX or (note.kind == LOG and note.status == "active"):
         documents = list(_line_documents(note))
     else:
         documents = [_note_document(note, origin)]
+    if note.private:
+        documents = [replace(document, labels=[*document.labels, PRIVATE]) for document in documents]
     return [with_origin(document, origin) for document in documents]
 
 
@@ -97,6 +102,7 @@ def _note_document(note: Note, origin: str) -> Document:
     """Return a note as a document. The text keeps the body's lines, to cite a match by line."""
     lines = _body_without_title(note).split("\n")
     hints = [*written_words(note.path.rpartition(".")[0]), note.source or "", KIND_HINTS.get(note.kind, "")]
+    hints += written_words(note.entity or "")
     facts = []
     for timeline in timelines(note.facts):
         for row in timeline.rows:

@@ -18,7 +18,12 @@ def remember_as_assistant(run: Run, entry: NoteRequest, *, dry_run: bool = False
     """Make or correct a draft. Where the user's call would update any other note, each part becomes a proposal."""
     result = remember(run, entry, dry_run=dry_run, draft=True)
     if result.action == "inserted" and not dry_run:
-        return _with_similar_proposed(run, result, entry.source)
+        return with_similar_proposed(run, result, entry.source)
+    return with_changes_proposed(run, entry, result, dry_run=dry_run)
+
+
+def with_changes_proposed(run: Run, entry: NoteRequest, result: RememberResult, *, dry_run: bool) -> RememberResult:
+    """Propose whatever of the request was not written, because the note is the user's."""
     if not result.needs_approval:
         return result
     note = parse_note(result.path, NoteStore(run.workspace).read(result.path) or "")
@@ -73,7 +78,7 @@ def _changes_to(note: Note, entry: NoteRequest, result: RememberResult) -> list[
     return changes
 
 
-def _with_similar_proposed(run: Run, result: RememberResult, source: str | None) -> RememberResult:
+def with_similar_proposed(run: Run, result: RememberResult, source: str | None) -> RememberResult:
     """Propose that a new draft be merged into the note that it repeats, or supersede those that it reverses."""
     draft = NOTES + result.path
     proposals = []

@@ -9,7 +9,8 @@ from typing import Annotated, Literal, NamedTuple
 
 from engineer_brain.core.errors import InputError, Notice
 from engineer_brain.core.text.wording import shorten
-from engineer_brain.notes.recall.documents import COLLECTIONS, VERSION
+from engineer_brain.notes.privacy import hides_private, private_notes
+from engineer_brain.notes.recall.documents import COLLECTIONS, PRIVATE, VERSION
 from engineer_brain.notes.recall.indexing import Indexing
 from engineer_brain.notes.recall.ranking import blend_hits, rank
 from engineer_brain.notes.recall.relevance import is_related
@@ -117,10 +118,20 @@ def recall(
     parsed = _parse_question(query, period_of_options(since, until, run.as_of), run.as_of)
     stats = work or IndexingStats()
 
-    def search(database: sqlite3.Connection) -> RecallResults:
-        return _search(run, SearchIndex(database, COLLECTIONS), parsed, preset, stats)
-
     warnings: list[Notice] = []
+
+    def search(database: sqlite3.Connection) -> RecallResults:
+        index = SearchIndex(database, COLLECTIONS)
+        with private_notes(shown=True):
+            indexing = _update_index(run, index, stats)
+        if hides_private() and index.labelled([PRIVATE], 1):  # even a spelling guess would tell of their words
+            shared = index_file(cache_path(run.workspace, "recall-shared.db"), COLLECTIONS, VERSION)
+            return shared.use(search_shared, warnings)
+        return _search(run, indexing, parsed, preset, stats)
+
+    def search_shared(database: sqlite3.Connection) -> RecallResults:
+        return _search(run, _update_index(run, SearchIndex(database, COLLECTIONS), stats), parsed, preset, stats)
+
     found = index_file(cache_path(run.workspace, "recall.db"), COLLECTIONS, VERSION).use(search, warnings)
     return replace(found, warnings=list(dict.fromkeys(found.warnings + warnings)))
 
@@ -154,8 +165,8 @@ def _parse_question(question: str, given: Period | None, now: datetime) -> Searc
     return replace(query, period=period)
 
 
-def _search(run: Run, index: SearchIndex, query: SearchQuery, preset: Preset, stats: IndexingStats) -> RecallResults:
-    indexing = _update_index(run, index, stats)
+def _search(run: Run, indexing: Indexing, query: SearchQuery, preset: Preset, stats: IndexingStats) -> RecallResults:
+    index = indexing.index
     warnings = indexing.warnings
     similarities = None
     if query.words and run.settings.semantic and embedder.is_available():
