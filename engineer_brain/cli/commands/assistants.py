@@ -3,7 +3,7 @@
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from engineer_brain.cli.framework.call import Call
 from engineer_brain.cli.framework.streams import on_terminal, write_utf8
@@ -127,13 +127,29 @@ def hook(
     run_hook(parse_call([assistant, moment])._replace(workspace=workspace))
 
 
-def mcp(call: Call, workspace: Path | None, author: list[str] | None, as_of: str | None, offline: bool) -> None:
+def mcp(
+    call: Call,
+    workspace: Path | None,
+    author: list[str] | None,
+    as_of: str | None,
+    offline: bool,
+    surface: Annotated[
+        Literal["full", "verbs"], Option("--surface", help="Every tool, or only gbrain's seven memory verbs.")
+    ] = "full",
+) -> None:
     """Serve the tools on stdio, until the assistant closes it."""
     found = find_workspace(workspace)
     parse_moment(as_of)  # a wrong date stops the start, not every call
 
     from engineer_brain.mcp.scope import Scope
     from engineer_brain.mcp.stdio import serve_stdio
-    from engineer_brain.mcp.table import personal_server
 
-    serve_stdio(personal_server(Scope(found, tuple(author or ()), as_of, offline)), found.root)
+    scope = Scope(found, tuple(author or ()), as_of, offline)
+    if surface == "verbs":
+        from engineer_brain.mcp.verbs.table import verbs_server
+
+        serve_stdio(verbs_server(scope), found.root)
+    else:
+        from engineer_brain.mcp.table import personal_server
+
+        serve_stdio(personal_server(scope), found.root)
