@@ -48,7 +48,7 @@ def notes_by_kind(workspace: Workspace, warnings: list[Notice]) -> dict[str, lis
     warnings += unreadable.values()
     groups: dict[str, list[IndexedNote]] = defaultdict(list)
     for note, text, _ in sorted(sources, key=lambda source: source.note.title.casefold()):
-        if note.path == INBOX or note.status == "retired":
+        if note.path == INBOX or note.status == "retired" or note.private:
             continue
         if secrets := find_secrets(text):
             message = f"notes/{note.path}, line {secrets[0].line}: this looks like {secrets[0].kind}."

@@ -207,3 +207,5 @@ def test_a_private_note_reaches_no_tool_of_either_surface_but_reaches_the_user(b
 
     assert len(box.json("recall", "zanzibar")["results"]) == 4
     assert box.json("review", "list")["pending"] == 2
+    box.run("notes", "index")
+    assert "zanzibar" not in (Workspace(box.work).notes / "llms-full.txt").read_text().casefold()
