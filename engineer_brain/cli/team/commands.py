@@ -3,7 +3,7 @@
 import json
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from engineer_brain.cli.framework.call import Call
 from engineer_brain.cli.framework.output import HasWarnings, print_warning
@@ -144,6 +144,11 @@ def serve(
         text = json.dumps(document) if call.output.as_json else Templates().render("team/serve.txt.j2", it=document)
         print(text.rstrip("\n"), flush=True)
 
+    async def answer_mcp(*request: Any) -> None:
+        from engineer_brain.mcp.team_server import answer  # it is slow to load, and many servers never need it
+
+        await answer(*request)
+
     server.serve(
         host,
         port,
@@ -151,6 +156,7 @@ def serve(
         registration=registration,
         trusted_proxies=trusted_proxies or (),
         allowed_hosts=allowed_hosts or (),
+        mcp=answer_mcp,
         on_ready=announce,
     )
 

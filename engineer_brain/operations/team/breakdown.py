@@ -13,6 +13,7 @@ from engineer_brain.operations.team.session import TeamSession
 from engineer_brain.team import wire
 from engineer_brain.team.client.api import UnreachableError
 from engineer_brain.team.client.breakdown import BreakdownPlan
+from engineer_brain.team.client.cache import CachedInitiative
 from engineer_brain.team.client.page import TeamPage
 
 Action = Literal["created", "updated", "unchanged"]
@@ -44,10 +45,8 @@ def breakdown(session: TeamSession, key: Key) -> Breakdown:
     else:
         warn_if_partial(session, cached)
         try_refresh_copies(session, key)
-    if not cached.memories:
-        fix = f'Add findings, decisions and questions with `team-brain remember {key} "TEXT"`.'
-        raise InputError(f"{key} has no memories to draft from.", fix)
-    plan, opening, body = render_draft(session, cached)
+    require_memories(cached)
+    plan, opening, body = render_draft(session.templates, session.team, cached)
     with session.folder.lock():
         path, action = _save_draft(session, key, opening, body)
     return Breakdown(
@@ -60,6 +59,14 @@ def breakdown(session: TeamSession, key: Key) -> Breakdown:
         warnings=session.warnings,
         text=f"{opening}\n{body}",
     )
+
+
+def require_memories(copy: CachedInitiative) -> None:
+    """Raise `InputError` if there is nothing to draft from."""
+    if not copy.memories:
+        key = copy.initiative.key
+        fix = f'Add findings, decisions and questions with `team-brain remember {key} "TEXT"`.'
+        raise InputError(f"{key} has no memories to draft from.", fix)
 
 
 def _save_draft(session: TeamSession, key: str, opening: str, body: str) -> tuple[Path, Action]:

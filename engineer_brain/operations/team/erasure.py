@@ -78,7 +78,7 @@ def _write_anew(session: TeamSession, path: Path, copy: CachedInitiative | None,
         if copy is None or (is_draft and not copy.memories):
             pages.remove_our_text(session, path)
         elif is_draft:
-            draft = pages.render_draft(session, copy)
+            draft = pages.render_draft(session.templates, session.team, copy)
             page.write({block: draft.body}, draft.opening)
         else:
             pages.write_initiative_page(session, copy)

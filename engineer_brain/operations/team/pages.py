@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from engineer_brain.core.storage.files import read_bytes, read_text, remove_file, write_bytes
+from engineer_brain.core.templates import Templates
 from engineer_brain.core.text.escaping import printable
 from engineer_brain.core.text.markers import find_blocks
 from engineer_brain.operations.team.session import TeamSession
@@ -86,13 +87,13 @@ def write_initiative_page(session: TeamSession, copy: CachedInitiative) -> None:
     _write_blocks(session, session.folder.page_path(copy.initiative.key), {MEMORIES_BLOCK: body}, opening)
 
 
-def render_draft(session: TeamSession, copy: CachedInitiative) -> Draft:
+def render_draft(templates: Templates, team: str, copy: CachedInitiative) -> Draft:
     from engineer_brain.team.client.breakdown import make_plan
 
     plan = make_plan(copy.memories, copy.initiative.title)
-    values = {"it": copy.initiative, "plan": plan, "team": session.team, "whole": copy.is_complete}
-    opening = session.templates.render("team/breakdown.md.j2", part="opening", **values)
-    return Draft(plan, opening, session.templates.render("team/breakdown.md.j2", part=DRAFT_BLOCK, **values))
+    values = {"it": copy.initiative, "plan": plan, "team": team, "whole": copy.is_complete}
+    opening = templates.render("team/breakdown.md.j2", part="opening", **values)
+    return Draft(plan, opening, templates.render("team/breakdown.md.j2", part=DRAFT_BLOCK, **values))
 
 
 def remove_copies(session: TeamSession) -> list[str]:

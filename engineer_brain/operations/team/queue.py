@@ -101,18 +101,25 @@ def warn_if_teammate_overwritten(session: TeamSession, written: wire.Written) ->
     """
     if written.action != "updated":
         return
-    memory = written.memory
     with session.warn_on_error("team"):
-        previous = _previous_revision(session, memory)
-        if previous and not previous.forgotten and previous.editor != memory.editor:
-            lost = excerpt(previous.text, 200)
-            message = f"Your memory #{memory.id} replaced what {previous.editor} wrote under its source ref: {lost}"
-            fix = f"To keep both, run `team-brain restore {memory.id}`, and remember yours under a narrower ref."
-            session.warn("team", message, fix)
+        history = session.call("history", wire.History, id=written.memory.id)
+        if warning := overwritten_warning(written.memory, history):
+            session.warn(warning.source, warning.message, warning.fix)
 
 
-def _previous_revision(session: TeamSession, memory: wire.Memory) -> wire.Memory | None:
-    for event in session.call("history", wire.History, id=memory.id).revisions:
+def overwritten_warning(memory: wire.Memory, history: wire.History) -> Notice | None:
+    """Return the warning for an updated memory whose revision before was someone else's, or else None."""
+    previous = _previous_revision(memory, history)
+    if not previous or previous.forgotten or previous.editor == memory.editor:
+        return None
+    lost = excerpt(previous.text, 200)
+    message = f"Your memory #{memory.id} replaced what {previous.editor} wrote under its source ref: {lost}"
+    fix = f"To keep both, run `team-brain restore {memory.id}`, and remember yours under a narrower ref."
+    return Notice("team", message, fix)
+
+
+def _previous_revision(memory: wire.Memory, history: wire.History) -> wire.Memory | None:
+    for event in history.revisions:
         if event.memory and event.memory.revision == memory.revision - 1:
             return event.memory
     return None

@@ -89,7 +89,7 @@ def recall(
         offline=cached_at is not None,
         cached_at=cached_at,
         age_seconds=age_seconds,
-        results=[_memory_result(hit) for hit in found.results],
+        results=[memory_result(hit) for hit in found.results],
         guesses=found.guesses,
         queued=[item for item in session.outbox.items() if item.key == key and not item.refusal],
         delivered=delivered,
@@ -97,7 +97,7 @@ def recall(
     )
 
 
-def _memory_result(hit: wire.Hit) -> MemoryResult:
+def memory_result(hit: wire.Hit) -> MemoryResult:
     memory = hit.memory
     path = f"{memory.initiative}#{memory.id}"
     title = excerpt(memory.text.partition("\n")[0], 60)

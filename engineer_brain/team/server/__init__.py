@@ -2,9 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
 from engineer_brain.core.errors import InputError
 from engineer_brain.team.wire import DEFAULT_PORT
+
+if TYPE_CHECKING:
+    from engineer_brain.team.server.app import McpHandler
 
 _EXTRA_MODULES = ("sqlalchemy", "alembic")
 INSTALL_HINT = 'In your clone of engineer-brain, run `python3 install.py --with team`, or `pip install ".[team]"`.'
@@ -23,16 +27,18 @@ def serve(
     registration: str | None = None,
     trusted_proxies: Sequence[str] = (),
     allowed_hosts: Sequence[str] = (),
+    mcp: "McpHandler | None" = None,
     on_ready: Callable[[str, str], object] = lambda url, database: None,
 ) -> None:
     """Answer requests until SIGINT or SIGTERM. Raises `BrainError` if it cannot start. Logs go to stderr.
 
     Port 0 takes a free one. `database` is a URL or the path of a SQLite file; `registration` is `open`, `token` or
     `closed`. What is not given comes from the environment (docs/team-server.md), or has a default. `on_ready` is called
-    once requests are accepted, with the server's address and the database's, which holds no password.
+    once requests are accepted, with the server's address and the database's, which holds no password. `mcp`
+    answers at `/mcp`; the caller gives it, since the tools are in a layer above this one.
     """
     require_extra()
     from engineer_brain.team.server.lifecycle import run
     from engineer_brain.team.server.options import read_options
 
-    run(read_options(host, port, database, registration, trusted_proxies, allowed_hosts), on_ready)
+    run(read_options(host, port, database, registration, trusted_proxies, allowed_hosts), mcp, on_ready)

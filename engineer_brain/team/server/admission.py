@@ -5,11 +5,11 @@ import math
 import re
 import unicodedata
 from datetime import timedelta
-from ipaddress import IPv6Address, ip_address, ip_network
 from uuid import uuid4
 
 from sqlalchemy import delete, select
 
+from engineer_brain.connections.incoming import Rate, rate_limited_network
 from engineer_brain.core.errors import InputError
 from engineer_brain.core.text.folding import fold
 from engineer_brain.core.text.wording import waiting_time
@@ -17,7 +17,7 @@ from engineer_brain.team import wire
 from engineer_brain.team.server import members
 from engineer_brain.team.server.database import Database
 from engineer_brain.team.server.models import AttemptCountRow, InviteRow, MemberRow, TeamRow, now
-from engineer_brain.team.server.options import Rate, ServerOptions
+from engineer_brain.team.server.options import ServerOptions
 from engineer_brain.team.server.problems import ApiError
 from engineer_brain.team.server.scope import TeamScope, sha256_hex, team_scope
 
@@ -67,7 +67,7 @@ def count_attempt(database: Database, verb: str, address: str, rate: Rate) -> No
     """
     started = now()
     first_attempt = {
-        "bucket": f"{verb} {_rate_limited_network(address)}",
+        "bucket": f"{verb} {rate_limited_network(address)}",
         "count": 1,
         "until": started + timedelta(seconds=rate.seconds),
     }
@@ -89,17 +89,6 @@ def _require_token(given: str, expected: str) -> None:
     if given:
         message = "Registering on this server takes a token, and this is not it."
     raise ApiError("forbidden", message, "Ask the server's operator for it.")
-
-
-def _rate_limited_network(address: str) -> str:
-    """Return the network that a rate limit applies to. An IPv6 customer has a whole /64."""
-    try:
-        ip = ip_address(address)
-    except ValueError:
-        return "unknown"
-    if isinstance(ip, IPv6Address):
-        return str(ip.ipv4_mapped or ip_network((int(ip), 64), strict=False))
-    return str(ip)
 
 
 def _checked_name(typed: str, what: str) -> str:

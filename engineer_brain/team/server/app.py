@@ -1,18 +1,27 @@
 """The web application: each route behind one check of the caller, and each failure as a `Problem`."""
 
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 from typing import Any
 
 from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
+from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
+from starlette.routing import Route
+from starlette.types import Receive, Scope, Send
 
+from engineer_brain.connections.incoming import bearer_credential
 from engineer_brain.core.errors import BrainError
 from engineer_brain.core.version import __version__
 from engineer_brain.team import wire
 from engineer_brain.team.server import routes
 from engineer_brain.team.server.guard import RequestGuard
 from engineer_brain.team.server.problems import ApiError, error_response
-from engineer_brain.team.server.scope import authenticate
+from engineer_brain.team.server.scope import Caller, authenticate
+
+McpHandler = Callable[[routes.Replica, Caller, wire.Identity, Scope, Receive, Send], Awaitable[None]]
+"""Answers a request to `/mcp`, from a member whose key was checked."""
 
 
 def authorize(request: Request) -> None:
@@ -22,14 +31,32 @@ def authorize(request: Request) -> None:
     if route is None or (route.method, route.path) != (request.method, matched.path):
         raise ApiError("forbidden", "No role may use this route.", "This is a bug in the server.")
     if route.role:
-        scheme, _, key = request.headers.get("authorization", "").partition(" ")
-        if scheme.lower() != "bearer":
-            fix = "Send `Authorization: Bearer KEY`. Registering or joining gives a key."
-            raise ApiError("unauthorized", "The request has no key.", fix)
-        request.state.caller = authenticate(request.app.state.replica.database, key.strip(), route.role)
+        request.state.caller = _identify(request, route.role)
 
 
-def create_app(replica: routes.Replica) -> FastAPI:
+def _identify(request: Request, role: wire.Role) -> Caller:
+    """Return the member whose key the request carries. Raises unless they have at least `role`."""
+    key = bearer_credential(request.headers)
+    if key is None:
+        fix = "Send `Authorization: Bearer KEY`. Registering or joining gives a key."
+        raise ApiError("unauthorized", "The request has no key.", fix)
+    return authenticate(request.app.state.replica.database, key, role)
+
+
+@dataclass
+class _McpEndpoint:
+    """`/mcp`, for any member. It speaks another protocol, so it is in neither `wire.ROUTES` nor the OpenAPI document."""
+
+    replica: routes.Replica
+    answer: McpHandler
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        caller = await run_in_threadpool(_identify, Request(scope), "viewer")
+        identity = await run_in_threadpool(routes.whoami, caller)
+        await self.answer(self.replica, caller, identity, scope, receive, send)
+
+
+def create_app(replica: routes.Replica, mcp: McpHandler | None = None) -> FastAPI:
     app = FastAPI(
         title="team-brain",
         summary="Shared memory for a team's initiatives.",
@@ -51,6 +78,8 @@ def create_app(replica: routes.Replica) -> FastAPI:
             operation_id=name,
             **_openapi_options(name, route),
         )
+    if mcp:
+        app.router.routes.append(Route("/mcp", _McpEndpoint(replica, mcp), methods=["POST"]))
     app.openapi = lambda: _with_key_scheme(FastAPI.openapi(app))  # type: ignore[method-assign]
     return app
 

@@ -1,16 +1,14 @@
 """Turns a request away before any route sees it: a browser's, one for another host, or one that is too large."""
 
-import asyncio
-
-from starlette.datastructures import Headers, MutableHeaders
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from engineer_brain.connections.addresses import is_loopback
-from engineer_brain.team.server.options import ServerOptions, host_name
-from engineer_brain.team.server.problems import ApiError, error_response
+from engineer_brain.connections.incoming import ApiError, host_name, media_type, read_body, replaying, with_headers
+from engineer_brain.team.server.options import ServerOptions
+from engineer_brain.team.server.problems import error_response
 from engineer_brain.team.wire import MAX_BODY
 
-_BODY_SECONDS = 30
 _HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 
 
@@ -23,24 +21,18 @@ class RequestGuard:
         self._checks_host = bool(self._allowed_hosts) or is_loopback(options.host)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def send_with_headers(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
-            await send(message)
-
-        async def replay_body() -> Message:
-            if unread:
-                return unread.pop()
-            return await receive()
-
+        send = with_headers(send, _HEADERS)
+        headers = Headers(scope=scope)
         try:
-            headers = Headers(scope=scope)
             self._check_sender(headers, scope["path"])
-            unread = [await _read_body(headers, receive)]
+            message = await read_body(headers, receive, MAX_BODY)
+            if message.get("body") and media_type(headers) != "application/json":
+                fix = "Send Content-Type: application/json."
+                raise ApiError("invalid", "The request's body is not marked as JSON.", fix)
         except ApiError as error:
-            await error_response(error)(scope, receive, send_with_headers)
+            await error_response(error)(scope, receive, send)
         else:
-            await self._app(scope, replay_body, send_with_headers)
+            await self._app(scope, replaying(message, receive), send)
 
     def _check_sender(self, headers: Headers, path: str) -> None:
         """Refuse a request that comes from a web page, or names a host that the server does not answer to."""
@@ -51,34 +43,3 @@ class RequestGuard:
         if self._checks_host and not is_loopback(host) and host not in self._allowed_hosts and path != "/health":
             fix = "Its operator can add the name to TEAM_BRAIN_ALLOWED_HOSTS."
             raise ApiError("forbidden", "The server does not answer to this host name.", fix)
-
-
-async def _read_body(headers: Headers, receive: Receive) -> Message:
-    """Return the whole body as one ASGI message, or the message that the client has gone.
-
-    Reading stops at the size limit, whatever length was declared.
-    """
-    body = bytearray()
-    _check_size(int(headers.get("content-length", 0)))
-    try:
-        async with asyncio.timeout(_BODY_SECONDS):
-            while True:
-                message = await receive()
-                if message["type"] != "http.request":
-                    return message
-                body += message.get("body", b"")
-                _check_size(len(body))
-                if not message.get("more_body"):
-                    break
-    except TimeoutError:
-        raise ApiError("unavailable", "The request's body took too long to arrive.", "Send it again.") from None
-    media_type = headers.get("content-type", "").partition(";")[0].strip().lower()
-    if body and media_type != "application/json":
-        raise ApiError("invalid", "The request's body is not marked as JSON.", "Send Content-Type: application/json.")
-    return {"type": "http.request", "body": bytes(body)}
-
-
-def _check_size(size: int) -> None:
-    if size > MAX_BODY:
-        message = f"The request is too large: the limit is {MAX_BODY // 1024} KiB."
-        raise ApiError("too_large", message, "Shorten the text, or say where the whole can be found.")

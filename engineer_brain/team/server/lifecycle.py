@@ -1,6 +1,5 @@
 """One replica, from its socket to its shutdown."""
 
-import errno
 import logging
 import socket
 from collections.abc import Callable
@@ -8,9 +7,9 @@ from collections.abc import Callable
 import uvicorn
 
 from engineer_brain.connections.addresses import is_loopback
-from engineer_brain.core.errors import RefusedError
+from engineer_brain.connections.incoming import listening_socket, local_url
 from engineer_brain.team.server import index
-from engineer_brain.team.server.app import create_app
+from engineer_brain.team.server.app import McpHandler, create_app
 from engineer_brain.team.server.broadcast import EventBroadcaster
 from engineer_brain.team.server.database import Database
 from engineer_brain.team.server.options import ServerOptions
@@ -23,10 +22,10 @@ from engineer_brain.team.server.semantic import SemanticSearch
 class _ReplicaServer(uvicorn.Server):
     """uvicorn's server, which also tells when it is ready, and closes the replica when it stops."""
 
-    def __init__(self, replica: Replica, on_ready: Callable[[], object]) -> None:
+    def __init__(self, replica: Replica, mcp: McpHandler | None, on_ready: Callable[[], object]) -> None:
         proxies = list(replica.options.trusted_proxies)
         config = uvicorn.Config(
-            create_app(replica),
+            create_app(replica, mcp),
             lifespan="off",
             ws="none",
             log_config=None,
@@ -53,12 +52,12 @@ class _ReplicaServer(uvicorn.Server):
         self._replica.database.engine.dispose()
 
 
-def run(options: ServerOptions, on_ready: Callable[[str, str], object]) -> None:
-    """Migrate the database, then answer requests until a signal comes. See `serve` for `on_ready`."""
+def run(options: ServerOptions, mcp: McpHandler | None, on_ready: Callable[[str, str], object]) -> None:
+    """Migrate the database, then answer requests until a signal comes. See `serve` for the arguments."""
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     log.setLevel(logging.INFO)
     database = Database(options.database)
-    with _listening_socket(options.host, options.port) as listener:
+    with listening_socket(options.host, options.port) as listener:
         migrate(database)
         index.reindex_outdated(database)
         replica = Replica(options, database, SemanticSearch(database), EventBroadcaster(database))
@@ -67,20 +66,5 @@ def run(options: ServerOptions, on_ready: Callable[[str, str], object]) -> None:
             log.warning("This is plain HTTP, and other machines can reach it. Put a proxy with TLS in front.")
         if options.registration == "open" and (options.allowed_hosts or not is_loopback(options.host)):
             log.warning("Anyone who reaches the server can register a team. TEAM_BRAIN_REGISTRATION=closed ends that.")
-        host = f"[{options.host}]" if ":" in options.host else options.host
-        url = f"http://{host}:{listener.getsockname()[1]}"
-        _ReplicaServer(replica, lambda: on_ready(url, database.name)).run([listener])
-
-
-def _listening_socket(host: str, port: int) -> socket.socket:
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        listener = socket.create_server((host, port), family=family)
-    except (OSError, TypeError) as error:
-        if getattr(error, "errno", None) == errno.EADDRINUSE:
-            fix = "Stop what is using it, or choose another with --port."
-            raise RefusedError(f"Port {port} is in use.", fix) from None
-        fix = "Give an address of this machine, and a port that you may use."
-        raise RefusedError(f"Cannot listen on {host}, port {port}: {error}.", fix) from None
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # connections inherit it; else answers lag 40 ms
-    return listener
+        url = local_url(options.host, listener)
+        _ReplicaServer(replica, mcp, lambda: on_ready(url, database.name)).run([listener])

@@ -4,22 +4,14 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from ipaddress import ip_network
 
 from platformdirs import user_data_path
 
+from engineer_brain.connections.incoming import Rate, checked_proxy, host_name
 from engineer_brain.core.errors import InputError
 
 _SECONDS_PER_UNIT = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400}
 _SHORTEST_TOKEN = 16
-
-
-@dataclass(frozen=True)
-class Rate:
-    """A limit of `count` attempts in `seconds`."""
-
-    count: int
-    seconds: int
 
 
 @dataclass(frozen=True)
@@ -63,7 +55,7 @@ def read_options(
         token=token,
         register_rate=_read_rate("REGISTER_RATE", "10/hour"),
         join_rate=_read_rate("JOIN_RATE", "20/minute"),
-        trusted_proxies=tuple(_checked_network(proxy) for proxy in _list_option(trusted_proxies, "TRUSTED_PROXIES")),
+        trusted_proxies=tuple(checked_proxy(proxy) for proxy in _list_option(trusted_proxies, "TRUSTED_PROXIES")),
         allowed_hosts=tuple(host_name(name) for name in _list_option(allowed_hosts, "ALLOWED_HOSTS")),
     )
 
@@ -71,11 +63,6 @@ def read_options(
 def chosen_database(given: str | None) -> str:
     """Return the database that was given, else that of the environment, else a file in the user's data folder."""
     return given or _environment("DATABASE") or str(user_data_path("engineer-brain", appauthor=False) / "team-brain.db")
-
-
-def host_name(authority: str) -> str:
-    """Return the host of a URL or a Host header, in lower case and without scheme, port or brackets."""
-    return re.sub(r"^\w+://|(?::\d*)?/?$", "", authority.lower()).strip("[].")
 
 
 def _environment(name: str) -> str:
@@ -93,11 +80,3 @@ def _read_rate(name: str, default: str) -> Rate:
         fix = f"Write it like {default}, per second, minute, hour or day."
         raise InputError(f"TEAM_BRAIN_{name} cannot be '{_environment(name)}'.", fix)
     return Rate(int(match[1]), _SECONDS_PER_UNIT[match[2]])
-
-
-def _checked_network(typed: str) -> str:
-    try:
-        return str(ip_network(typed, strict=False))
-    except ValueError:
-        fix = "Give each trusted proxy like 10.0.0.5, or a network like 10.0.0.0/8."
-        raise InputError(f"'{typed}' is not an IP address or network.", fix) from None

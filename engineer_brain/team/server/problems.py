@@ -7,7 +7,8 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from engineer_brain.core.errors import BrainError, InputError, RefusedError
+from engineer_brain.connections.incoming import ApiError as ApiError
+from engineer_brain.core.errors import BrainError, InputError
 from engineer_brain.core.text.escaping import one_line
 from engineer_brain.core.text.wording import excerpt
 from engineer_brain.team.wire import STATUSES, Problem, TooLargeError
@@ -15,15 +16,6 @@ from engineer_brain.team.wire import STATUSES, Problem, TooLargeError
 log = logging.getLogger("team-brain")
 
 _SEE_API = "/openapi.json describes the API. If team-brain sent this, it may be newer than the server."
-
-
-class ApiError(RefusedError):
-    """A failure to report to the client. `code` is a key of `wire.STATUSES`, and `retry_after` is in seconds."""
-
-    def __init__(self, code: str, message: str, fix: str, *, retry_after: int | None = None) -> None:
-        super().__init__(message, fix)
-        self.code = code
-        self.retry_after = retry_after
 
 
 def problem_for(error: Exception) -> Problem:

@@ -78,14 +78,14 @@ async def _initiative_filter(initiative: str | None = None) -> str | None:
     return wire.initiative_key(initiative)
 
 
-_MAX_INTEGER = 2**53
+MAX_INTEGER = 2**53
 ThisReplica = Annotated[Replica, Depends(_replica)]
 AuthorizedCaller = Annotated[Caller, Depends(_caller)]
 ClientAddress = Annotated[str, Depends(_client_address)]
 Key = Annotated[str, Depends(_key)]
 InitiativeFilter = Annotated[str | None, Depends(_initiative_filter)]
-Id = Annotated[int, Path(ge=0, le=_MAX_INTEGER)]
-Position = Annotated[int | None, Query(ge=0, le=_MAX_INTEGER)]
+Id = Annotated[int, Path(ge=0, le=MAX_INTEGER)]
+Position = Annotated[int | None, Query(ge=0, le=MAX_INTEGER)]
 PageSize = Annotated[int, Query(ge=1, le=wire.MAX_PAGE)]
 
 
@@ -239,7 +239,7 @@ async def watch(
     replica: ThisReplica,
     key: InitiativeFilter,
     after: Position = None,
-    last_event_id: Annotated[int | None, Header(ge=0, le=_MAX_INTEGER)] = None,
+    last_event_id: Annotated[int | None, Header(ge=0, le=MAX_INTEGER)] = None,
 ) -> StreamingResponse:
     """Server-sent events: `change` holds an Event, `cursor` is a heartbeat, `error` holds a Problem and is the last."""
     if last_event_id is not None:

@@ -2,9 +2,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from engineer_brain.connections.incoming import Rate
 from engineer_brain.team.server.admission import count_attempt
 from engineer_brain.team.server.database import Database
-from engineer_brain.team.server.options import Rate
 from engineer_brain.team.server.problems import ApiError
 from engineer_brain.team.wire import new_credential
 from tests.team.support import Client, run_sql
