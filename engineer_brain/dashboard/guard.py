@@ -14,7 +14,7 @@ from engineer_brain.dashboard.page import locked_page, policy
 LARGEST_REQUEST = 16_384
 TOKEN_HEADER = "x-dashboard-token"
 
-_HEADERS = {
+SECURITY_HEADERS = {
     "cache-control": "no-store",
     "cross-origin-opener-policy": "same-origin",
     "cross-origin-resource-policy": "same-origin",
@@ -43,7 +43,7 @@ class LaunchTokenGuard:
         async def send_guarded(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
-                headers.update(_HEADERS | {"content-security-policy": policy("live")})
+                headers.update(SECURITY_HEADERS | {"content-security-policy": policy("live")})
                 if not refusal and scope["path"] == "/":
                     headers["set-cookie"] = f"dashboard-{self.port}={self._cookie}; HttpOnly; SameSite=Strict"
             await send(message)

@@ -9,6 +9,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse
 from starlette.routing import Route, Router
 
+from engineer_brain.connections.incoming import media_type
 from engineer_brain.core.background import run_in_background
 from engineer_brain.core.crash import explain_error
 from engineer_brain.core.errors import BrainError, InputError, RefusedError
@@ -54,16 +55,15 @@ def build_app(live: LiveDashboard) -> Router:
 
 def _action_route(live: LiveDashboard, name: str, action: Action) -> Route:
     async def act(request: Request) -> HTMLResponse:
-        form = Form(await _read_fields(request))
+        form = Form(await read_fields(request))
         return await _respond(live, lambda: action(live, form))
 
     return Route(f"/do/{name}", act, methods=["POST"])
 
 
-async def _read_fields(request: Request) -> dict[str, object]:
+async def read_fields(request: Request) -> dict[str, object]:
     """Return the JSON object that the request carries. Anything else counts as one without fields."""
-    media_type = request.headers.get("content-type", "").partition(";")[0]
-    if media_type.strip().lower() != "application/json":
+    if media_type(request.headers) != "application/json":
         return {}
     try:
         fields = json.loads(await request.body())
@@ -83,12 +83,12 @@ async def _respond(live: LiveDashboard, view: Callable[[], str]) -> HTMLResponse
             return HTMLResponse(view())
         except Exception as raised:
             error = explain_error("engineer-brain", raised)
-        return HTMLResponse(live.failure(error.message, error.fix), _status_of(error))
+        return HTMLResponse(live.failure(error.message, error.fix), status_of(error))
 
     return await asyncio.shield(asyncio.wrap_future(run_in_background(render)))
 
 
-def _status_of(error: BrainError) -> int:
+def status_of(error: BrainError) -> int:
     if isinstance(error, RefusedError):
         return 409
     if isinstance(error, InputError):

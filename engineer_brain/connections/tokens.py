@@ -1,0 +1,66 @@
+"""The tokens that open `engineer-brain serve`. The user's config folder holds their hashes, and never a token."""
+
+import hashlib
+import json
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from engineer_brain.core.storage.files import write_private
+from engineer_brain.core.storage.locks import write_lock
+from engineer_brain.core.storage.versioned import read_versioned_json
+from engineer_brain.core.workspace import user_config_folder
+
+FORMAT = 1
+SCOPES = ("read", "capture", "propose")
+
+
+@dataclass(frozen=True)
+class StoredToken:
+    name: str
+    scopes: list[str]
+    created: str
+    """The day, such as 2026-03-11."""
+    hash: str
+
+
+def hosted_folder() -> Path:
+    return user_config_folder() / "hosted"
+
+
+def new_secret(prefix: str = "") -> str:
+    return prefix + secrets.token_hex(20)
+
+
+def hash_of(secret: str) -> str:
+    """Return what is stored of a secret. It has 160 random bits, so a slow or salted hash would add nothing."""
+    return hashlib.sha256(secret.encode(errors="backslashreplace")).hexdigest()
+
+
+def read_tokens() -> list[StoredToken]:
+    def build(record: dict[str, Any]) -> list[StoredToken]:
+        return [StoredToken(row["name"], list(row["scopes"]), row["created"], row["hash"]) for row in record["tokens"]]
+
+    return read_versioned_json(_file(), FORMAT, build, "Delete it, and make new tokens.") or []
+
+
+def find_token(secret: str) -> StoredToken | None:
+    """Return the token that `secret` is, or None. The file is read each time, so that a revocation holds at once."""
+    return {token.hash: token for token in read_tokens()}.get(hash_of(secret))
+
+
+@contextmanager
+def editing_tokens() -> Iterator[list[StoredToken]]:
+    """Yield the tokens under the lock, and save the list as the block leaves it."""
+    with write_lock(hosted_folder(), "engineer-brain", mode=0o700, parents=True):
+        tokens = read_tokens()
+        yield tokens
+        record = {"format": FORMAT, "tokens": [asdict(token) for token in tokens]}
+        write_private(_file(), json.dumps(record, indent=2).encode())
+
+
+def _file() -> Path:
+    return hosted_folder() / "tokens.json"
