@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 import uvicorn
@@ -26,6 +27,7 @@ from engineer_brain.hosted.settings import ServeSettings, settings_file
 from engineer_brain.hosted.sign_in import SignIn
 from engineer_brain.hosted.token_routes import TokenRoutes
 from engineer_brain.mcp.scope import Scope
+from engineer_brain.sources.git.discovery import find_repositories
 
 _SIGN_IN_SECONDS = 600
 _STATIC_FILES = {
@@ -62,6 +64,7 @@ def serve(scope: Scope, settings: ServeSettings, port: int, on_ready: Callable[[
 @contextmanager
 def hosted_app(scope: Scope, settings: ServeSettings) -> Iterator[HostedGuard]:
     """Yield the application, while the notes are kept in step with their remote."""
+    scope = _needing_no_identity(scope, settings)
     with closing(ResultCache(scope.begin)) as results, closing(RemoteSync(scope, results.notes_changed)) as remote:
 
         def on_write() -> None:
@@ -86,6 +89,15 @@ def hosted_app(scope: Scope, settings: ServeSettings) -> Iterator[HostedGuard]:
         ]
         remote.start()
         yield HostedGuard(_with_sign_in_cookie(_pushing_actions(router, remote), settings), router, settings)
+
+
+def _needing_no_identity(scope: Scope, settings: ServeSettings) -> Scope:
+    """Return `scope` with an author if there are no repositories, so that the reports ask git for none."""
+    run = scope.begin()
+    repositories, _ = find_repositories(run.workspace.root, run.settings)
+    if repositories or scope.authors or run.settings.authors:
+        return scope
+    return replace(scope, authors=settings.emails or ("you",))
 
 
 def _static_route(name: str, media_type: str) -> Route:

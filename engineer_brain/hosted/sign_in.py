@@ -68,9 +68,7 @@ class SignIn:
             fix = "Try again. If it fails again, the server's log has the reason."
             raise ApiError("forbidden", "The sign-in was not completed.", fix) from None
         except Exception as error:
-            log.warning(
-                "The provider did not answer as OpenID Connect says: %s", excerpt(repr(error), 200)
-            )
+            log.warning("The provider did not answer as OpenID Connect says: %s", excerpt(repr(error), 200))
             fix = "Try again later. The server's log has the reason."
             raise ApiError("unavailable", "The sign-in provider did not answer.", fix) from None
 

@@ -96,10 +96,10 @@ def _forget(member: _Member, id: int) -> Reply:
 def _change(member: _Member, written: wire.Written) -> Reply:
     memory = written.memory
     warnings = []
-    if written.action == "updated" and (
-        warning := overwritten_warning(memory, routes.history(member.caller, memory.id))
-    ):
-        warnings.append(warning)
+    if written.action == "updated":
+        history = routes.history(member.caller, memory.id)
+        if warning := overwritten_warning(memory, history):
+            warnings.append(warning)
     return Reply(MemoryChange(member.identity.team, memory.initiative, written.action, memory, 0, 0, warnings))
 
 

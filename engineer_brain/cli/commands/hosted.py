@@ -42,7 +42,7 @@ def serve(
     logging.getLogger("engineer-brain").setLevel(logging.ERROR if call.output.quiet else logging.INFO)
 
     def announce(url: str) -> None:
-        document = {
+        document: dict[str, object] = {
             "url": url,
             "public_url": settings.url or None,
             "sign_in": bool(settings.provider),

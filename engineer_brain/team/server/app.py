@@ -45,7 +45,7 @@ def _identify(request: Request, role: wire.Role) -> Caller:
 
 @dataclass
 class _McpEndpoint:
-    """`/mcp`, for any member. It speaks another protocol, so it is in neither `wire.ROUTES` nor the OpenAPI document."""
+    """`/mcp`, for any member. It speaks another protocol, so `wire.ROUTES` and the OpenAPI document lack it."""
 
     replica: routes.Replica
     answer: McpHandler
