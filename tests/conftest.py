@@ -39,6 +39,7 @@ SLOW = (
     "delivery/test_write.py",
     "docs/test_commands.py",
     "faults/",
+    "hosted/",
     "joined/test_captures.py",
     "joined/test_profile.py",
     "mcp/test_budget.py",

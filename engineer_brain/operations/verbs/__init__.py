@@ -115,6 +115,7 @@ def personal_verbs() -> dict[str, list[Verb]]:
         ask,
         assistants,
         colleagues,
+        hosted,
         meetings,
         memory,
         notes,
@@ -129,7 +130,7 @@ def personal_verbs() -> dict[str, list[Verb]]:
     return {
         "Your work": work.VERBS + colleagues.VERBS,
         "Notes": memory.VERBS + recall.VERBS + ask.VERBS + notes.VERBS + meetings.VERBS + review.VERBS,
-        "Services": services.VERBS + notion.VERBS,
+        "Services": services.VERBS + notion.VERBS + hosted.VERBS,
         "Assistants": assistants.VERBS,
         "Profile and set-up": profile.VERBS,
     }

@@ -68,7 +68,7 @@ def test_help_shows_no_types_or_escapes_and_fits_the_terminal(words, capsys, mon
         (app, "snyc", "Did you mean `engineer-brain sync`?"),
         (app, "Standups", "Did you mean `engineer-brain sync`?"),
         (app, "lint", "Did you mean `engineer-brain notes lint`?"),
-        (app, "serve", "Did you mean `team-brain serve`?"),
+        (app, "join", "Did you mean `team-brain join`?"),
         (app, "xyzzy", "'xyzzy'. `engineer-brain --help` lists"),
         (app, "notes lnt", "Did you mean 'lint'?"),
         (app, "sync --jsn", "Did you mean '--json'? See `engineer-brain sync --help`."),
