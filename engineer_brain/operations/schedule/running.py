@@ -48,8 +48,8 @@ def run_now(workspace: Workspace, name: str) -> JobRun:
     job = jobs.jobs_of(workspace).get(name)
     if not job:
         raise InputError(f"{workspace.root} has no scheduled {name}.", f"Run `engineer-brain schedule add {name}`.")
-    now = datetime.now()
-    with _only_run(job):
+    with _only_run(job, wait=False):
+        now = datetime.now()
         return _run_and_record(job, now, now, handled=jobs.read_state(job).handled)
 
 
@@ -61,9 +61,9 @@ def run_if_due(folder: Path) -> JobRun:
     for name, value in job_environment(job.environment).items():
         if name != "TZ":  # the timetable goes by the scheduler's clock
             os.environ[name] = value
-    now = datetime.now() + _EARLY
-    due = job.timetable.last_due(now)
-    with _only_run(job):
+    with _only_run(job, wait=True):  # not every scheduler would ask again
+        now = datetime.now() + _EARLY
+        due = job.timetable.last_due(now)
         if not jobs.read_state(job).awaits(due):
             return JobRun(job.kind, Outcome(_stamp(), "skipped", "It is not due."), "", str(job.log), [])
         if job.needs and now - due > _LATE:
@@ -72,10 +72,11 @@ def run_if_due(folder: Path) -> JobRun:
 
 
 @contextmanager
-def _only_run(job: Job) -> Iterator[None]:
-    """Refuse if this job is running, and wait while another of the user's is. A lock ends with its process."""
+def _only_run(job: Job, *, wait: bool) -> Iterator[None]:
+    """Wait until none of the user's jobs is running. Without `wait`, refuse at once if this very job is."""
+    own_lock = FileLock(job.folder / "lock", timeout=-1 if wait else 0)
     try:
-        with FileLock(job.folder / "lock", timeout=0), FileLock(job.folder.parent / "running.lock"):
+        with own_lock, FileLock(job.folder.parent / "running.lock"):
             yield
     except Timeout:
         raise RefusedError(f"The scheduled {job.kind} is running already.", "Let it finish.") from None
