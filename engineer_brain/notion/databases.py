@@ -13,7 +13,7 @@ from engineer_brain.notion.table import fits
 from engineer_brain.notion.values import rich_text
 
 SHARE_IT = "In Notion, open it, choose ••• and Connections, and add your integration."
-_MAPPED = ("title", "status", "date", "source", "id", "done")
+_MAPPED = ("title", "status", "date", "owner", "source", "id", "done")
 _ID_AT_END = re.compile(r"[0-9a-f]{32}$")
 
 

@@ -9,10 +9,10 @@ from engineer_brain.brain.dates import read_day
 from engineer_brain.core.text.escaping import one_line
 from engineer_brain.notes.folder import Notebook
 from engineer_brain.notes.inbox import INBOX
-from engineer_brain.notes.inbox.lines import CapturedLine, filed_lines
+from engineer_brain.notes.inbox.lines import CapturedLine
 from engineer_brain.notes.links import without_wiki_links
 from engineer_brain.notes.note import PLAIN, Note, parse_note
-from engineer_brain.notes.proposals.record import BRAIN, NOTES, Proposal, fingerprint
+from engineer_brain.notes.proposals.record import BRAIN, NOTES, Proposal
 from engineer_brain.notion.api import Json
 from engineer_brain.notion.blocks import code_blocks, to_blocks
 from engineer_brain.notion.item import Item
@@ -20,6 +20,7 @@ from engineer_brain.notion.ledger import RowRecord
 from engineer_brain.notion.privacy import Privacy, fields_of
 from engineer_brain.notion.report import Withheld, WithheldReason
 from engineer_brain.notion.schema import DATABASES, DatabaseName
+from engineer_brain.notion.tasks import Task, list_tasks
 from engineer_brain.notion.values import LONGEST_VALUE
 
 _STATES = {"pending": "Pending", "approved": "Applied", "rejected": "Closed", "stale": "Closed"}
@@ -47,7 +48,8 @@ class LocalItems:
             if note.kind in self._databases and note.status != "retired":
                 self._add_note(self._databases[note.kind], note)
         if "tasks" in chosen:
-            self._add_tasks(inbox)
+            for task in list_tasks(notebook.notes, inbox):
+                self._add_task(task)
         if "review" in chosen:
             for proposal in proposals:
                 self._add_proposal(proposal)
@@ -86,31 +88,25 @@ class LocalItems:
         brain_id = note.id if has_own_id else note.path
         self._add(database, _note_item(note, brain_id), NOTES + note.path, self._privacy.of_note(note))
 
-    def _add_tasks(self, inbox: list[CapturedLine]) -> None:
-        """Add the confirmed plans of the inbox, and those that were filed in notes."""
-        for line in inbox:
-            self._add_task(line, None)
-        for note in self._notebook.notes:
-            if note.status != "retired":
-                for line in filed_lines(note.body):
-                    self._add_task(line, note)
-
-    def _add_task(self, line: CapturedLine, note: Note | None) -> None:
-        if line.kind != "plan" or line.unconfirmed:
-            return
-        path = note.path if note else INBOX
-        reason = self._privacy.of_plan(line)
-        if note and not reason:
-            reason = self._privacy.of_note(note)
-        is_published_note = note is not None and note.kind in self._databases
+    def _add_task(self, task: Task) -> None:
+        reason = self._privacy.of_plan(task.plan) if task.plan else None
+        path = INBOX
+        source = ""
+        if task.note:
+            reason = reason or self._privacy.of_note(task.note)
+            path = task.note.path
+            if task.note.kind in self._databases:
+                source = task.note.title
         values = {
-            "id": fingerprint(str(line.key))[:16],
-            "title": without_wiki_links(line.text),
-            "date": str(line.day or ""),
-            "ticked": "Yes" if line.ticked else "",
-            "source": note.title if note and is_published_note else "",
+            "id": task.id,
+            "title": without_wiki_links(task.text),
+            "owner": task.owner,
+            "date": str(task.plan.day) if task.plan and task.plan.day else "",
+            "ticked": "Yes" if task.is_done else "",
+            "source": source,
         }
-        item = Item(values, is_open=not line.ticked, needs_row=not line.ticked, path=path, line=None if note else line)
+        line = task.plan if task.is_in_inbox else None
+        item = Item(values, is_open=not task.is_done, needs_row=not task.is_done, path=path, line=line)
         self._add("tasks", item, NOTES + path, reason)
 
     def _add_proposal(self, proposal: Proposal) -> None:

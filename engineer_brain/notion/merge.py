@@ -11,10 +11,12 @@ Outcome = Literal["keep", "push", "pull", "conflict"]
 
 def merge(prop: Property, base: str | None, local: str, remote: str) -> Outcome:
     """Return what to do with one property. `base` is None if this machine has never published it."""
-    if local == remote or prop.owner == "notion":
+    if local == remote:
         return "keep"
     if prop.owner == "files" or remote == (base or ""):
         return "push"
+    if prop.owner == "notion":
+        return "keep"
     if local == base:
         return "pull"
     return "conflict"

@@ -17,7 +17,7 @@ class Property:
     """The name that a new database gives it."""
     type: Literal["title", "rich_text", "select", "date"] = "rich_text"
     owner: Literal["files", "both", "notion"] = "files"
-    """Where it may be changed. One that Notion owns is sent only with a new row."""
+    """Where it may be changed. One that Notion owns follows the files only until somebody changes it there."""
     options: tuple[str, ...] = ()
 
 
@@ -49,6 +49,7 @@ _TASK = (
     Property("title", "Name", "title", "notion"),
     Property("status", "Status", "select", "notion", ("To do", "In progress", DONE)),
     Property("date", "Date", "date", "notion"),
+    Property("owner", "Owner", owner="notion"),
     Property("ticked", "Ticked", "select", options=("Yes",)),
     _SOURCE,
     ID,

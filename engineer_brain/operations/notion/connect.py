@@ -61,7 +61,9 @@ def connect(
     ] = None,
     mapping: Annotated[
         list[str] | None,
-        Option("--map", metavar="KEY=PROPERTY", help="Its status, date, source or id, or done=STATUS. Repeatable."),
+        Option(
+            "--map", metavar="KEY=PROPERTY", help="Its status, date, owner, source or id, or done=STATUS. Repeatable."
+        ),
     ] = None,
 ) -> ConnectResult:
     """Find or create the chosen databases, and store the link to them. No row is published."""
