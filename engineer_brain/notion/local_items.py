@@ -51,7 +51,8 @@ class LocalItems:
             for task in list_tasks(notebook.notes, inbox):
                 self._add_task(task)
         if "review" in chosen:
-            for proposal in proposals:
+            # Drafts are decided first, since a change to one gives it another id.
+            for proposal in sorted(proposals, key=lambda proposal: proposal.kind != "draft"):
                 self._add_proposal(proposal)
 
     def knows(self, database: DatabaseName, brain_id: str) -> bool:

@@ -52,7 +52,7 @@ def test_what_a_meeting_decided_is_approved_in_notion_and_recalled(box, brain, n
 
     for row in notion.rows(QUEUE):
         notion.edit(row, Decision="approve")
-    assert [each["action"] for each in brain.sync()["received"]] == ["approved"] * 3
+    assert [each["action"] for each in brain.sync()["received"]] == ["approved"] * 4
     assert "| database | CockroachDB | 2026-06-17 |" in brain.orders.read_text()
     best = box.json("recall", "orders database")["results"][0]
     assert best["title"] == "Orders"

@@ -53,6 +53,9 @@ def test_what_is_never_published(box, brain, notion):
     brain.note("person", "Not chosen", "canary")
     brain.note("meeting", "One to one", "#private", date="2026-06-16")
     brain.note("project", "Drawn from it", "canary", source="One to one, 2026-06-16")
+    (box.home / "wiki").mkdir()
+    (box.home / "wiki/aviary.md").write_text("---\nkind: project\n---\ncanary\n")
+    box.run("mount", "add", box.home / "wiki")
     brain.note("transcript", "Said", "canary")
     brain.write("inbox.md", "- [ ] 2026-06-17 plan: paint dovecote for the canary\n")
     for target in ("marked", "not-chosen"):
