@@ -54,6 +54,8 @@ nav:
           - Reflect: reflect.md
           - Dashboard: dashboard.md
           - Posting to Slack: posting.md
+          - Schedules: schedules.md
+          - Your own model: model.md
       - Profile:
           - BRAIN.md: brain.md
           - Expertise: expertise.md
@@ -75,6 +77,8 @@ nav:
       - Proposals and review: proposals.md
       - Keeping notes in order: notes-upkeep.md
       - Notes over time: notes-over-time.md
+      - Meetings: meetings.md
+      - Notion: notion.md
       - A second machine: second-machine.md
   - Assistants:
       - Assistants: assistants.md
