@@ -1,14 +1,13 @@
 """The tokens that open `engineer-brain serve`. The user's config folder holds their hashes, and never a token."""
 
-import hashlib
 import json
-import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from engineer_brain.connections.issued import sha256_hex
 from engineer_brain.core.storage.files import write_private
 from engineer_brain.core.storage.locks import write_lock
 from engineer_brain.core.storage.versioned import read_versioned_json
@@ -31,15 +30,6 @@ def hosted_folder() -> Path:
     return user_config_folder() / "hosted"
 
 
-def new_secret(prefix: str = "") -> str:
-    return prefix + secrets.token_hex(20)
-
-
-def hash_of(secret: str) -> str:
-    """Return what is stored of a secret. It has 160 random bits, so a slow or salted hash would add nothing."""
-    return hashlib.sha256(secret.encode(errors="backslashreplace")).hexdigest()
-
-
 def read_tokens() -> list[StoredToken]:
     def build(record: dict[str, Any]) -> list[StoredToken]:
         return [StoredToken(row["name"], list(row["scopes"]), row["created"], row["hash"]) for row in record["tokens"]]
@@ -49,7 +39,7 @@ def read_tokens() -> list[StoredToken]:
 
 def find_token(secret: str) -> StoredToken | None:
     """Return the token that `secret` is, or None. The file is read each time, so that a revocation holds at once."""
-    return {token.hash: token for token in read_tokens()}.get(hash_of(secret))
+    return {token.hash: token for token in read_tokens()}.get(sha256_hex(secret))
 
 
 @contextmanager

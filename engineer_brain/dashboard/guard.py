@@ -4,11 +4,11 @@ import hmac
 import secrets
 from dataclasses import dataclass, field
 
-from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
+from engineer_brain.connections.incoming import with_headers
 from engineer_brain.dashboard.page import locked_page, policy
 
 LARGEST_REQUEST = 16_384
@@ -39,16 +39,10 @@ class LaunchTokenGuard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope)
         refusal = self._refusal(request)
-
-        async def send_guarded(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                headers = MutableHeaders(scope=message)
-                headers.update(SECURITY_HEADERS | {"content-security-policy": policy("live")})
-                if not refusal and scope["path"] == "/":
-                    headers["set-cookie"] = f"dashboard-{self.port}={self._cookie}; HttpOnly; SameSite=Strict"
-            await send(message)
-
-        await (refusal or self.app)(scope, receive, send_guarded)
+        headers = SECURITY_HEADERS | {"content-security-policy": policy("live")}
+        if not refusal and scope["path"] == "/":
+            headers["set-cookie"] = f"dashboard-{self.port}={self._cookie}; HttpOnly; SameSite=Strict"
+        await (refusal or self.app)(scope, receive, with_headers(send, headers))
 
     def _refusal(self, request: Request) -> Response | None:
         """Return the response that refuses `request`, or None if it may pass."""

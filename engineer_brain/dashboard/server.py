@@ -83,12 +83,12 @@ async def _respond(live: LiveDashboard, view: Callable[[], str]) -> HTMLResponse
             return HTMLResponse(view())
         except Exception as raised:
             error = explain_error("engineer-brain", raised)
-        return HTMLResponse(live.failure(error.message, error.fix), status_of(error))
+        return HTMLResponse(live.failure(error.message, error.fix), _status_of(error))
 
     return await asyncio.shield(asyncio.wrap_future(run_in_background(render)))
 
 
-def status_of(error: BrainError) -> int:
+def _status_of(error: BrainError) -> int:
     if isinstance(error, RefusedError):
         return 409
     if isinstance(error, InputError):

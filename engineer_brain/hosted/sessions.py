@@ -10,7 +10,8 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from engineer_brain.connections.incoming import ApiError
-from engineer_brain.connections.tokens import hash_of, hosted_folder, new_secret
+from engineer_brain.connections.issued import new_credential, sha256_hex
+from engineer_brain.connections.tokens import hosted_folder
 from engineer_brain.core.storage.files import write_private
 from engineer_brain.core.storage.versioned import read_versioned_json
 from engineer_brain.hosted.settings import ServeSettings, read_settings
@@ -34,13 +35,13 @@ def no_sign_in_error() -> ApiError:
 
 def is_signed_in(request: Request, settings: ServeSettings) -> bool:
     secret = request.cookies.get(settings.cookie_name(_COOKIE), "")
-    return bool(secret) and hash_of(secret) in current_sessions(settings)
+    return bool(secret) and sha256_hex(secret) in current_sessions(settings)
 
 
 def start(response: Response, settings: ServeSettings, email: str) -> None:
     """Start a session, and give its cookie to the browser."""
-    secret = new_secret()
-    session = _Session(hash_of(secret), settings.provider, email, int(time.time()) + _SECONDS)
+    secret = new_credential()
+    session = _Session(sha256_hex(secret), settings.provider, email, int(time.time()) + _SECONDS)
     _save([*current_sessions(settings).values(), session])
     _set_cookie(response, settings, secret, _SECONDS)
 
@@ -48,7 +49,7 @@ def start(response: Response, settings: ServeSettings, email: str) -> None:
 def end(request: Request, response: Response, settings: ServeSettings) -> None:
     """End the request's session, so that no copy of its cookie works either."""
     sessions = current_sessions(settings)
-    sessions.pop(hash_of(request.cookies.get(settings.cookie_name(_COOKIE), "")), None)
+    sessions.pop(sha256_hex(request.cookies.get(settings.cookie_name(_COOKIE), "")), None)
     _save(list(sessions.values()))
     _set_cookie(response, settings, "", 0)
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Annotated
 
-from engineer_brain.connections.tokens import SCOPES, StoredToken, editing_tokens, hash_of, new_secret, read_tokens
+from engineer_brain.connections.issued import new_credential, sha256_hex
+from engineer_brain.connections.tokens import SCOPES, StoredToken, editing_tokens, read_tokens
 from engineer_brain.core.errors import InputError, Notice, RefusedError
 from engineer_brain.core.text.wording import did_you_mean, excerpt, listing
 from engineer_brain.operations.parameters import Argument, Option
@@ -52,8 +53,8 @@ def new_token(
     if not _NAME.fullmatch(name):
         fix = "Use up to 64 letters, digits, spaces and . - _"
         raise InputError(f"'{excerpt(name, 70)}' cannot be a token's name.", fix)
-    secret = new_secret(_PREFIX)
-    token = StoredToken(name, _checked_scopes(scopes), date.today().isoformat(), hash_of(secret))
+    secret = new_credential(_PREFIX)
+    token = StoredToken(name, _checked_scopes(scopes), date.today().isoformat(), sha256_hex(secret))
     with editing_tokens() as tokens:
         if any(other.name == name for other in tokens):
             raise RefusedError(f"There is a token named {name} already.", "Choose another name, or revoke that one.")

@@ -1,7 +1,6 @@
 """What the team server accepts as a key or a text. A client checks first, so that it never queues a refusal."""
 
 import re
-import secrets
 import unicodedata
 
 from engineer_brain.core.errors import InputError, RefusedError
@@ -66,7 +65,3 @@ def checked_line(text: str, what: str, max_length: int = MAX_LINE) -> str:
     if not text.strip(" \t\r\n"):
         return ""
     return " ".join(checked_text(text, what, max_length).split())
-
-
-def new_credential(prefix: str) -> str:
-    return prefix + secrets.token_hex(20)

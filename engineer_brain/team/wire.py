@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import ClassVar, Literal, get_args
 
+from engineer_brain.connections.issued import new_credential as new_credential
 from engineer_brain.team.checks import INVITE_PREFIX as INVITE_PREFIX
 from engineer_brain.team.checks import KEY_PREFIX as KEY_PREFIX
 from engineer_brain.team.checks import MAX_LINE as MAX_LINE
@@ -21,7 +22,6 @@ from engineer_brain.team.checks import TooLargeError as TooLargeError
 from engineer_brain.team.checks import checked_line as checked_line
 from engineer_brain.team.checks import checked_text as checked_text
 from engineer_brain.team.checks import initiative_key as initiative_key
-from engineer_brain.team.checks import new_credential as new_credential
 
 DEFAULT_PORT = 7411
 MAX_BODY = 256 * 1024  # bytes

@@ -10,6 +10,7 @@ from uuid import uuid4
 from sqlalchemy import delete, select
 
 from engineer_brain.connections.incoming import Rate, rate_limited_network
+from engineer_brain.connections.issued import sha256_hex
 from engineer_brain.core.errors import InputError
 from engineer_brain.core.text.folding import fold
 from engineer_brain.core.text.wording import waiting_time
@@ -19,7 +20,7 @@ from engineer_brain.team.server.database import Database
 from engineer_brain.team.server.models import AttemptCountRow, InviteRow, MemberRow, TeamRow, now
 from engineer_brain.team.server.options import ServerOptions
 from engineer_brain.team.server.problems import ApiError
-from engineer_brain.team.server.scope import TeamScope, sha256_hex, team_scope
+from engineer_brain.team.server.scope import TeamScope, team_scope
 
 
 def register_team(database: Database, options: ServerOptions, address: str, request: wire.Register) -> wire.Admission:

@@ -2,10 +2,11 @@
 
 from sqlalchemy import delete, select
 
+from engineer_brain.connections.issued import sha256_hex
 from engineer_brain.team import wire
 from engineer_brain.team.server.models import InviteRow, MemberRow, now
 from engineer_brain.team.server.problems import ApiError
-from engineer_brain.team.server.scope import TeamScope, sha256_hex
+from engineer_brain.team.server.scope import TeamScope
 
 
 def member_record(member: MemberRow) -> wire.Member:

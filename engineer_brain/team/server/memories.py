@@ -4,12 +4,13 @@ import unicodedata
 
 from sqlalchemy import select, update
 
+from engineer_brain.connections.issued import sha256_hex
 from engineer_brain.core.errors import InputError
 from engineer_brain.team import wire
 from engineer_brain.team.server import events, index, initiatives
 from engineer_brain.team.server.models import EventRow, InitiativeRow, MemberRow, MemoryRow, ReceiptRow, now
 from engineer_brain.team.server.problems import ApiError
-from engineer_brain.team.server.scope import TeamScope, sha256_hex
+from engineer_brain.team.server.scope import TeamScope
 
 Outcome = tuple[wire.Action | None, MemoryRow]
 """What a request did, or None if it changed nothing, and the memory as it then is."""

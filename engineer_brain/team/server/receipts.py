@@ -8,12 +8,13 @@ from typing import TypeVar
 
 from sqlalchemy import select
 
+from engineer_brain.connections.issued import sha256_hex
 from engineer_brain.core.errors import InputError
 from engineer_brain.team import wire
 from engineer_brain.team.server import events, memories
 from engineer_brain.team.server.models import ReceiptRow
 from engineer_brain.team.server.problems import ApiError
-from engineer_brain.team.server.scope import Caller, TeamScope, sha256_hex
+from engineer_brain.team.server.scope import Caller, TeamScope
 
 Target = TypeVar("Target", str, int)
 """What a request's path names: an initiative's key, or a memory's number."""

@@ -1,6 +1,5 @@
 """The one place where a caller is tied to a team. Routes reach the database through a `TeamScope` alone."""
 
-import hashlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from typing import Any, NoReturn
 from sqlalchemy import ColumnCollection, Connection, event, select
 from sqlalchemy.orm import ORMExecuteState, Session, with_loader_criteria
 
+from engineer_brain.connections.issued import sha256_hex
 from engineer_brain.team.server.database import Database, set_locally
 from engineer_brain.team.server.models import Base, MemberRow, TeamOwned, TeamRow
 from engineer_brain.team.server.problems import ApiError
@@ -125,11 +125,6 @@ def authenticate(database: Database, key: str, required_role: Role) -> Caller:
         team_id, member_id, role, revoked = connection.execute(select_member).first() or _raise_unknown_key()
     _require_role(role, bool(revoked), required_role)
     return Caller(database, team_id, member_id, required_role)
-
-
-def sha256_hex(text: str) -> str:
-    """Return the hash of a text. A credential has 160 random bits, so a slow or salted hash would add nothing."""
-    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()
 
 
 def _require_role(role: Role, revoked: bool, required_role: Role) -> None:
