@@ -1,0 +1,35 @@
+"""A server that has nothing but the notes remote."""
+
+import subprocess
+
+from tests.hosted.conftest import client_of, new_token, signed_in
+from tests.team.support import wait_for
+
+
+def test_it_pulls_and_pushes_and_an_outage_loses_no_capture(box, configure, start, tmp_path):
+    remote, away, laptop = (tmp_path / name for name in ("remote.git", "away.git", "laptop"))
+    laptop.mkdir()
+    subprocess.run(["git", "init", "--quiet", "--bare", remote], check=True)
+    for workspace in (box.work, laptop):
+        box.run("notes", "remote", remote, "--workspace", workspace)
+    box.run("capture", "blocked: no sandbox", "--workspace", laptop)
+    box.run("notes", "push", "--workspace", laptop)
+
+    configure()
+    app = start()
+    owner, phone = signed_in(app), client_of(app, new_token(box, "phone"))
+    wait_for(lambda: (box.work / ".engineer-brain/notes/inbox.md").exists())
+    assert "no sandbox" in owner.get("/part/notes").text
+
+    remote.rename(away)
+    assert phone.post("/capture", json={"text": "win: from the train"}).status_code == 200
+    wait_for(lambda: "Notes remote." in owner.get("/remote").text)
+
+    away.rename(remote)
+    box.run("capture", "win: from the desk", "--workspace", laptop)
+    box.run("notes", "push", "--workspace", laptop)
+    assert owner.post("/do/capture", json={"text": "win: from the page"}).status_code == 200
+    wait_for(lambda: not owner.get("/remote").text.strip())
+    box.run("notes", "pull", "--workspace", laptop)
+    texts = {line["text"] for line in box.json("notes", "inbox", "--workspace", laptop)["lines"]}
+    assert texts == {"no sandbox", "from the train", "from the desk", "from the page"}
