@@ -23,7 +23,7 @@ def test_it_pulls_and_pushes_and_an_outage_loses_no_capture(box, configure, star
 
     remote.rename(away)
     assert phone.post("/capture", json={"text": "win: from the train"}).status_code == 200
-    wait_for(lambda: "Notes remote." in owner.get("/remote").text)
+    wait_for(lambda: "Not in step" in owner.get("/remote").text)
 
     away.rename(remote)
     box.run("capture", "win: from the desk", "--workspace", laptop)
