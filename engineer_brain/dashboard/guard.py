@@ -12,6 +12,7 @@ from engineer_brain.connections.incoming import with_headers
 from engineer_brain.dashboard.page import locked_page, policy
 
 LARGEST_REQUEST = 16_384
+LARGEST_EDIT = 1024 * 1024  # a whole note
 TOKEN_HEADER = "x-dashboard-token"
 
 SECURITY_HEADERS = {
@@ -74,8 +75,9 @@ class LaunchTokenGuard:
 def _check_size(request: Request) -> Response | None:
     if "transfer-encoding" in request.headers:
         return PlainTextResponse("A request must give its length.", 411)
-    if int(request.headers.get("content-length", 0)) > LARGEST_REQUEST:
-        return PlainTextResponse(f"That is too long: a request can have {LARGEST_REQUEST:,} bytes.", 413)
+    largest = LARGEST_EDIT if request.scope["path"] == "/do/edit" else LARGEST_REQUEST
+    if int(request.headers.get("content-length", 0)) > largest:
+        return PlainTextResponse(f"That is too long: a request can have {largest:,} bytes.", 413)
     return None
 
 

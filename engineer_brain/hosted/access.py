@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from engineer_brain.connections.tokens import SCOPES
-from engineer_brain.dashboard.guard import LARGEST_REQUEST
+from engineer_brain.dashboard.guard import LARGEST_EDIT, LARGEST_REQUEST
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,9 @@ ROUTES = {
     "GET /part/{name}": _OWNER,
     "POST /do/refresh": _OWNER,
     "POST /do/capture": _OWNER,
+    "POST /do/highlight": _OWNER,
+    "POST /do/inbox": _OWNER,
+    "POST /do/edit": Rule(owner=True, largest=LARGEST_EDIT),
     "POST /do/approve": _OWNER,
     "POST /do/reject": _OWNER,
 }
