@@ -10,7 +10,7 @@ from tests.release.running import leaves
 from tests.release.surface import breaks, surface
 from tests.release.tour import Tour
 
-_NO_DOCUMENT = {"engineer-brain review"}  # it is `review list`
+_NO_DOCUMENT = {"engineer-brain review", "engineer-brain serve"}  # one is `review list`; tests/hosted reads the other
 
 
 # 0.1.0 prints null here for a theme that counts no changes. Its pinned sample happens to have no such theme.
@@ -61,7 +61,7 @@ def test_each_document_keeps_its_keys_and_their_types(box, monkeypatch, today):
 
 def test_a_script_can_pass_quiet_and_strict_to_each_verb_that_prints_a_document(today):
     for name, entry in today.items():
-        if "--json: switch" in entry["offers"] and name not in ("team-brain serve", "team-brain watch"):
+        if "--json: switch" in entry["offers"] and name.split()[-1] not in ("serve", "watch"):
             assert {"--quiet: switch", "--strict: switch"} <= set(entry["offers"]), name
 
 

@@ -144,6 +144,10 @@ class Tour:
         self(f"notes remote {quote(str(others / 'notes.git'))}")
         self("notes push")
         self("notes pull")
+        for name in ("sample", "old"):
+            self(f"token new {name}", "token new")
+        self("token revoke old", "token revoke")
+        self("token list", "token list")
 
     def _team(self, url):
         def team(line, name=None):
