@@ -10,6 +10,7 @@ from unittest.mock import patch
 
 import uvicorn
 
+from engineer_brain.cli.app import PROGRAM
 from engineer_brain.cli.main import main, team_main
 from engineer_brain.cli.team.app import PROGRAM as TEAM_PROGRAM
 from tests.team.support import wait_for
@@ -34,19 +35,24 @@ def document(line, **options):
     return json.loads(run(f"{line} --json", **options)[0])
 
 
-@contextmanager
 def serving(database):
     """`team-brain serve` in a thread, on a free port. Gives the document that it prints."""
-    with (
-        patch.object(uvicorn.Server, "run", autospec=True, side_effect=uvicorn.Server.run) as started,
-        ThreadPoolExecutor(1) as thread,
-    ):
+    return _serving(TEAM_PROGRAM, "--database", str(database))
+
+
+def hosting():
+    """Likewise `engineer-brain serve`."""
+    return _serving(PROGRAM)
+
+
+@contextmanager
+def _serving(program, *options):
+    watched = patch.object(uvicorn.Server, "run", autospec=True, side_effect=uvicorn.Server.run)
+    with ThreadPoolExecutor(1) as thread:
         try:
-            with redirect_stdout(io.StringIO()) as out:
-                server = thread.submit(
-                    TEAM_PROGRAM.run, ["serve", "--port", "0", "--database", str(database), "--json"]
-                )
-                wait_for(lambda: server.done() or out.getvalue().endswith("\n"))
+            with watched as started, redirect_stdout(io.StringIO()) as out:
+                server = thread.submit(program.run, ["serve", "--port", "0", *options, "--json"])
+                wait_for(lambda: server.done() or (started.called and out.getvalue().endswith("\n")))
             assert not server.done(), server.exception()
             yield json.loads(out.getvalue())
         finally:

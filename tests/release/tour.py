@@ -3,15 +3,23 @@
 Later releases are compared with what this printed for earlier ones, so add steps and change none.
 """
 
+import json
+import os
 from shlex import quote
+from unittest.mock import patch
 
-from tests.release.running import document, serving
+from tests.notion.fake_notion import TOKEN, FakeNotion
+from tests.release.running import document, hosting, serving
 from tests.sandbox import NOW, OTHER, YESTERDAY, Repo
+from tests.scheduling.stand_ins import StandInSchedulers
 from tests.sources.services.fake_gcal import FakeCalendar
 from tests.sources.services.fake_github import FakeGitHub
 from tests.sources.services.fake_jira import FakeJira
+from tests.stand_in import StandIn
 
 AT = f"--as-of {NOW}"
+GROUPS = ("notes", "review", "library", "mount", "notion", "schedule", "token", "team-brain")
+TRANSCRIPT = "WEBVTT\n\n00:00:01.000 --> 00:00:04.000\n<v Sam Sample>{}\n"
 CONFIG = """# Sample data.
 authors = ["sam@example.com"]
 personal_repos = ["garden"]
@@ -38,7 +46,7 @@ class Tour:
     def __call__(self, line, name=None, **options):
         """Without a `name`, the document is known by its verb."""
         words = line.split()
-        name = name or " ".join(words[: 2 if words[0] in ("notes", "review", "library", "team-brain") else 1])
+        name = name or " ".join(words[: 2 if words[0] in GROUPS else 1])
         printed = document(line, **options)
         self.documents.setdefault(name, printed)
         return printed
@@ -59,6 +67,9 @@ class Tour:
                 self._notes()
                 self._reports()
                 self._elsewhere()
+                self._meeting()
+                self._notion()
+                self._unattended()
                 self("logout jira")
             self(f"demo {quote(str(self.box.root / 'others/demo'))} {AT}")
             self.documents["team-brain serve"] = ready
@@ -136,10 +147,10 @@ class Tour:
         others = self.box.root / "others"
         (others / "adr").mkdir(parents=True)
         (others / "adr/0001-queue.md").write_text("# Queue\n\nSample: orders wait in a queue.\n")
-        self(f"mount add {quote(str(others / 'adr'))}", "mount add")
-        self("mount list", "mount list")
+        self(f"mount add {quote(str(others / 'adr'))}")
+        self("mount list")
         self(f"ask 'where do orders wait' {AT}")
-        self("mount remove adr", "mount remove")
+        self("mount remove adr")
         Repo(others).git("init", "--bare", "notes.git")
         self(f"notes remote {quote(str(others / 'notes.git'))}")
         self("notes push")
@@ -148,6 +159,31 @@ class Tour:
             self(f"token new {name}", "token new")
         self("token revoke old", "token revoke")
         self("token list", "token list")
+
+    def _meeting(self):
+        said = "Refunds go back to the card."
+        self(f"ingest - --title 'Sample planning' --date 2026-06-15 {AT}", stdin=TRANSCRIPT.format(said))
+        findings = json.dumps([{"kind": "decision", "text": f"Sample: {said}", "quote": said}])
+        self(f"notes findings 'Sample planning' {quote(findings)} {AT}")
+
+    def _notion(self):
+        notion = FakeNotion(None)
+        with StandIn(notion) as server, self.monkeypatch.context() as connected:
+            connected.setenv("NOTION_URL", server.url)
+            connected.setenv("NOTION_TOKEN", TOKEN)
+            self(f"notion connect {notion.page}")
+            self(f"notion sync {AT}")
+            self(f"notion status {AT}")
+
+    def _unattended(self):
+        with patch.dict(os.environ):
+            StandInSchedulers(self.box)
+            for line in ("add update", "add sync", "run sync", "list", "remove sync"):
+                self(f"schedule {line}")
+        for line in ("new phone", "new bot", "list", "revoke bot"):
+            self(f"token {line}")
+        with hosting() as ready:
+            self.documents["serve"] = ready
 
     def _team(self, url):
         def team(line, name=None):
