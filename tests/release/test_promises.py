@@ -10,7 +10,7 @@ from tests.release.running import leaves
 from tests.release.surface import breaks, surface
 from tests.release.tour import Tour
 
-_NO_DOCUMENT = {"engineer-brain review", "engineer-brain serve"}  # one is `review list`; tests/hosted reads the other
+_NO_DOCUMENT = {"engineer-brain review"}  # it is `review list`
 
 
 # 0.1.0 prints null here for a theme that counts no changes. Its pinned sample happens to have no such theme.

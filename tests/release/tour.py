@@ -155,16 +155,13 @@ class Tour:
         self(f"notes remote {quote(str(others / 'notes.git'))}")
         self("notes push")
         self("notes pull")
-        for name in ("sample", "old"):
-            self(f"token new {name}", "token new")
-        self("token revoke old", "token revoke")
-        self("token list", "token list")
 
     def _meeting(self):
         said = "Refunds go back to the card."
         self(f"ingest - --title 'Sample planning' --date 2026-06-15 {AT}", stdin=TRANSCRIPT.format(said))
         findings = json.dumps([{"kind": "decision", "text": f"Sample: {said}", "quote": said}])
         self(f"notes findings 'Sample planning' {quote(findings)} {AT}")
+        self("notes transcript 'Sample planning'")
 
     def _notion(self):
         notion = FakeNotion(None)
