@@ -207,7 +207,7 @@ def _build_answer(
         last_used=entry.last_used,
         repos=dict(repos.most_common()),
         files=_most_changed_files(commits, relevant_paths, with_repo=len(repos) > 1),
-        set_aside=_count_routine_commits(activity.commits, relevant_paths),
+        set_aside=_count_routine_commits(topic, activity.commits, relevant_paths),
         evidence=[_commit_evidence(commit) for commit in commits],
         without_commits=[_merged_pull(pull) for pull in pulls],
         reviews=[_review_evidence(change) for change in reviews],
@@ -224,11 +224,11 @@ def _most_changed_files(commits: list[Commit], relevant_paths: _PathFilter, *, w
     return dict(counts.most_common(_MOST_FILES))
 
 
-def _count_routine_commits(commits: list[Commit], relevant_paths: _PathFilter) -> dict[str, int]:
+def _count_routine_commits(topic: Topic, commits: list[Commit], relevant_paths: _PathFilter) -> dict[str, int]:
     counts: Counter[str] = Counter()
     for commit in commits:
         reason = routine_reason(commit)
-        if reason and relevant_paths(commit):
+        if reason and (topic == ("repo", commit.repo) or relevant_paths(commit)):  # a release may change no file
             counts[reason] += 1
     return dict(counts.most_common())
 
