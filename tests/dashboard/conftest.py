@@ -1,14 +1,24 @@
-"""A real Chromium on the real command. Every page fails its test on a console error or an outside request."""
+"""A real Chromium on the real server. Every page fails its test on a console error or an outside request."""
 
 import os
+import threading
 import warnings
-from contextlib import ExitStack
 from urllib.parse import urlsplit
 
 import pytest
+import uvicorn
+from playwright.sync_api import expect
 
 from benchmarks.browser import chromium, chromium_path, dashboard, settle
+from engineer_brain.dashboard.guard import LaunchTokenGuard
+from engineer_brain.dashboard.listener import listen
+from engineer_brain.dashboard.live import LiveDashboard
+from engineer_brain.dashboard.result_cache import ResultCache
+from engineer_brain.dashboard.server import build_app
+from engineer_brain.operations.run import begin
 from tests.sandbox import NOW
+
+expect.set_options(timeout=30_000)  # as for actions: a busy machine is no failure
 
 
 @pytest.fixture(scope="module")
@@ -32,8 +42,27 @@ def demo():
 
 @pytest.fixture
 def serve(box):
-    with ExitStack() as stack:
-        yield lambda *options: stack.enter_context(dashboard("--workspace", box.work, "--as-of", NOW, *options))
+    """Serves the sandbox from this process, which saves each test a start of Python. `box.run` stays in it too.
+
+    `now` returns the moment of each run.
+    """
+    box.in_process = True
+    running = []
+
+    def started(now=lambda: NOW):
+        listener = listen(0)
+        live = LiveDashboard(ResultCache(lambda: begin(box.work, as_of=now())), sample=False)
+        app = LaunchTokenGuard(build_app(live), listener.port, listener.token)
+        server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False, ws="none", lifespan="off"))
+        thread = threading.Thread(target=server.run, args=([listener.socket],), daemon=True)
+        thread.start()
+        running.append((server, thread))
+        return listener.address
+
+    yield started
+    for server, thread in running:
+        server.should_exit = True
+        thread.join()
 
 
 @pytest.fixture
