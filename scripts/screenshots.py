@@ -22,6 +22,7 @@ SHOTS = {
     "areas": ("expertise?kind=area", None),
     "evidence": ("expertise", "button.claim"),
     "review": ("review", None),
+    "week": ("review?week=last", None),
     "notes": ("notes", None),
     "note": ("graph", ".canvas circle:visible"),
     "search": ("notes?q=retry+timeout", None),

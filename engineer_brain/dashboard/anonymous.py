@@ -38,10 +38,12 @@ class Anonymizer:
             period_days=overview.period_days,
             days=overview.days,
             weeks=[Week(week.monday, week.commits) for week in overview.weeks],
+            this_week=overview.this_week and Week(overview.this_week.monday, overview.this_week.commits),
             median=overview.median,
             trend=overview.trend,
             types=dict(types.most_common()),
-            schedule=Schedule(overview.schedule.hours, overview.schedule.weekdays, overview.schedule.core_hours),
+            schedule=_schedule(overview.schedule),
+            schedule_before=_schedule(overview.schedule_before),
             active_days=overview.active_days,
             changes=overview.changes,
             code_changes=overview.code_changes,
@@ -50,7 +52,7 @@ class Anonymizer:
             repo_weeks={self._alias("repo", name): weeks for name, weeks in overview.repo_weeks.items()},
             patterns=[Pattern(kind, "", "") for kind in pattern_kinds],
             goals=goals,
-            coverage=_coverage(overview.coverage),
+            coverage=self._coverage(overview.coverage),
         )
 
     def claims(self, claims: ExpertiseClaims) -> ExpertiseClaims:
@@ -58,7 +60,8 @@ class Anonymizer:
         for claim in claims.claims:
             steps = [LevelStep(step.standing, step.commits) for step in claim.steps]
             anonymous.append(ExpertiseClaim(self._entry(claim.entry), steps))
-        return ExpertiseClaims(claims.today, claims.checkpoints, anonymous, claims.rule, _coverage(claims.coverage))
+        coverage = self._coverage(claims.coverage)
+        return ExpertiseClaims(claims.today, claims.checkpoints, anonymous, claims.rule, coverage)
 
     def numbers(self, figures: list[Figure]) -> list[Figure]:
         return [Figure(figure.name, figure.value, figure.previous, [], [], [], figure.partial) for figure in figures]
@@ -74,6 +77,7 @@ class Anonymizer:
             role=repo.role,
             last_active=repo.last_active,
             focus=(),
+            evidence_from=repo.evidence_from,
         )
 
     def _entry(self, entry: Expertise) -> Expertise:
@@ -88,15 +92,20 @@ class Anonymizer:
             first_used=entry.first_used,
             pull_requests=entry.pull_requests,
             repos=tuple(self._alias("repo", name) for name in entry.repos),
+            category=CATEGORY[entry.name] if is_known_skill else None,
         )
+
+    def _coverage(self, coverage: Coverage) -> Coverage:
+        unchecked = []
+        if coverage.unchecked:
+            unchecked.append(f"{len(coverage.unchecked)} of the sources")
+        stored = {self._alias("repo", name): day for name, day in coverage.stored.items()}
+        return Coverage(coverage.failed, unchecked, [], stored)
 
     def _alias(self, kind: str, name: str) -> str:
         known = self._aliases[kind]
         return known.setdefault(name, f"{_NOUNS[kind]} {len(known) + 1}")
 
 
-def _coverage(coverage: Coverage) -> Coverage:
-    unchecked = []
-    if coverage.unchecked:
-        unchecked.append(f"{len(coverage.unchecked)} of the sources")
-    return Coverage(coverage.failed, unchecked, [])
+def _schedule(schedule: Schedule) -> Schedule:
+    return Schedule(schedule.hours, schedule.weekdays, schedule.core_hours)

@@ -72,12 +72,3 @@ def months(days: Mapping[date, int]) -> dict[date, list[int]]:
 def percent(part: float, whole: float) -> str:
     """Return a share as an SVG length, so that a chart stretches while its text keeps its size."""
     return f"{100 * part / (whole or 1):.2f}%"
-
-
-def is_within(hour: int, hours: tuple[int, int] | None) -> bool:
-    """Return whether `hour` lies between the start and the end of `hours`, which may run past midnight."""
-    if hours is None:
-        return False
-    start, end = hours
-    length = (end - start) % 24 or 24
-    return (hour - start) % 24 < length

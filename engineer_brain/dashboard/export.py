@@ -10,15 +10,15 @@ from pathlib import Path
 from markupsafe import Markup
 
 from engineer_brain.core.errors import InputError, Notice, RefusedError
-from engineer_brain.core.records.service_activity import service_titles
 from engineer_brain.core.storage.files import read_bytes, replace_bytes
 from engineer_brain.dashboard.anonymous import Anonymizer
 from engineer_brain.dashboard.page import route, whole_page
+from engineer_brain.dashboard.reviews import ReviewViews
 from engineer_brain.dashboard.views import KINDS, Views
 from engineer_brain.insight.periods import periods_of_quarter
-from engineer_brain.operations.claims import cite_claim, list_claims
+from engineer_brain.operations.claims import cite_claim, count_set_aside, list_claims
 from engineer_brain.operations.run import Run
-from engineer_brain.operations.survey import overview, survey
+from engineer_brain.operations.survey import Coverage, overview, survey
 from engineer_brain.operations.without_notes import review_without_notes, standup_without_notes
 from engineer_brain.operations.without_private import names_any, survey_without_personal, with_hidden_as_personal
 
@@ -71,8 +71,12 @@ def _history_parts(run: Run, views: Views) -> tuple[dict[str, Markup], list[Noti
     history = survey_without_personal(survey(run))
     summary = overview(history)
     goals = [goal for goal in summary.goals if not names_any(goal.text, history.activity.personal)]
-    summary = replace(summary, goals=goals)
-    claims = list_claims(history)
+    found = history.coverage
+    stored = {name: day for name, day in found.stored.items() if name not in history.activity.personal}
+    coverage = Coverage(found.failed, found.unchecked, [], stored)
+    summary = replace(summary, goals=goals, coverage=coverage)
+    claims = replace(list_claims(history), coverage=coverage)
+    set_aside = [count_set_aside(history, claim) for claim in claims.claims]
     if views.anonymous:
         standup = None
         anonymizer = Anonymizer()
@@ -80,24 +84,21 @@ def _history_parts(run: Run, views: Views) -> tuple[dict[str, Markup], list[Noti
         claims = anonymizer.claims(claims)
     else:
         standup = views.standup(standup_without_notes(run), run.templates)
-        coverage = replace(history.coverage, warnings=[])
-        summary = replace(summary, coverage=coverage)
-        claims = replace(claims, coverage=coverage)
     parts = {"overview": views.overview(summary.today, standup, views.history(summary))}
     default_kind, *other_kinds = KINDS
     parts[route("expertise")] = views.expertise(claims, default_kind)
     for kind in other_kinds:
         parts[route("expertise", kind=kind)] = views.expertise(claims, kind)
-    for claim in claims.claims:
+    for claim, routine in zip(claims.claims, set_aside, strict=True):
         commits = [] if views.anonymous else cite_claim(history, claim, _COMMITS_SHOWN)
-        parts[route("evidence", kind=claim.entry.kind, name=claim.entry.name)] = views.evidence(claims, claim, commits)
+        name = route("evidence", kind=claim.entry.kind, name=claim.entry.name)
+        parts[name] = views.evidence(claims, claim, commits, routine)
     return parts, history.activity.warnings
 
 
 def _review_part(run: Run, views: Views, quarter: str, quarters: list[str]) -> Markup:
     review = review_without_notes(run, quarter)
-    if not views.anonymous:
-        return views.review(review, run.templates, quarters)
-    whole = not review.not_checked and not service_titles(review.sources, "failed", "partial")
-    numbers = Anonymizer().numbers(review.numbers)
-    return views.review_numbers(review.period, review.previous, numbers, quarters, whole=whole)
+    reviews = ReviewViews(views, "quarter", quarters)
+    if views.anonymous:
+        return reviews.numbers_only(review, Anonymizer().numbers(review.numbers))
+    return reviews.whole(review, run.templates)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from datetime import date
 from functools import cached_property
 from typing import TYPE_CHECKING, cast, get_args
 
@@ -11,9 +10,9 @@ from engineer_brain.core.text.wording import excerpt
 from engineer_brain.dashboard.page import Mode, whole_page
 from engineer_brain.dashboard.result_cache import ResultCache
 from engineer_brain.dashboard.views import KINDS, Views
-from engineer_brain.operations.run import Run
 
 if TYPE_CHECKING:
+    from engineer_brain.dashboard.live_review import LiveReview
     from engineer_brain.dashboard.note_views import NoteViews
 
 FRESH_SECONDS = 300
@@ -41,6 +40,12 @@ class LiveDashboard:
 
         return NoteViews(self._results, self._views)
 
+    @cached_property
+    def reviews(self) -> "LiveReview":
+        from engineer_brain.dashboard.live_review import LiveReview
+
+        return LiveReview(self._results, self._views)
+
     def page(self) -> str:
         """Return the page itself, which holds no data, and read anew if the last reading is old."""
         if self._results.age > FRESH_SECONDS:
@@ -51,6 +56,7 @@ class LiveDashboard:
     def part(self, name: str, query: Query) -> str:
         """Return the part of the page that is called `name`."""
         results = self._results
+        results.refresh_on_a_new_day()
         views = self._views
         parts: dict[str, Callable[[], str]] = {
             "overview": lambda: views.overview(results.run.as_of.date()),
@@ -61,7 +67,7 @@ class LiveDashboard:
             "evidence": lambda: self._evidence(
                 query.get("kind", ""), query.get("name", ""), all_commits="all" in query
             ),
-            "review": lambda: self._review(query.get("quarter", "this")),
+            "review": lambda: self.reviews.show(query),
             "notes": lambda: self.notes.browse(query.get("note", ""), query.get("q", "")),
             "results": lambda: self.notes.results(query.get("note", ""), query.get("q", "")),
             "graph": lambda: self.notes.graph(query.get("note")),
@@ -98,24 +104,5 @@ class LiveDashboard:
         survey, claims = self._results.claims()
         claim = claims.claim_about(kind, name)
         commits = cite_claim(survey, claim, None if all_commits else _COMMITS_SHOWN)
-        return self._views.evidence(claims, claim, commits, explain_claim(survey, claim))
-
-    def _review(self, quarter: str) -> str:
-        from engineer_brain.insight.periods import periods_of_quarter
-
-        run = self._results.run
-        period, _ = periods_of_quarter(quarter, run.as_of.date(), run.settings.fiscal_year_start)
-        review = self._results.review(period.name or quarter)
-        return self._views.review(review, run.templates, self._quarters_to_offer(run, period.since))
-
-    def _quarters_to_offer(self, run: Run, shown: date) -> list[str]:
-        """Return the quarters' names, from this one back to that of the first commit or of `shown`, if earlier."""
-        from engineer_brain.insight.periods import Quarter
-
-        today = run.as_of.date()
-        commits = self._results.survey().activity.commits
-        first_day = commits[-1].day if commits else today
-        current = Quarter.holding(today, run.settings.fiscal_year_start)
-        oldest = Quarter.holding(min(first_day, shown), run.settings.fiscal_year_start)
-        count = (current.month - oldest.month) // 3 + 1
-        return [current.shifted(-back).name for back in range(count)]
+        answer = explain_claim(survey, claim)
+        return self._views.evidence(claims, claim, commits, answer.set_aside, answer)

@@ -22,7 +22,7 @@ _HERE = Path(__file__).parent
 _STYLES = ("tokens", "base", "shell", "parts", "charts", "prose", "overview", "expertise", "review")
 _SCRIPTS = ("theme", "parts", "router", "evidence", "copy", "pointer")
 _OWN_STYLES: dict[Mode, tuple[str, ...]] = {"live": ("notes", "graph", "proposals"), "export": ()}
-_OWN_SCRIPTS = {"live": ("server", "forms", "search", "graph"), "export": ("embedded",)}
+_OWN_SCRIPTS = {"live": ("server", "overnight", "forms", "search", "graph"), "export": ("embedded",)}
 _OWN_STYLES["hosted"] = _OWN_STYLES["live"]
 _OWN_SCRIPTS["hosted"] = (*_OWN_SCRIPTS["live"], "hosted")
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from engineer_brain.core.background import run_in_background
+from engineer_brain.core.clock import local_day
 from engineer_brain.core.errors import RefusedError
 from engineer_brain.core.warnings import collect_warnings, with_warnings
 from engineer_brain.operations.run import Run
@@ -16,6 +17,7 @@ from engineer_brain.reports.standup.record import Standup
 from engineer_brain.sources.git.runner import stop_all
 
 if TYPE_CHECKING:
+    from engineer_brain.insight.periods import Unit
     from engineer_brain.operations.claims import ExpertiseClaims
     from engineer_brain.operations.survey import Overview, Survey
     from engineer_brain.reports.review.record import Review
@@ -58,8 +60,14 @@ class ResultCache:
             """The moment of the last refresh."""
             self._start_standup()
 
+    def refresh_on_a_new_day(self) -> None:
+        """Refresh if midnight has passed since the last reading, whose "today" is then wrong."""
+        with self._lock:
+            if local_day(int(time.time())) != local_day(int(self._read_at)):
+                self.refresh()
+
     def notes_changed(self) -> None:
-        """Drop the results that depend on captures, notes and goals. Those of the history alone are kept."""
+        """Drop the results that depend on captures, notes, highlights and goals. Those of the history are kept."""
         run = self.begin()
         with self._lock:
             self.run = run
@@ -102,10 +110,13 @@ class ResultCache:
 
         return self._cached("claims", work).result()
 
-    def review(self, quarter: str) -> "Review":
+    def review(self, unit: "Unit", name: str) -> "Review":
+        from engineer_brain.operations.annual import annual
         from engineer_brain.operations.quarterly import quarterly
+        from engineer_brain.operations.weekly import weekly
 
-        return self._cached(f"review {quarter}", lambda run: _collecting(lambda: quarterly(run, quarter))).result()
+        operations: dict[Unit, Callable[[Run, str], Review]] = {"week": weekly, "quarter": quarterly, "year": annual}
+        return self._cached(f"review {name}", lambda run: _collecting(lambda: operations[unit](run, name))).result()
 
     def _stop_if_closed(self, label: str, done: float) -> None:
         if self._closed:

@@ -1,9 +1,11 @@
-"""Overview, Expertise and Review as HTML. The served page and the export both come from here."""
+"""Overview and Expertise as HTML. The served page and the export both come from here."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
-from typing import TYPE_CHECKING, get_args
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
 
 from markupsafe import Markup
 
@@ -18,13 +20,25 @@ from engineer_brain.reports.standup.record import Standup
 if TYPE_CHECKING:
     from engineer_brain.insight.expertise.claims import Citation, ExpertiseClaim
     from engineer_brain.insight.expertise.explanation import TopicAnswer
-    from engineer_brain.insight.periods import Period
     from engineer_brain.operations.claims import ExpertiseClaims
     from engineer_brain.operations.survey import Overview
-    from engineer_brain.reports.review.record import Figure, Review
 
 KINDS = ("skill", "area", "repo")
 STANDINGS = ("strong", "growing", "exposure", "dormant")
+
+
+class Copy(NamedTuple):
+    """What one choice of format puts on the clipboard."""
+
+    text: str
+    html: str = ""
+
+
+def copy_formats(write: Callable[[Style], str]) -> dict[str, Copy]:
+    """Return a report in each format to copy. Slack's own syntax is for its API, so its editor gets rich text."""
+    markdown = write("markdown").strip()
+    plain = write("plain").strip()
+    return {"Markdown": Copy(markdown), "Slack": Copy(plain, str(as_html(markdown))), "Plain text": Copy(plain)}
 
 
 @dataclass(frozen=True)
@@ -44,14 +58,17 @@ class Views:
         return self.render("overview", today=today, standup=standup, history=history)
 
     def standup(self, standup: Standup, templates: Templates) -> Markup:
-        texts = {style: render_standup(standup, templates, style).strip() for style in get_args(Style)}
+        formats = copy_formats(partial(render_standup, standup, templates))
         repos = {item.repo for item in (*standup.done, *standup.planned, *standup.blockers) if item.repo}
         if self.live:  # a warning names paths, which stay out of an export
             standup = with_warnings(standup, templates.warnings)
-        return self.render("standup", it=standup, texts=texts, body=as_html(texts["markdown"], top=3, labels=repos))
+        body = as_html(formats["Markdown"].text, top=3, labels=repos)
+        return self.render("standup", it=standup, formats=formats, body=body)
 
     def history(self, overview: "Overview") -> Markup:
-        return self.render("history", it=overview)
+        from engineer_brain.insight.trends import velocity
+
+        return self.render("history", it=overview, velocity=velocity)
 
     def expertise(self, claims: "ExpertiseClaims", kind: str) -> Markup:
         """Return the claims of one kind, grouped by standing, with a chart of the standings over time."""
@@ -67,6 +84,7 @@ class Views:
             groups=groups,
             columns=[_count_standings(shown, checkpoint) for checkpoint in range(len(claims.checkpoints))],
             moves=_latest_moves(shown),
+            conventions={repo: as_html(text) for repo, text in claims.conventions.items()},
         )
 
     def evidence(
@@ -74,6 +92,7 @@ class Views:
         claims: "ExpertiseClaims",
         claim: "ExpertiseClaim",
         commits: "list[Citation]",
+        set_aside: dict[str, int],
         answer: "TopicAnswer | None" = None,
     ) -> Markup:
         """Return what one claim rests on."""
@@ -82,35 +101,8 @@ class Views:
         for step in claim.steps:
             added.append(step.commits - total)
             total = step.commits
-        return self.render("evidence", it=claims, claim=claim, commits=commits, answer=answer, added=added)
-
-    def review(self, review: "Review", templates: Templates, quarters: list[str]) -> Markup:
-        """Return a review in the words of `quarterly`, the user's own template included."""
-        from engineer_brain.reports.review.formats import as_markdown
-
-        text = as_markdown(review, templates)
-        if self.live:
-            review = with_warnings(review, templates.warnings)
-        opening, mark, rest = text.partition("\n## ")
         return self.render(
-            "review",
-            period=review.period,
-            previous=review.previous,
-            numbers={figure.name: figure for figure in review.numbers},
-            quarters=quarters,
-            text=text,
-            opening=as_html(opening, top=1),
-            body=as_html(mark + rest, top=2, labels=review.repositories),
-            warnings=review.warnings,
-        )
-
-    def review_numbers(
-        self, period: "Period", previous: "Period", numbers: "list[Figure]", quarters: list[str], *, whole: bool
-    ) -> Markup:
-        """Return a review without its words. `whole` says that every source answered."""
-        named = {figure.name: figure for figure in numbers}
-        return self.render(
-            "review", period=period, previous=previous, numbers=named, quarters=quarters, text=None, whole=whole
+            "evidence", it=claims, claim=claim, commits=commits, set_aside=set_aside, answer=answer, added=added
         )
 
 

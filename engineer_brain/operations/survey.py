@@ -1,10 +1,11 @@
 """One scan of the whole history, for a caller that asks it many questions, and the overview made from it."""
 
-from dataclasses import dataclass
-from datetime import date
+from dataclasses import dataclass, field
+from datetime import date, datetime, timedelta
+from pathlib import Path
 
 from engineer_brain.brain.goals import read_goals
-from engineer_brain.core.clock import Window
+from engineer_brain.core.clock import Window, end_of_day
 from engineer_brain.core.errors import Notice
 from engineer_brain.core.records.activity import Activity, Commit
 from engineer_brain.insight.changes.grouping import group_changes
@@ -13,7 +14,8 @@ from engineer_brain.insight.profile import Pattern, RepoSummary, Schedule, Week
 from engineer_brain.insight.profile_builder import PERIOD_DAYS, build_profile
 from engineer_brain.insight.trends.habits import habits_of
 from engineer_brain.insight.trends.patterns import Goal
-from engineer_brain.insight.trends.velocity import daily_commits, weekly_commits_by_repo, weekly_median
+from engineer_brain.insight.trends.schedule import schedule_of
+from engineer_brain.insight.trends.velocity import daily_commits, running_week, weekly_commits_by_repo, weekly_median
 from engineer_brain.operations.collect import collect
 from engineer_brain.operations.evidence import Evidence
 from engineer_brain.operations.run import Run
@@ -29,6 +31,12 @@ class Coverage:
     unchecked: list[str]
     """The services and repositories that gave no full answer."""
     warnings: list[Notice]
+    stored: dict[str, date] = field(default_factory=dict)
+    """The repositories that count by their stored evidence, each with the day of that evidence."""
+    authors: list[str] = field(default_factory=list)
+    """The addresses, names or pattern that stood for the user."""
+    config: Path | None = None
+    """The settings file, in which others can be added."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +50,14 @@ class Survey:
     @property
     def coverage(self) -> Coverage:
         activity = self.activity
-        return Coverage(activity.sources["git"] == "failed", activity.silent + activity.unchecked, activity.warnings)
+        return Coverage(
+            failed=activity.sources["git"] == "failed",
+            unchecked=activity.silent + activity.unchecked,
+            warnings=activity.warnings,
+            stored=activity.stored,
+            authors=activity.authors,
+            config=self.run.workspace.config,
+        )
 
 
 @dataclass(frozen=True)
@@ -50,6 +65,7 @@ class Overview:
     """The figures of the dashboard's overview.
 
     Counts are of team repositories over `period_days`, except for `days` and `weeks`. `repos` lists all repositories.
+    Every chart counts the same commits on the local clock, so that their sums agree.
     """
 
     today: date
@@ -57,11 +73,15 @@ class Overview:
     days: dict[date, int]
     """Commits on every day of the last full year of weeks and of this week, from a Monday."""
     weeks: list[Week]
+    this_week: Week | None
+    """The running week, which is in neither the median nor the trend."""
     median: float | None
     """The median number of commits in `weeks`, less those before the first commit."""
     trend: str | None
     types: dict[str, int]
     schedule: Schedule
+    schedule_before: Schedule
+    """That of as many days before the period."""
     active_days: int
     changes: int
     code_changes: int
@@ -89,16 +109,21 @@ def overview(scanned: Survey) -> Overview:
     profile = build_profile(activity, run.settings, goals, run.templates.phrase)
     habits = habits_of(activity, window, group_changes(activity, window), run.settings)
     team_commits = activity.team(activity.commits)
+    days = daily_commits(team_commits, profile.today)
+    times = _local_times(team_commits, window)
+    window_before = Window.of_days(PERIOD_DAYS, end_of_day(window.since - timedelta(days=1)))
     return Overview(
         today=profile.today,
         period_days=profile.period_days,
-        days=daily_commits(team_commits, profile.today),
+        days=days,
         weeks=profile.weeks,
+        this_week=running_week(days, profile.weeks[-1]),
         median=weekly_median(profile.weeks, team_commits),
         trend=profile.trend,
         types=profile.types,
-        schedule=profile.schedule,
-        active_days=habits.active_days,
+        schedule=schedule_of(times),
+        schedule_before=schedule_of(_local_times(team_commits, window_before)),
+        active_days=len({time.date() for time in times}),
         changes=habits.changes,
         code_changes=habits.code_changes,
         with_tests=habits.with_tests,
@@ -108,3 +133,7 @@ def overview(scanned: Survey) -> Overview:
         goals=goals,
         coverage=scanned.coverage,
     )
+
+
+def _local_times(commits: list[Commit], window: Window) -> list[datetime]:
+    return [datetime.fromtimestamp(commit.authored) for commit in commits if commit.authored in window]

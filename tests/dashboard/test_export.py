@@ -18,6 +18,7 @@ from tests.sources.services.fake_jira import FakeJira
 @pytest.fixture
 def hashes(box, monkeypatch):
     """Every word that is the user's holds "zq", and those of notes and the inbox "zqnote"."""
+    box.in_process = True
     me = "Zqfirst Zqlast <zqme@zqcorp.example>"
     (box.home / ".gitconfig").write_text(
         "[user]\nname = Zqfirst Zqlast\nemail = zqme@zqcorp.example\n[init]\ndefaultBranch = main\n"
@@ -27,6 +28,7 @@ def hashes(box, monkeypatch):
     made = [old.commit(f"zqtype: zqcold {day}", "zqdir/zqold.go", at=f"2026-03-0{day}T11:00", by=me) for day in (2, 3)]
     made += [repo.commit(f"fix(zqscope): zqfix {n} ZQT-{n} (#{n})", "zqarea/zqfile.py", by=me) for n in range(1, 6)]
     made += [repo.commit("zqtheirs", "zqarea/zqfile.py", by="Zqmate <zqmate@zqcorp.example>")]
+    repo.git("commit", "--allow-empty", "--message", "Release 1.0.0", "--author", me)
     repo.git("tag", "--annotate", "v1.0.0-zqtag", "--message", "zqrelease")
     repo.branch("zqbranch")
     made += [repo.commit("feat: zqunmerged", by=me), old.commit("feat: zqdropped", by=me, at="2026-06-16T09:00")]
@@ -69,6 +71,8 @@ def test_an_export_has_no_notes_and_an_anonymous_one_no_words_of_the_users(box, 
     assert "zqdropped" not in page.locator(".standup").inner_text().lower()
     assert page.get_by_role("link", name="Notes").count() == 0
     visit(page, "review")
+    expect(page.locator(".highlights")).to_contain_text("Add zqpull")
+    assert page.locator("form").count() == 0
     page.get_by_label("Quarter").select_option(label="2026-Q1")
     expect(page.locator("h1")).to_contain_text("2026-Q1 review")
 
@@ -81,6 +85,10 @@ def test_an_export_has_no_notes_and_an_anonymous_one_no_words_of_the_users(box, 
     expect(page.locator(".sheet")).to_contain_text("Changes landed")
     visit(page, "overview")
     expect(page.locator(".repos")).to_contain_text("Repository 2")
+    expect(page.locator(".repos tr", has_text="Main author").locator(".number").first).to_have_text("7")
+    page.locator(".repos tr", has_text="Main author").get_by_role("button").first.click()
+    expect(page.get_by_role("dialog")).to_contain_text("6 commits")
+    expect(page.get_by_role("dialog")).to_contain_text("Not counted: 1 release.")
 
 
 def test_the_demo_takes_nothing_from_connected_services_and_opens_every_claim(box, open_page):

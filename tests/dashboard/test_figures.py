@@ -60,11 +60,10 @@ def test_a_short_history_is_cut_in_quarters_and_a_long_one_in_years(first, count
     assert (len(marks), marks[0].day, marks[0].quarter, marks[-1].day) == (count, start, quarter, TODAY)
 
 
-def test_axes_shades_and_hours():
+def test_axes_and_shades():
     assert [charts.axis([highest]) for highest in (0, 7, 1001)] == [[0, 1], [0, 2, 4, 6, 8], [0, 500, 1000, 1500]]
     days = {TODAY + timedelta(days=offset): count for offset, count in enumerate((0, 1, 2, 3, 500))}
     assert [cell.shade for cell in charts.cells(days)] == [0, 1, 2, 3, 4]
-    assert [hour for hour in range(24) if charts.is_within(hour, (22, 2))] == [0, 1, 22, 23]
 
 
 @pytest.mark.parametrize("count", [2, 3, 200])

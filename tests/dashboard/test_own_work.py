@@ -33,25 +33,6 @@ tags: ['"><b>']
 """
 
 
-def test_it_shows_what_the_commands_print_and_refreshes(box, serve, open_page):
-    api = box.repo("api")
-    for day in ("02", "03", "16"):
-        api.commit(f"feat: add export number {day}", at=f"2026-06-{day}T11:00")
-    page = open_page(serve())
-    assert page.get_by_label("Format to copy").input_value() == box.run("sync", "--as-of", NOW).stdout.strip()
-    weeks = ", ".join(str(week["commits"]) for week in box.json("reflect")["weeks"])
-    expect(page.get_by_role("img", name=f"oldest first: {weeks}")).to_be_visible()
-    expect(page.locator(".median")).to_have_text("Median 1 a week")  # 2 and 0: weeks before the first commit aside
-    visit(page, "review")
-    assert page.locator("#review-text").input_value() == box.run("quarterly", "this", "--as-of", NOW).stdout
-
-    api.commit("fix: mend the fourth export")
-    visit(page, "expertise")
-    expect(page.locator("button.claim")).to_contain_text("3 commits")  # from the scan that the overview used
-    page.get_by_role("button", name="Refresh").click()
-    expect(page.locator("button.claim")).to_contain_text("4 commits")
-
-
 def test_capturing_approving_and_rejecting(box, serve, open_page):
     box.repo("api").commit("feat: add receipts")
     run, notes = begin(box.work, as_of=NOW), box.work / ".engineer-brain/notes"
@@ -161,6 +142,8 @@ def test_empty_views_say_what_to_do_and_unknown_is_not_zero(box, serve, open_pag
     page.get_by_role("button", name="Refresh").click()
     expect(page.locator("main")).to_contain_text("None of these commits is yours yet")
     expect(page.locator("p.notice")).to_contain_text("Not checked, or only in part: broken")
+    expect(page.locator("main")).to_contain_text("It looked for commits by sam@example.com")
+    expect(page.locator("main")).to_contain_text(str(box.brain.with_name("config.toml")))
 
 
 def test_a_failure_names_its_fix_and_can_be_tried_again(box, open_page):
@@ -175,14 +158,3 @@ def test_a_failure_names_its_fix_and_can_be_tried_again(box, open_page):
         settle(page)
     visit(page, "expertise")
     expect(page.get_by_role("alert")).to_contain_text("The dashboard has stopped")
-
-
-def test_the_standup_does_not_wait_for_the_history(box, serve, open_page):
-    box.repo("api").commit("feat: add receipts")
-    page, held = open_page(serve()), []
-    page.route("**/part/history*", lambda route: held.append(route))
-    page.reload()
-    expect(page.locator(".standup")).to_contain_text("Add receipts")
-    expect(page.locator(".totals")).to_contain_text("Reading your history")
-    held[0].continue_()
-    expect(page.locator(".calendar")).to_be_visible()

@@ -25,6 +25,16 @@ UNNAMED = """() => [...document.querySelectorAll("a, button, select, input:not([
     .filter(e => e.checkVisibility() && !e.getAttribute("aria-label") && !e.labels?.length)
     .filter(e => !e.matches("a, button") || !e.textContent.trim()).map(e => e.outerHTML.slice(0, 80))"""
 
+BROKEN_WORDS = """() => [...document.querySelectorAll(":is(th, td):not(.facts *)")].flatMap(cell => {
+    const texts = document.createTreeWalker(cell, NodeFilter.SHOW_TEXT), range = new Range(), broken = [];
+    while (texts.nextNode()) for (const word of texts.currentNode.data.matchAll(/\\w+/g)) {
+        range.setStart(texts.currentNode, word.index);
+        range.setEnd(texts.currentNode, word.index + word[0].length);
+        if (new Set([...range.getClientRects()].map(box => box.top)).size > 1) broken.push(word[0]);
+    }
+    return broken;
+})"""
+
 
 def copied(page, name):
     page.get_by_role("button", name=name, exact=True).click()
@@ -42,21 +52,24 @@ def test_every_view_fits_and_can_be_read(demo, open_page, width, theme):
         assert page.evaluate("document.documentElement.scrollWidth") <= width, route
         assert page.evaluate(FAINT_TEXT) == [], route
         assert page.evaluate(UNNAMED) == [], route
+        assert page.evaluate(BROKEN_WORDS) == [], route
+        if route == "overview":
+            page.locator(".card:has(.calendar)").scroll_into_view_if_needed()
+            expect(page.locator(".calendar").get_by_text("Wed")).to_be_in_viewport(ratio=0.9)
+            expect(page.locator(".calendar rect").last).to_be_in_viewport(ratio=0.9)
     expect(page.locator(".banner")).to_contain_text("Sample data")
 
 
-def test_the_overview_has_every_part_and_copies_the_standup(demo, open_page):
+def test_the_overview_has_every_part(demo, open_page):
     page = open_page(demo)
     assert page.locator("main h2").all_inner_texts() == [
         *("Today's standup", "Last 90 days", "Activity", "Weekly velocity", "Commit types", "Work hours"),
         *("Days of the week", "Repositories", "Patterns", "Growth goals"),
     ]
-    page.get_by_label("Format to copy").select_option(label="Slack")
-    assert "\n• Waiting for a sandbox account" in copied(page, "Copy")
     page.locator(".calendar rect").nth(-2).hover()
     expect(page.locator("#tip")).to_have_text("5 commits on Tue 16 Jun 2026")
     page.get_by_text("Show as a table: weekly velocity").click()
-    expect(page.locator("details[open] tbody tr")).to_have_count(12)
+    expect(page.locator("details[open] tbody tr")).to_have_count(13)
 
 
 def test_the_keyboard_reaches_a_claim_and_its_evidence(demo, open_page):
@@ -80,25 +93,29 @@ def test_the_keyboard_reaches_a_claim_and_its_evidence(demo, open_page):
     expect(drawer.locator(".commits li")).to_have_count(130)
     page.keyboard.press("Escape")
     expect(claim).to_be_focused()
+    page.wait_for_function("() => history.state === null")  # the drawer's entry is gone, or Back would do nothing
 
     page.get_by_role("link", name="Areas").click()
     page.locator("button.claim", has_text="orders/refunds").click()
     expect(drawer).to_contain_text("Who else knows it")
     page.go_back()
     expect(drawer).to_be_hidden()
+    assert page.url.endswith("#/expertise?kind=area")
+    page.go_back()
+    expect(claim).to_be_visible()
 
 
 def test_a_chosen_quarter_prints_light_and_without_prompts(demo, open_page):
     page = open_page(demo, color_scheme="dark")
     visit(page, "review")
-    page.get_by_label("Quarter").select_option(label="2026-Q1")
+    page.get_by_label("Quarter", exact=True).select_option(label="2026-Q1")
     expect(page.locator("h1")).to_have_text("Sam Sample: 2026-Q1 review")
     assert copied(page, "Copy Markdown").startswith("# Sam Sample: 2026-Q1 review\n")
     assert "Add the impact" in page.locator("body").inner_text()
     page.emulate_media(media="print")
     printed = page.locator("body").inner_text()
     assert "Highlights" in printed
-    assert [word for word in ("Add the impact", "Overview", "Copy") if word in printed] == []
+    assert [word for word in ("Add the impact", "Edit the", "Overview", "Copy") if word in printed] == []
     expect(page.locator("html")).to_have_css("background-color", "rgb(255, 255, 255)")
 
 

@@ -1,4 +1,4 @@
-// The drawer that shows the evidence for a claim.
+// The drawer that shows the evidence for a claim. It takes an entry in the history, so that Back closes it.
 
 on("click", "[data-evidence]", async (button) => {
   const [drawer, body] = [document.getElementById("evidence"), document.getElementById("evidence-body")];
@@ -7,6 +7,7 @@ on("click", "[data-evidence]", async (button) => {
   if (!wantsMore) {
     body.replaceChildren();
     drawer.showModal();
+    history.pushState({ evidence: true }, "");
   }
   if (!(await load(body, button.dataset.evidence, { keep: wantsMore })) || !wantsMore) return;
   const next = body.querySelectorAll(".commits li")[listed];
@@ -17,3 +18,6 @@ on("click", "[data-evidence]", async (button) => {
 on("click", "#evidence", (drawer, event) => {
   if (event.target === drawer || event.target.closest(".close")) drawer.close();
 });
+
+addEventListener("popstate", () => document.getElementById("evidence").close());
+addEventListener("close", (event) => event.target.id === "evidence" && history.state?.evidence && history.back(), true);

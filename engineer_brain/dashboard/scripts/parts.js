@@ -20,8 +20,9 @@ function failure(cause, fix) {
 
 // Resolves to false if a later call has taken the target over. With `keep`, what it holds stays while waiting.
 async function load(target, name, { keep = false } = {}) {
-  const request = { name };
+  const request = {};
   wanted.set(target, request);
+  target.dataset.load = name;
   target.setAttribute("aria-busy", "true");
   const spinner = setTimeout(() => {
     if (!keep && wanted.get(target) === request) target.innerHTML = document.getElementById("loading").innerHTML;
@@ -34,12 +35,15 @@ async function load(target, name, { keep = false } = {}) {
   for (const slot of target.querySelectorAll("[data-load]")) load(slot, slot.dataset.load, { keep: true });
   for (const calendar of target.querySelectorAll(".calendar")) calendar.scrollLeft = calendar.scrollWidth;
   dispatchEvent(new Event("partloaded"));
+  for (const field of target.querySelectorAll(".highlights [data-draft]")) {
+    if (field.value !== field.defaultValue) field.closest("details").open = true; // typed, and not yet saved
+  }
   return true;
 }
 
 on("click", "[data-retry]", (button) => {
   for (const failed of button.closest("main, dialog").querySelectorAll(".failure")) {
-    const target = failed.parentElement;
-    load(target, wanted.get(target).name);
+    const target = failed.closest("[data-load]");
+    load(target, target.dataset.load);
   }
 });

@@ -14,9 +14,9 @@ from engineer_brain.insight.expertise.repositories import commits_by_repo
 from engineer_brain.insight.profile import RepoSummary, Week
 
 CALENDAR_WEEKS = 52
-_TREND_WEEKS = 4
-_STEADY_WITHIN = 0.25
-_TURN_WEEKS = 2
+TREND_WEEKS = 4
+STEADY_WITHIN = 0.25
+TURN_WEEKS = 2
 _ENOUGH_COMMITS = 6
 _CHANCE_COMMITS = 2  # a difference this small is no trend, whatever its share
 
@@ -32,6 +32,14 @@ def full_weeks(commits: Iterable[Commit], until: datetime, count: int = 12) -> l
     for offset in range(-count, 0):
         weeks.append(Week(this_monday + timedelta(weeks=offset), commits_by_week[offset]))
     return weeks
+
+
+def running_week(days: dict[date, int], last_full: Week) -> Week | None:
+    """Return the week after `last_full` as far as `days` go, or None if it has not begun."""
+    monday = last_full.monday + timedelta(weeks=1)
+    if monday not in days:
+        return None
+    return Week(monday, sum(commits for day, commits in days.items() if day >= monday))
 
 
 def weekly_commits_by_repo(commits: list[Commit], repos: list[RepoSummary], until: datetime) -> dict[str, list[int]]:
@@ -128,15 +136,15 @@ def trend(counts: Sequence[float]) -> Trend | None:
     The last four weeks are compared with the four before. But if the last two have half or twice the commits of the two
     before, that decides, so that a burst which is over is not a rise.
     """
-    earlier, later = _last_two_spans(counts, _TURN_WEEKS)
+    earlier, later = _last_two_spans(counts, TURN_WEEKS)
     if abs(sum(later) - sum(earlier)) >= _ENOUGH_COMMITS:
         smaller, larger = sorted([sum(earlier), sum(later)])
         if larger >= 2 * smaller:
             return _direction(earlier, later)
-    earlier, later = _last_two_spans(counts, _TREND_WEEKS)
+    earlier, later = _last_two_spans(counts, TREND_WEEKS)
     if sum(earlier) + sum(later) < _ENOUGH_COMMITS:
         return None
-    if abs(sum(later) - sum(earlier)) <= max(sum(earlier) * _STEADY_WITHIN, _CHANCE_COMMITS):
+    if abs(sum(later) - sum(earlier)) <= max(sum(earlier) * STEADY_WITHIN, _CHANCE_COMMITS):
         return "steady"
     return _direction(earlier, later)
 
