@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from engineer_brain.core.text.escaping import one_line
 from engineer_brain.core.text.wording import sentence
-from engineer_brain.notes.meetings.labels import label_of
+from engineer_brain.notes.meetings.labels import is_written_as_name, label_of
 from engineer_brain.notes.meetings.minutes import plain_line
 from engineer_brain.notes.meetings.note import as_markdown
 from engineer_brain.notes.meetings.people import Roster
@@ -78,10 +78,11 @@ def stated_action(meeting_id: str, item: StatedItem, roster: Roster) -> ActionIt
         for place, is_explicit in _OWNER_PLACES:
             found = place.search(item.text)
             names = _split_names(found["names"]) if found else []
-            if found and names and (is_explicit or all(map(roster.has, names))):
+            are_people = any(map(roster.has, names)) and (len(names) == 1 or all(map(is_written_as_name, names)))
+            if found and names and (is_explicit or are_people):
                 text = f"{item.text[: found.start()]} {item.text[found.end() :]}".strip()
                 return ActionItem.of(meeting_id, sentence(one_line(text)), ", ".join(names), done=item.done)
-    return ActionItem.of(meeting_id, item.text, item.owner, done=item.done)
+    return ActionItem.of(meeting_id, item.text, ", ".join(_split_names(item.owner)), done=item.done)
 
 
 def _split_names(text: str) -> list[str]:

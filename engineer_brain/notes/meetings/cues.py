@@ -9,7 +9,7 @@ from engineer_brain.core.text.wording import excerpt
 from engineer_brain.notes.meetings.speech import with_speakers
 from engineer_brain.notes.meetings.transcript import Passage, Transcript, join_cues
 
-_TIMING = re.compile(r"^[\d:.,]{1,20} ?--> ?.*", re.MULTILINE)
+_TIMING = re.compile(r"^-?([\d:.,]{1,20} ?--> ?.*)", re.MULTILINE)  # Teams may start just before zero
 _VOICE = re.compile(r"<v(?:\.[\w.-]{1,100})? ([^<>]{1,200})>")
 _TAG = re.compile(r"</?(?:[biuv]|c(?:\.[\w.-]{1,100})?|font[^<>]{0,100}|[\d:.]{1,20})>|\{\\an\d\}")
 _SECOND_SPEAKER = re.compile(r"\n(?=>> |- )")
@@ -31,7 +31,7 @@ def read_webvtt(text: str) -> Transcript:
     import webvtt
 
     tidy = "\n".join(line.strip() for line in text.strip().split("\n"))
-    tidy, timings = _TIMING.subn(lambda timing: timing[0].replace(",", "."), tidy)
+    tidy, timings = _TIMING.subn(lambda timing: timing[1].replace(",", "."), tidy)
     try:
         captions = webvtt.from_string(tidy).captions
     except (webvtt.errors.MalformedCaptionError, webvtt.errors.MalformedFileError) as error:

@@ -21,13 +21,14 @@ _FEWEST_TURNS = 4
 
 
 def is_meet(text: str) -> bool:
-    if not _MEET_TIME.search(text) and not re.search(_MEET_NOTICE, text):
+    first_time = _MEET_TIME.search(text)
+    if not (first_time and first_time[1].startswith("00:")) and not re.search(_MEET_NOTICE, text):
         return False
     return _is_mostly_turns([line for line in _around_speech(text)[1] if not _MEET_TIME.match(line)], fewest=1)
 
 
 def is_granola(text: str) -> bool:
-    has_header = text.lstrip().startswith("Meeting Title:") and re.search(r"^Transcript:", text, re.MULTILINE)
+    has_header = re.search("(?m)^Meeting Title:", text) and re.search("(?m)^Transcript:", text)
     return bool(has_header) or len(_GRANOLA_TURN.findall(text)) >= _FEWEST_TURNS
 
 
@@ -45,7 +46,9 @@ def is_dialogue(text: str) -> bool:
     """Return whether the text has `Name: speech` under the heading Transcript or, if it states no items, throughout."""
     around, speech = _around_speech(text)
     is_announced = any(label_of(plain_line(line)) == "transcript" for line in around)
-    return _is_mostly_turns(speech, fewest=_FEWEST_TURNS) and (is_announced or not read_minutes(text).items)
+    if not _is_mostly_turns(speech, fewest=_FEWEST_TURNS):
+        return False
+    return is_announced or (len(speech) > len(around) and not read_minutes(text).items)
 
 
 def read_otter(text: str) -> Transcript:
@@ -62,7 +65,8 @@ def read_otter(text: str) -> Transcript:
 
 
 def read_granola(text: str) -> Transcript:
-    return read_dialogue(_GRANOLA_TURN_IN_LINE.sub("\n", text))
+    unfenced = re.sub("(?m)^```.*", "", text)  # it is often pasted into a note as code
+    return read_dialogue(_GRANOLA_TURN_IN_LINE.sub("\n", unfenced))
 
 
 def read_dialogue(text: str) -> Transcript:

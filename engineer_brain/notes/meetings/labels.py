@@ -6,20 +6,21 @@ from typing import Literal
 Label = Literal["decision", "action", "question", "attendees", "date", "title", "transcript", "other"]
 
 _WORDS: dict[Label, str] = {
-    "decision": r"(?:key |final )?decisions?(?: made| taken| reached)?|decided|agreed|agreements|resolved|resolutions?",
-    "action": r"(?:new |open |suggested )?(?:action[ -]?(?:items?|points?)|actions?|next steps?|to[ -]?dos?|tasks"
-    r"|follow[ -]?ups?)",
+    "decision": r"(?:key |final )?decisions?(?: made| taken| reached)?|decided|agreed|aligned|agreements|resolved"
+    r"|resolutions?",
+    "action": r"(?:new |open |suggested )?(?:action[ -]?(?:items?|points?)|actions?(?: required)?|next steps?|to[ -]?dos?"
+    r"|tasks|follow[ -]?ups?)",
     "question": r"(?:open|unresolved|outstanding|unanswered) (?:questions?|issues)|questions?|needs further discussion",
     "attendees": r"(?:meeting )?(?:attendees|participants)|attendance|attending|in attendance|present|speakers",
     "date": r"(?:meeting )?date(?:(?: and | & | ?/ ?)time)?|when",
     "title": r"(?:meeting )?title|meeting|subject",
     "transcript": r"(?:full )?transcript",
     "other": r"notes?|agenda|summary|discussion|details|topics?|time|location|absent|apologies|regrets|invited"
-    r"|next meeting|update|example|edit|step \d+|option \w",
+    r"|next meeting|status|update|example|edit|step \d+|option \w",
 }
 _PATTERNS = {label: re.compile(words) for label, words in _WORDS.items()}
-_DECORATION = re.compile(r"^[\W\d_]+|\s*\(\d+\)$|\s#?\d+$|[\W_]+$")
-_REMARK = re.compile(r"\s*[(\[<].*|\s+[-–—|/@]\s.*")
+_DECORATION = re.compile(r"^[\W\d_]+|\s*\(\d+\)$|\s#?[\d.]+$|[\W_]+$")
+_REMARK = re.compile(r"\s*[(\[<|].*|\s+[-–—/@]\s.*")
 _PARTICLES = ("al", "bin", "da", "de", "del", "der", "di", "la", "van", "von")
 _LONGEST_LABEL = 60
 _MOST_WORDS_OF_NAME = 5

@@ -11,7 +11,7 @@ from engineer_brain.core.text.front_matter import parse_document
 from engineer_brain.core.text.markdown import BLOCK_MARKS, fenced_lines, fix_block_markers, plain_text
 from engineer_brain.notes.inbox.dates import find_timestamp, split_timestamp
 from engineer_brain.notes.links import without_wiki_links
-from engineer_brain.notes.meetings.labels import Label, is_written_as_name, label_of, may_be_name
+from engineer_brain.notes.meetings.labels import Label, bare_name, is_written_as_name, label_of, may_be_name
 from engineer_brain.notes.meetings.transcript import Passage, StatedItem, Transcript
 
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
@@ -24,7 +24,7 @@ _NOTHING = re.compile(
 )
 _OWNER_COLUMN = re.compile(r"owners?|who|assignee|assigned to|responsible")
 _DUE_COLUMN = re.compile(r"due(?: date| by)?|deadline|when|by when")
-_LONGEST_MARKUP = 5000
+_MOST_MARKS = 100  # in a line, beyond which parsing it is slow
 _HEAD_ROWS = 3
 """How many rows may give the title or the date without a label."""
 # A row's depth says what it stands under: a heading has its level, and the others follow.
@@ -45,9 +45,9 @@ class _Row:
 
 def plain_line(line: str) -> str:
     """Return a line without emphasis, escapes and the marks of links."""
-    if len(line) < _LONGEST_MARKUP and re.search(r"[*_\\\[]", line):
+    if 0 < sum(map(line.count, "*_[\\")) <= _MOST_MARKS:
         return plain_text(without_wiki_links(line.strip()))
-    return one_line(line)
+    return one_line(line.replace("**", ""))
 
 
 def read_minutes(text: str) -> Transcript:
@@ -99,7 +99,7 @@ def _row_of(line: str) -> _Row:
     if bullet := _BULLET.match(line):
         indent = len(line.expandtabs(4)) - len(line.expandtabs(4).lstrip())
         return _Row(plain_line(line[bullet.end() :]), _BULLET_DEPTH + indent // 2, done=bullet[1] in ("x", "X"))
-    if stripped.startswith("|"):
+    if stripped.startswith("|") or (" | " in stripped and not label_of(stripped.partition(":")[0])):
         cells = tuple(plain_line(cell) for cell in re.split(r"(?<!\\)\|", stripped.strip("|")))
         return _Row(", ".join(filter(None, cells)), _BULLET_DEPTH, cells=cells)
     text = plain_line(stripped)
@@ -127,7 +127,9 @@ def _read_sections(minutes: Transcript, rows: list[_Row]) -> None:
 
 def _stands_under(opener: _Row, above: _Row, row: _Row) -> bool:
     """Return whether a row belongs to a section. Another label ends it, as does prose after a label's list."""
-    if not row.cells and row.depth < _BULLET_DEPTH and label_of(row.text.partition(":")[0]):
+    name, _, value = row.text.partition(":")
+    is_under_heading = opener.depth < _LABEL_DEPTH <= row.depth and bool(value)
+    if row.depth < _BULLET_DEPTH and label_of(name) and not is_under_heading:
         return False
     ends_list = above.depth >= _BULLET_DEPTH > row.depth
     return row.depth > opener.depth and not (ends_list and row.depth == _TEXT_DEPTH)
@@ -147,7 +149,7 @@ def _read_section(minutes: Transcript, label: Label, rows: list[_Row]) -> None:
             if columns:
                 _take_table_row(minutes, label, dict(zip(columns, row.cells, strict=False)))
             columns = columns or tuple(cell.casefold() for cell in row.cells)
-        elif value.strip() and label_of(name) in ("decision", "action", "question"):
+        elif value.strip() and _has_own_label(row):
             _take(minutes, label_of(name), value.strip(), done=row.done)
         elif item_depth is not None and row.depth > item_depth:
             continue
@@ -158,6 +160,12 @@ def _read_section(minutes: Transcript, label: Label, rows: list[_Row]) -> None:
             owner = group.text.rstrip(":") if is_written_as_name(group.text) else ""
             _take(minutes, label, row.text, owner=owner, done=row.done)
             item_depth = row.depth
+
+
+def _has_own_label(row: _Row) -> bool:
+    """Return whether the label before a row's colon counts. In a list, "Meeting: book a room" is just an item."""
+    label = label_of(row.text.partition(":")[0])
+    return label in ("decision", "action", "question") or (label is not None and row.depth < _BULLET_DEPTH)
 
 
 def _take_table_row(minutes: Transcript, label: Label, cells: dict[str, str]) -> None:
@@ -188,7 +196,8 @@ def _names_in(text: str) -> list[str]:
     """Return the names of a list. Semicolons part them if there are any, since "Lee, Robin" has a comma."""
     without_remarks = re.sub(r" ?[(<][^()<>]*[)>]", "", text)
     parts = re.split(r";" if ";" in without_remarks else r",| and | & | (?=@)", without_remarks)
-    return [part.strip(" .") for part in parts if may_be_name(part.strip())]
+    names = [part.strip(" .") for part in parts]
+    return [name for name in names if is_written_as_name(name) or (may_be_name(name) and " " not in bare_name(name))]
 
 
 def _read_head(minutes: Transcript, rows: list[_Row]) -> None:
@@ -199,10 +208,11 @@ def _read_head(minutes: Transcript, rows: list[_Row]) -> None:
             if colon or row is rows[0]:
                 continue
             return
+        is_short_phrase = len(row.text) <= 100 and not row.text.endswith(".") and not colon
         opening = split_timestamp(row.text)
         if opening and len(opening.rest) < 20 and not re.search(r"[a-z]{3}", opening.rest):  # a time, or its zone
             minutes.date = minutes.date or row.text
-        elif row.depth < _TEXT_DEPTH or (len(row.text) <= 100 and not row.text.endswith(".") and not colon):
+        elif row.depth < _TEXT_DEPTH or row.text.endswith(" - Transcript") or is_short_phrase:
             minutes.title = minutes.title or row.text.removesuffix(" - Transcript")
     if not minutes.date and (in_title := find_timestamp(minutes.title)):
         minutes.date = in_title.written

@@ -13,6 +13,7 @@ from engineer_brain.core.workspace import Workspace
 
 LARGEST_SOURCE = 10 * 10**6
 """In bytes. Eight hours of speech are about 0.5 MB as text, and 2 MB as Teams' cues."""
+MOST_LINES = 200_000
 
 _ID = re.compile(r"meeting-[0-9a-f]{12}")
 
@@ -31,6 +32,8 @@ class Source:
             raise InputError(f"{name} is over the limit of {LARGEST_SOURCE // 10**6} MB.", "Split it.")
         if data.startswith((b"PK\x03\x04", b"%PDF-", b"{\\rtf")) or "\0" in source.text:
             raise InputError(f"{name} is not plain text.", "Export the transcript as .vtt, .srt, .txt or .md.")
+        if source.text.count("\n") > MOST_LINES:
+            raise InputError(f"{name} is over the limit of {MOST_LINES:,} lines.", "Split it.")
         return source
 
     @cached_property
