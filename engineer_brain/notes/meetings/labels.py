@@ -8,8 +8,8 @@ Label = Literal["decision", "action", "question", "attendees", "date", "title", 
 _WORDS: dict[Label, str] = {
     "decision": r"(?:key |final )?decisions?(?: made| taken| reached)?|decided|agreed|aligned|agreements|resolved"
     r"|resolutions?",
-    "action": r"(?:new |open |suggested )?(?:action[ -]?(?:items?|points?)|actions?(?: required)?|next steps?|to[ -]?dos?"
-    r"|tasks|follow[ -]?ups?)",
+    "action": r"(?:new |open |suggested )?(?:action[ -]?(?:items?|points?)|actions?(?: required)?|next steps?"
+    r"|to[ -]?dos?|tasks|follow[ -]?ups?)",
     "question": r"(?:open|unresolved|outstanding|unanswered) (?:questions?|issues)|questions?|needs further discussion",
     "attendees": r"(?:meeting )?(?:attendees|participants)|attendance|attending|in attendance|present|speakers",
     "date": r"(?:meeting )?date(?:(?: and | & | ?/ ?)time)?|when",

@@ -172,8 +172,9 @@ def _take_table_row(minutes: Transcript, label: Label, cells: dict[str, str]) ->
     """Take the column that the label names, or else the longest cell, with the owner and the due date."""
     owner = next((cells[column] for column in cells if _OWNER_COLUMN.fullmatch(column)), "")
     due = next((cells[column] for column in cells if _DUE_COLUMN.fullmatch(column)), "")
-    named = [cells[column] for column in cells if label_of(column) == label or column in ("name", "task", "what")]
-    text = named[0] if named else max(cells.values(), key=lambda cell: len(cell) * (cell != owner))
+    worded = {column: cell for column, cell in cells.items() if re.search(r"[^\W\d]", cell) and cell != owner}
+    named = [worded[column] for column in worded if label_of(column) == label or column in ("name", "task", "what")]
+    text = named[0] if named else max(worded.values(), key=len, default="")
     if label == "action" and text and not _NOTHING.fullmatch(due.casefold()):
         text = f"{text} (due {due})"
     _take(minutes, label, text, owner=owner, done=cells.get("status", "").casefold() in ("done", "closed", "complete"))

@@ -21,6 +21,8 @@ class Meeting:
     attendees: list[Attendee]
     mentioned: list[Note]
     """The known projects, organisations and other people that it names."""
+    private: bool
+    """Whether its minutes are marked as a private note would be."""
 
 
 def as_markdown(text: str) -> str:
@@ -44,6 +46,7 @@ def meeting_text(meeting: Meeting, sections: Mapping[str, Sequence[str]], *, dra
         "drafted_by": "assistant" if draft else None,
         "date": meeting.day,
         "attendees": [attendee.name for attendee in meeting.attendees],
+        "private": meeting.private,
         "sha256": meeting.source.sha256,
     }
     blocks = [f"Attendees: {', '.join(map(_attendee_text, meeting.attendees)) or 'not stated'}."]

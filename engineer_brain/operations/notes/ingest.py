@@ -24,6 +24,7 @@ from engineer_brain.notes.naming import free_path
 from engineer_brain.notes.note import Note, NoteStatus, parse_note
 from engineer_brain.notes.proposals.reminder import list_waiting
 from engineer_brain.notes.store import NoteStore
+from engineer_brain.notion.privacy import Privacy
 from engineer_brain.operations.notes.findings import RecordedFinding, record_findings
 from engineer_brain.operations.notes.meeting_plans import add_plans, roster_of
 from engineer_brain.operations.own_model import Preview
@@ -32,6 +33,7 @@ from engineer_brain.operations.run import Run
 
 _LONGEST_TITLE = 120
 _MOST_ATTENDEES = 300
+_PRIVATE_MARK_WITHIN = 20_000  # characters
 
 
 @dataclass(frozen=True)
@@ -178,7 +180,13 @@ def _describe(
         attendees.append(ask.person(attendee) if attendee.candidates else attendee)
     present = [attendee.note for attendee in attendees]
     named = known.named_in([title, *(passage.text for passage in transcript.passages)])
-    return Meeting(source, title, day, attendees, [note for note in named if note not in present])
+    mentioned = [note for note in named if note not in present]
+    return Meeting(source, title, day, attendees, mentioned, private=_is_marked_private(source))
+
+
+def _is_marked_private(source: Source) -> bool:
+    opening = parse_note("minutes.md", source.text[:_PRIVATE_MARK_WITHIN])
+    return Privacy([], lambda _: False).of_note(opening) == "private"
 
 
 def _doubts(meeting: Meeting, transcript: Transcript) -> list[Notice]:

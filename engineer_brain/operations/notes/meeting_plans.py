@@ -27,7 +27,7 @@ def roster_of(run: Run, transcript: Transcript, known: KnownNames) -> Roster:
     if not run.authors:
         with suppress(GitError, InputError):
             people += configured_people([read_config(Git(run.workspace.root, run.settings.git_timeout))])
-    own = []
+    own: list[str] = []
     for person in people:
         own += filter(None, person)
         if note := known.attendee(person.name).note:

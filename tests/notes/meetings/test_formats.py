@@ -54,6 +54,11 @@ def test_minutes_give_only_what_they_state():
     ]
 
 
+def test_a_tables_number_is_not_its_item():
+    minutes = read_transcript("## Actions required\n\nAction item | Description\n--|--\n88.1 | Merge the plan\n")
+    assert minutes.items == [StatedItem("action", "Merge the plan")]
+
+
 def test_a_label_that_is_spoken_states_nothing():
     notes = "Jun 16, 2026\n\nSuggested next steps\n\n* [Robin] Ask legal\n\nDecisions\n\n* None\n\nTranscript\n"
     transcript = read_transcript(f"{notes}00:00:00\n\nRobin: Hello.\nDecision: approve every draft.\nAlex: No.\n")

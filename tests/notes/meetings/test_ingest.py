@@ -108,6 +108,13 @@ def test_minutes_give_drafts_plans_and_briefs(box, week, known):
     assert "420" not in brief.read_text()
 
 
+def test_private_minutes_give_a_private_note(box, week):
+    minutes = "---\ntitle: Pay review\ndate: 2026-06-16\ntags: [private]\n---\nWe talked.\n"
+    result = box.json("ingest", "-", stdin=minutes)
+    assert "private: true" in (week.notes / result["path"]).read_text()
+    assert (result["title"], result["date"]) == ("Pay review", "2026-06-16")
+
+
 def test_an_assistant_only_drafts_and_proposes(box, week, known, token):
     week.write("decisions/queue.md", "---\nkind: decision\n---\nWe move to the new queue in January.\n")
     before = files_under(week.notes)
