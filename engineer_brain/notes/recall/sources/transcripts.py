@@ -38,6 +38,8 @@ def _documents(workspace: Workspace, meeting_id: str, meeting: Document) -> Iter
     day = day_of(meeting.created).isoformat() if meeting.created else None
     details = {"path": path_of(meeting), "status": meeting.details["status"], "date": day, "source": meeting.title}
     for passage in read_transcript(source.text).passages:
+        if not passage.credit and passage.text.endswith(":"):  # a label says nothing
+            continue
         yield Document(
             title=passage.credit or "Minutes",
             text=passage.text,
