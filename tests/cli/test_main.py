@@ -15,7 +15,7 @@ from tests.sandbox import NOW
 
 def test_the_quick_path_reads_each_of_syncs_flags_as_typer_does():
     command = typer.main.get_command(build_app("sync")).commands["sync"]
-    off = dict.fromkeys(["post", "again", "dry_run"], False)  # the hand-written command's own, which need typer
+    off = dict.fromkeys(["polish", "post", "again", "dry_run"], False)  # the hand-written command's, which need typer
     words = []
     for option in command.params:
         if option.name not in off:
