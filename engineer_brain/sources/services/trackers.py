@@ -18,12 +18,13 @@ from engineer_brain.sources.services.protocol import load_service
 _KEY = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,49}-[0-9]{1,12}")
 _DROPPED = re.compile(
     r"cancel|won.?t|duplicate|reject|declin|abandon|obsolete|invalid|incomplete|withdrawn|superseded"
+    r"|discard|dismiss|dropped|de-?scoped|not.?a.?bug|expired|inactiv|gone away"
     r"|^later|defer|postpone|out of (date|scope)|auto.?closed|timed out|stale"
     r"|works.?for.?me|(as|by) (design|intended|expected)",
     re.I,
 )
 _NEGATION = re.compile(r"\b(no|not|cannot|unable|never|unresolved|unreproducible)\b|n['\u2019]t\b", re.I)
-_FINISHED = re.compile(r"done|fixed|complete|implemented|delivered|merged|released|shipped", re.I)
+_FINISHED = re.compile(r"done|fixed|complete|implemented|delivered|merged|released|shipped|deployed", re.I)
 _BLOCKED = re.compile(r"(?<!not )\b(blocked|on.hold|impeded|impediment)\b", re.I)
 _IN_REVIEW = re.compile(r"\b(review(ing)?|pull request|pr|mr|to merge)\b", re.I)
 

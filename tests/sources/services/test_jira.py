@@ -55,8 +55,8 @@ def test_states_come_from_categories_names_flags_and_links(jira):
 
 def test_only_a_resolution_that_finishes_the_work_is_done(jira):
     dropped = ["Incomplete", "Not A Bug", "Not A Problem", "Works for Me", "Later", "Auto Closed", "Cannot Reproduce"]
-    dropped += ["No Longer Needed", "Closed - Can't Fix", "Works as Designed"]
-    finished = ["Fixed", "Implemented", "Erledigt", "Notified", "Done, not deployed"]
+    dropped += ["No Longer Needed", "Closed - Can't Fix", "Works as Designed", "NOTABUG", "Discarded", "Descoped"]
+    finished = ["Fixed", "Implemented", "Erledigt", "Notified", "Done, not deployed", "Deployed, not announced"]
     for number, name in enumerate(dropped + finished):
         jira.add(f"PAY-{number}", name, "Closed", resolution=name)
     states = {ticket.title: ticket.state for ticket in tickets().values()}
