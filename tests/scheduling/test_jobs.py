@@ -82,6 +82,24 @@ def test_a_missed_run_catches_up_once_but_a_standup_only_on_its_day(box, program
     assert box.run("schedule", "list").stderr == ""
 
 
+def test_only_a_run_that_found_no_network_is_tried_again(box, program, tick, monkeypatch):
+    monkeypatch.setenv("ENGINEER_BRAIN_ALLOW_HTTP", "1")
+    job = add(box, "sync", "--post")
+    assert job.environment["ENGINEER_BRAIN_ALLOW_HTTP"] == "1"
+    with FakeSlack() as slack:
+        monkeypatch.setenv("SLACK_WEBHOOK_URL", slack.webhook)
+    no_network = box.run("sync", "--post", code=3).stderr
+    for day, error, runs in (("17", no_network, 4), ("18", "error: Slack did not answer in time.\n", 1)):
+        (box.work / "error").write_text(error)
+        program.write_text("#!/bin/sh\ncat error; exit 3\n")
+        tick(job, f"06-{day}T09:00", code=3)
+        assert job.log.read_text().count(f"== 2026-06-{day}") == runs
+    (box.work / "error").write_text(no_network)
+    program.write_text("#!/bin/sh\nif [ -e error ]; then cat error; rm error; exit 3; fi; echo Posted\n")
+    assert tick(job, "06-19T09:00") == ["Posted"]
+    assert "failed" not in box.run("schedule", "list").stderr
+
+
 def test_days_off_are_skipped(box, program, tick, monkeypatch):
     assert "will not run on Saturday and Sunday" in box.run("schedule", "add", "sync", "--days", "daily").stderr
     [job], _ = read_jobs()

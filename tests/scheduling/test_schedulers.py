@@ -8,9 +8,11 @@ from xml.etree import ElementTree
 
 import pytest
 
+from engineer_brain.core.errors import RefusedError
 from engineer_brain.operations.schedule import manage
 from engineer_brain.scheduling.jobs import read_jobs
 from engineer_brain.scheduling.schedulers import choose_scheduler
+from engineer_brain.scheduling.schedulers.protocol import ask
 
 ADD = ("schedule", "add", "sync", "--at", "9:05", "--days", "sun-tue")
 
@@ -115,3 +117,10 @@ def test_the_windows_task(box, program, schedulers, monkeypatch):
 
     monkeypatch.setenv("XDG_CONFIG_HOME", str(box.home / "%home%"))
     assert "would expand %home%" in box.run(*ADD, code=3).stderr
+
+
+def test_a_schedulers_command_in_the_current_folder_is_never_run(schedulers, monkeypatch):
+    monkeypatch.chdir(schedulers.folder)
+    monkeypatch.setenv("PATH", ".")  # as Windows has it, unasked
+    with pytest.raises(RefusedError, match="schtasks is not on your PATH"):
+        ask("schtasks", "/query")

@@ -29,6 +29,8 @@ from engineer_brain.scheduling.process import add_to_log, run_verb
 _EARLY = timedelta(minutes=1)  # a scheduler's clock may be a moment ahead
 _LATE = timedelta(minutes=5)
 _NETWORK_SECONDS = 30
+_RETRY_SECONDS = (60, 240, 600)
+_UNREACHABLE = "could not be reached"  # how a verb's error says that no connection was made
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,10 @@ def run_now(workspace: Workspace, name: str) -> JobRun:
 
 
 def run_if_due(folder: Path) -> JobRun:
-    """Run the job of a folder if one of its times has passed since it last ran. However many have, it runs once."""
+    """Run the job of a folder if one of its times has passed since it last ran. However many have, it runs once.
+
+    It is tried again only if it could not reach a service. A post that may have arrived is never repeated.
+    """
     job = jobs.read_job(folder)
     if not job:
         raise InputError(f"{folder} holds no job.", "Add the job again, or take it out of your scheduler.")
@@ -68,7 +73,15 @@ def run_if_due(folder: Path) -> JobRun:
             return JobRun(job.kind, Outcome(_stamp(), "skipped", "It is not due."), "", str(job.log), [])
         if job.needs and now - due > _LATE:
             sleep(_NETWORK_SECONDS)  # a machine that has just woken has no network yet
-        return _run_and_record(job, due, now, handled=due)
+        result = _run_and_record(job, due, now, handled=due)
+        for seconds in _RETRY_SECONDS:
+            if result.outcome.status != "failed" or _UNREACHABLE not in result.outcome.reason:
+                break
+            sleep(seconds)
+            if jobs.read_job(folder) is None:  # the user has removed it
+                break
+            result = _run_and_record(job, due, datetime.now() + _EARLY, handled=due)
+        return result
 
 
 @contextmanager

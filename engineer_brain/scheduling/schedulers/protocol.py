@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+from pathlib import Path
 from typing import Protocol
 
 from engineer_brain.core.errors import RefusedError
@@ -37,7 +38,7 @@ def entry_name(job: Job) -> str:
 def ask(program: str, *words: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
     """Run a scheduler's command, in English, and return its answer. Raises `RefusedError` if there is none."""
     path = shutil.which(program)
-    if not path:
+    if not path or not Path(path).is_absolute():  # Windows looks in the current folder, which may be a clone
         raise RefusedError(f"{program} is not on your PATH.", "Install it, or put it on your PATH.")
     try:
         environment = os.environ | {"LC_ALL": "C"}
