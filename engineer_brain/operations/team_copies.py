@@ -39,27 +39,38 @@ def refresh_team(run: Run) -> list[Notice]:
         message = f"{_STALE} {membership.server.url} took more than {WAIT_SECONDS:.0f} seconds."
         return [Notice("team", message, "What has arrived is kept. Run `engineer-brain update` again.")]
     with session.warn_on_error("team", _STALE):
-        copying.result()
-        refresh_copies(session)
+        all_copied = copying.result()
+        refresh_copies(session, everything=not all_copied)
     session.close()
     return session.warnings
 
 
-def _copy_initiatives(session: "TeamSession") -> None:
-    """Save a copy of each initiative that has changed, followed or not, and delete those of any that are gone."""
+def _copy_initiatives(session: "TeamSession") -> bool:
+    """Save a copy of each initiative that has changed, followed or not, and delete those of any that are gone.
+
+    Return False, and leave the rest, at the first sign of an erasure or of a server that went back. Either needs a full
+    refresh, which learns of it from the old copies.
+    """
     from engineer_brain.operations.team.local_copies import fetch_copy, warn_if_partial
+    from engineer_brain.operations.team.server_log import review_copies
     from engineer_brain.team import wire
     from engineer_brain.team.client.cache import read_copy, write_copy
 
     folder = session.folder
     listed = session.call("initiatives", wire.Initiatives).initiatives
-    with folder.lock():
-        for file in set(folder.path.glob("cache/*.json")) - {folder.cache_path(each.key) for each in listed}:
-            remove_file(folder.require_untracked(file))
-    for initiative in listed:
-        saved = read_copy(folder, session.membership.team_id, initiative.key)
-        if not saved or saved.initiative != initiative:
-            copy = fetch_copy(session, initiative.key)
+    listed_keys = {initiative.key for initiative in listed}
+    for key in sorted(listed_keys | folder.cached_keys()):
+        saved = read_copy(folder, session.membership.team_id, key)
+        if saved and saved.initiative in listed:
+            continue
+        if review_copies(session, listed, [key]) or session.server_went_back:
+            return False
+        if key in listed_keys:
+            copy = fetch_copy(session, key)
             warn_if_partial(session, copy)
             with folder.lock():
                 write_copy(folder, copy)
+        else:
+            with folder.lock():
+                remove_file(folder.require_untracked(folder.cache_path(key)))
+    return True

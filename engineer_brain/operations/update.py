@@ -115,11 +115,11 @@ def init(run: Run, *, dry_run: DryRun = False) -> UpdateResult:
 def _update(run: Run, dry_run: bool) -> UpdateResult:
     workspace = run.workspace
     find_blocks(read_text(workspace.brain) or "", workspace.brain)  # refuse before a scan that may take a while
-    team_warnings = [] if dry_run else refresh_team(run)
     services = ServiceHistory(run, remember=not dry_run, history_seconds=HISTORY_SECONDS)
     evidence = Evidence(run, remember=not dry_run)
     index: Access = "read" if dry_run else "create"
     activity = collect(run, Window.all_time(run.as_of), services.answers, index=index, fill=evidence.fill)
+    team_warnings = [] if dry_run else refresh_team(run)
     with workspace.lock(dry_run=dry_run):
         result = _rewrite_brain(run, activity, evidence.former_names, dry_run)
         if not dry_run:

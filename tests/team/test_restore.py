@@ -120,6 +120,7 @@ def test_members_notice_an_old_copy_of_the_database_that_has_reused_their_ids(bo
     ben("breakdown", "PAY-7")
     ada("forget", 2, "--erase")
     ada("forget", 4, "--erase")
+    ada("revoke", "Cy")
     copy_database(database, box.root / "copy", back=True)
     [key] = cy.keys()
     for text in ("Another third.", "Another fourth.", "A fifth.", "A sixth."):
@@ -132,6 +133,9 @@ def test_members_notice_an_old_copy_of_the_database_that_has_reused_their_ids(bo
     assert cy.texts("PAY-7") == [NEW, "A sixth.", "A fifth.", "Another fourth.", "Another third.", OLD]
     ben("sync")
     assert holding(ada, "Quokka", "Wombat") == holding(ben, "Quokka", "Wombat") == []
+    assert "You revoked Cy, whose key works again" in warned(ada.json("members"))
+    assert "`team-brain revoke 3`" in warned(ada.json("sync"))
+    assert ada.json("revoke", 3)["warnings"] == ada.json("sync")["warnings"] == []
     assert run_sql(database, "SELECT 1 FROM events WHERE text LIKE '%Quokka%' OR text LIKE '%Wombat%'") == []
 
 

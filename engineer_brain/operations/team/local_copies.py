@@ -10,6 +10,7 @@ from engineer_brain.core.errors import RefusedError
 from engineer_brain.core.storage.files import remove_file
 from engineer_brain.core.text.wording import duration
 from engineer_brain.operations.team import erasure, pages
+from engineer_brain.operations.team.members import warn_of_lost_revocations
 from engineer_brain.operations.team.server_log import exchange_erasures, review_copies, warn_of_lost
 from engineer_brain.operations.team.session import TeamSession
 from engineer_brain.team import wire
@@ -30,10 +31,10 @@ def try_refresh_copies(session: TeamSession, *keys: str, everything: bool = Fals
 def refresh_copies(
     session: TeamSession, keys: Collection[str] = (), *, unfollow: str | None = None, everything: bool = False
 ) -> list[CachedInitiative]:
-    """Follow `keys`, bring their copies up to date with those that a page shows, and return the current copies.
+    """Follow `keys`, bring their copies up to date with those that a page shows, and return the followed ones.
 
-    With `everything`, the copy of every followed initiative is brought up to date. So it is after an erasure, which
-    also reaches this machine's other workspaces.
+    With `everything`, so are those of every followed initiative, and those that `update` has cached. So it is after an
+    erasure, which also reaches this machine's other workspaces.
     """
     if not session.owns_workspace:
         return []
@@ -41,7 +42,10 @@ def refresh_copies(
     if found_erasure:
         refresh_other_workspaces(session)
     warn_of_lost(session, copies)
-    return copies
+    if everything or session.server_went_back:
+        warn_of_lost_revocations(session)
+    followed = followed_keys(session)
+    return [copy for copy in copies if copy.initiative.key in followed]
 
 
 def refresh_other_workspaces(session: TeamSession) -> None:
@@ -111,13 +115,14 @@ def _refresh_workspace(
     listed = session.call("initiatives", wire.Initiatives).initiatives
     wanted_keys = {*followed_keys(session), *keys}
     shown_keys = _shown_keys(session, listed, wanted_keys - {unfollow}).union(keys)
-    unlisted_keys = wanted_keys.difference(initiative.key for initiative in listed)
+    held_keys = wanted_keys | session.folder.cached_keys()
+    unlisted_keys = held_keys.difference(initiative.key for initiative in listed)
     first_keys = shown_keys | unlisted_keys | wanted_keys.intersection([unfollow])
     erased = review_copies(session, listed, first_keys)
     if everything or erased or session.server_went_back:
         everything = True
-        shown_keys = wanted_keys - {unfollow}
-        erased += review_copies(session, listed, wanted_keys - first_keys)
+        shown_keys = held_keys - {unfollow}
+        erased += review_copies(session, listed, held_keys - first_keys)
     if everything or session.recovery.read().lost:
         erased += exchange_erasures(session)
         listed = session.call("initiatives", wire.Initiatives).initiatives  # that may have erased more

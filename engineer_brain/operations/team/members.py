@@ -34,7 +34,24 @@ class MemberChange:
 
 def members(session: TeamSession) -> Roster:
     """List the team's members, also those who were revoked."""
-    return Roster(session.team, session.call("members", wire.Members).members, session.warnings)
+    roster = session.call("members", wire.Members).members
+    warn_of_lost_revocations(session, roster)
+    return Roster(session.team, roster, session.warnings)
+
+
+def warn_of_lost_revocations(session: TeamSession, roster: list[wire.Member] | None = None) -> None:
+    """Warn of each member whom the user revoked, and whose key works again since the server's database went back.
+
+    A member is known by their name and the moment at which they joined, since a restore may change their id.
+    """
+    with session.warn_on_error("team", "It was not checked whether a revoked member is back."):
+        revoked = {(member.name, member.joined) for member in session.recovery.read().revoked}
+        if not revoked:
+            return
+        for member in roster or session.call("members", wire.Members).members:
+            if not member.revoked and (member.name, member.joined) in revoked:
+                message = f"You revoked {one_line(member.name)}, whose key works again: the server has lost that."
+                session.warn("team", message, f"Run `team-brain revoke {member.id}`, which also stops the old invites.")
 
 
 def set_role(
@@ -55,6 +72,8 @@ def revoke(
 ) -> MemberChange:
     """Stop the key of the member whose name or id is `who`, and replace the team's invites unless they are kept."""
     revoked = session.call("revoke", wire.Revoked, wire.Revoke(keep_invites), id=_find_member(session, who).id)
+    with session.warn_on_error("team"):
+        session.recovery.update(revoked=[revoked.member])
     invite_role: wire.Role | None = "member" if revoked.invite else None
     return _member_change(session, revoked.member, invite_role, revoked.invite)
 
@@ -79,7 +98,7 @@ def _find_member(session: TeamSession, who: str) -> wire.Member:
 
     The id comes first, so that nobody can shield themselves, or another, by taking a number as their name.
     """
-    current = [member for member in members(session).members if not member.revoked]
+    current = [member for member in session.call("members", wire.Members).members if not member.revoked]
     for member in current:
         if str(member.id) == who.strip().removeprefix("#"):
             return member

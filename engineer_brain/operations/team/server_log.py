@@ -58,7 +58,7 @@ def warn_of_lost(session: TeamSession, copies: Iterable[CachedInitiative]) -> No
         session.recovery.update(settled=[memory for memory in lost if _content(memory) in present])
         lost = session.recovery.read().lost
     message = f"The server of {session.team} went back to an earlier state, as after a restore."
-    advice = "Ids may be other memories' now, and revoked members may be back: check `team-brain members`."
+    advice = "Ids may be other memories' now, and revoked members and invites may be back: see `team-brain members`."
     if lost:
         fix = "See `team-brain lost`, then add --resend, or --drop ID."
         if session.server_went_back:

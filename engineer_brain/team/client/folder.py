@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from engineer_brain.core.errors import RefusedError
+from engineer_brain.core.errors import InputError, RefusedError
 from engineer_brain.core.storage.files import write_bytes
 from engineer_brain.core.storage.versioned import DamagedError
 from engineer_brain.core.workspace import FOLDER, TEAM_FOLDER, Workspace, find_workspace
@@ -44,6 +44,14 @@ class TeamFolder:
 
     def cache_path(self, key: str) -> Path:
         return self.path / "cache" / f"{initiative_key(key)}.json"
+
+    def cached_keys(self) -> set[str]:
+        """Return the keys of the initiatives that have a file in the cache, followed or not."""
+        keys = set()
+        for file in self.path.glob("cache/*.json"):
+            with suppress(InputError):  # not a file of ours
+                keys.add(initiative_key(file.stem))
+        return keys
 
     def page_path(self, key: str, suffix: str = "") -> Path:
         return self.path / "initiatives" / f"{initiative_key(key)}{suffix}.md"

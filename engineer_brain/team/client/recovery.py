@@ -15,6 +15,8 @@ class Recovery:
     """The memories and revisions that the server has lost, the oldest first. These may be their last copies."""
     erased: list[str] = field(default_factory=list)
     """The origins of the memories that we saw erased. They tell nothing of the text."""
+    revoked: list[wire.Member] = field(default_factory=list)
+    """The members whom the user revoked."""
 
 
 class RecoveryFile:
@@ -25,9 +27,14 @@ class RecoveryFile:
         return load_record(Recovery, self.path) or Recovery()
 
     def update(
-        self, *, lost: Iterable[wire.Memory] = (), erased: Iterable[str] = (), settled: Collection[wire.Memory] = ()
+        self,
+        *,
+        lost: Iterable[wire.Memory] = (),
+        erased: Iterable[str] = (),
+        revoked: Iterable[wire.Member] = (),
+        settled: Collection[wire.Memory] = (),
     ) -> None:
-        """Add lost memories and erasures. A lost memory that is `settled` or erased is taken out."""
+        """Add lost memories, erasures and revocations. A lost memory that is `settled` or erased is taken out."""
         with lock_folder(self.path.parent):
             before = self.read()
             all_erased = {*before.erased, *erased}
@@ -35,6 +42,7 @@ class RecoveryFile:
             for memory in dict.fromkeys((*before.lost, *lost)):
                 if memory not in settled and wire.origin_of(memory) not in all_erased:
                     kept.append(memory)
-            after = Recovery(sorted(kept, key=lambda memory: memory.updated), sorted(all_erased))
+            kept.sort(key=lambda memory: memory.updated)
+            after = Recovery(kept, sorted(all_erased), [*before.revoked, *revoked])
             if after != before:
                 write_private(self.path, encode_record(after))
