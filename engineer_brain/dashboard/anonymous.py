@@ -41,6 +41,7 @@ class Anonymizer:
             this_week=overview.this_week and Week(overview.this_week.monday, overview.this_week.commits),
             median=overview.median,
             trend=overview.trend,
+            trend_checked=overview.trend_checked,
             types=dict(types.most_common()),
             schedule=_schedule(overview.schedule),
             schedule_before=_schedule(overview.schedule_before),

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date
 from typing import get_args
 
@@ -11,11 +12,14 @@ from engineer_brain.dashboard.reviews import ReviewViews
 from engineer_brain.dashboard.views import Views
 from engineer_brain.insight.periods import Period, Unit, periods_of_quarter, periods_of_week, periods_of_year
 from engineer_brain.operations.highlight import highlight
+from engineer_brain.reports.review.record import Review
 
 _MOST_OFFERED = {"week": 53, "quarter": 120, "year": 30}
 
 
 class LiveReview:
+    """Answers the requests of the Review view."""
+
     def __init__(self, results: ResultCache, views: Views) -> None:
         self._results = results
         self._views = views
@@ -27,6 +31,8 @@ class LiveReview:
         try:
             period, _ = self._periods(unit, query.get(unit, "this"))
             review = self._results.review(unit, str(period.name))
+            if unit == "week":
+                review = self._with_missing_clones(review)
         except BrainError as error:
             return self._under_list(unit, period).failure(period, error)
         return self._under_list(unit, period).whole(review, self._results.run.templates)
@@ -40,6 +46,15 @@ class LiveReview:
         self._results.notes_changed()
         text = run.templates.render("highlight.txt.j2", it=result)
         return self._views.render("outcome", text=text, warnings=result.warnings, done=True)
+
+    def _with_missing_clones(self, week: Review) -> Review:
+        """Mark as not checked the repositories whose week is only in the stored evidence, which `weekly` skips."""
+        activity = self._results.survey().activity
+        missing = set(week.not_checked)
+        for commit in activity.team(activity.commits):
+            if commit.repo in activity.stored and week.period.since <= commit.day <= week.period.until:
+                missing.add(commit.repo)
+        return replace(week, not_checked=sorted(missing))
 
     def _periods(self, unit: Unit, name: str) -> tuple[Period, Period]:
         """Return the period that is called `name`, and the one before."""

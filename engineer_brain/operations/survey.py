@@ -78,6 +78,8 @@ class Overview:
     median: float | None
     """The median number of commits in `weeks`, less those before the first commit."""
     trend: str | None
+    trend_checked: bool
+    """False while a repository's latest work is unknown."""
     types: dict[str, int]
     schedule: Schedule
     schedule_before: Schedule
@@ -120,6 +122,7 @@ def overview(scanned: Survey) -> Overview:
         this_week=running_week(days, profile.weeks[-1]),
         median=weekly_median(profile.weeks, team_commits),
         trend=profile.trend,
+        trend_checked=not profile.unread,
         types=profile.types,
         schedule=schedule_of(times),
         schedule_before=schedule_of(_local_times(team_commits, window_before)),

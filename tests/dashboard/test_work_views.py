@@ -126,3 +126,5 @@ def test_expertise_shows_topics_conventions_and_stored_evidence(box, serve, open
     page.locator("button.claim", has_text="Redis").click()
     expect(page.get_by_role("dialog")).to_contain_text("Recognised by")
     expect(page.get_by_role("dialog")).to_contain_text("stored evidence")
+    visit(page, "review?week=this")
+    expect(page.locator(".sheet")).to_contain_text("Not checked, or only in part: api")
