@@ -17,6 +17,7 @@ from typer.main import get_command
 from engineer_brain.cli.main import main, team_main
 from engineer_brain.operations.demo import demo
 from tests.docs.pages import PAGES, PROGRAMS, in_code_spans, in_shell_blocks
+from tests.notes.meetings import samples
 from tests.team.support import Server
 
 TODAY = "2026-12-16T10:00"
@@ -94,6 +95,7 @@ def run(box, sample, monkeypatch, capsys):
     monkeypatch.chdir(shutil.copytree(sample, box.home / "work", symlinks=True))
     Path("api/docs/adr").mkdir(parents=True)  # for `mount add`
     Path("api/docs/adr/0007-queue.md").write_text("# Queue\n\nSample: webhooks wait in Redis streams.\n")
+    Path("sync.vtt").write_text(samples.ZOOM)  # for `ingest`
     (box.home / ".cursor").mkdir()  # for `install auto` to find
     monkeypatch.setattr(signal, "signal", lambda *_: None)
 

@@ -71,6 +71,7 @@ def draft_text(finding: Finding, title: str, evidence: Evidence, about: list[Not
         "basis": evidence.basis,
         "source": shorten(evidence.source, 200),
         "created": evidence.meeting.created,
+        "private": evidence.meeting.private,
     }
     blocks = [as_markdown(finding.text)]
     credits = [link_to(evidence.meeting)]

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from engineer_brain.core.clock import parse_moment
 from engineer_brain.core.date_words import read_date_words
-from engineer_brain.core.errors import InputError, Notice
+from engineer_brain.core.errors import InputError, Notice, RefusedError
 from engineer_brain.core.text.escaping import replace_surrogates
 from engineer_brain.core.text.masking import MASK, mask_secrets
 from engineer_brain.core.text.wording import excerpt, listing, plural
@@ -22,6 +22,7 @@ from engineer_brain.notes.meetings.source import Source, keep_source, source_pat
 from engineer_brain.notes.meetings.transcript import Transcript
 from engineer_brain.notes.naming import free_path
 from engineer_brain.notes.note import Note, NoteStatus, parse_note
+from engineer_brain.notes.privacy import hides_private, private_notes
 from engineer_brain.notes.proposals.reminder import list_waiting
 from engineer_brain.notes.store import NoteStore
 from engineer_brain.notion.privacy import Privacy
@@ -108,6 +109,8 @@ def ingest(
     known = KnownNames(notebook.notes)
     warnings = _source_warnings(source, transcript)
     note = _note_of(notebook, source)
+    if not note and hides_private():
+        _refuse_hidden_repeat(run, source)
     if note and (source_path(run.workspace, source.id).exists() or not note.is_live):
         return _result(run, "duplicate", note, source, transcript, dry_run=dry_run)
 
@@ -161,6 +164,13 @@ def _read(source: Source) -> Transcript:
 
 def _note_of(notebook: Notebook, source: Source) -> Note | None:
     return next((note for note in notebook.named(source.id) if note.id == source.id), None)
+
+
+def _refuse_hidden_repeat(run: Run, source: Source) -> None:
+    """Stop an assistant from making a second, open note of a meeting that the user made private."""
+    with private_notes(shown=True):
+        if _note_of(Notebook.read(run.workspace), source):
+            raise RefusedError("This meeting is already kept, and nothing was written.", "Ask the user about it.")
 
 
 def _describe(

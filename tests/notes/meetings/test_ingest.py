@@ -108,11 +108,16 @@ def test_minutes_give_drafts_plans_and_briefs(box, week, known):
     assert "420" not in brief.read_text()
 
 
-def test_private_minutes_give_a_private_note(box, week):
-    minutes = "---\ntitle: Pay review\ndate: 2026-06-16\ntags: [private]\n---\nWe talked.\n"
+def test_private_minutes_stay_from_assistants(box, week):
+    minutes = "---\ntitle: Pay review\ndate: 2026-06-16\ntags: [private]\n---\nDecision: Raises come in July.\n"
     result = box.json("ingest", "-", stdin=minutes)
     assert "private: true" in (week.notes / result["path"]).read_text()
     assert (result["title"], result["date"]) == ("Pay review", "2026-06-16")
+    assert found(box, "raises")
+    agent = Agent(personal_server(Scope(Workspace(box.work), as_of=NOW)))
+    assert agent.call("recall", query="raises")["results"] == []
+    assert "no note" in agent.error("notes_transcript", meeting=result["id"])
+    assert "already kept" in agent.error("ingest", text=minutes)
 
 
 def test_an_assistant_only_drafts_and_proposes(box, week, known, token):
