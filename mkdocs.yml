@@ -80,6 +80,7 @@ nav:
       - Meetings: meetings.md
       - Notion: notion.md
       - A second machine: second-machine.md
+      - From a phone: hosted.md
   - Assistants:
       - Assistants: assistants.md
       - One copy of the profile: one-copy.md
