@@ -9,8 +9,9 @@ from engineer_brain.core.errors import InputError
 from engineer_brain.core.storage.files import split_lines
 from engineer_brain.core.text.escaping import cell
 from engineer_brain.core.text.front_matter import MarkdownDocument, field_key, format_document, parse_document
-from engineer_brain.core.text.markdown import block_tokens, plain_text
-from engineer_brain.notes.facts import FactStatus
+from engineer_brain.core.text.markdown import block_tokens
+from engineer_brain.notes.facts import FactStatus, fact_tables
+from engineer_brain.notes.links import name_key
 
 _NEW_TABLE = "| Fact | Value | Date | Status | Source |\n|---|---|---|---|---|"
 _BAR = re.compile(r"(?<!\\)\|")
@@ -78,10 +79,12 @@ def append_text(text: str, addition: str) -> str:
 def add_fact(
     text: str, name: str, value: str, *, day: date | None, status: FactStatus = "accepted", source: str | None = None
 ) -> str:
-    """Return `text` with a new last row in its last table of facts, which is made, or gains a column, if need be."""
+    """Return `text` with a new last row in the table with this fact, or in the last. It is made or widened to fit."""
     if not _fact_tables(text):
         text = append_text(text, _NEW_TABLE)
-    table = _fact_tables(text)[-1]
+    tables = _fact_tables(text)
+    holding = [table for table in tables if name_key(name) in table.names]
+    table = (holding or tables)[-1]
     lines = split_lines(text)
     row = {"fact": name, "value": value, "date": str(day or ""), "status": status, "source": source or ""}
     for column, content in row.items():
@@ -113,6 +116,7 @@ class _FactTable:
     end: int
     """The index of the line after the last row."""
     columns: list[str]
+    names: set[str]
 
     def ensure_column(self, column: str, lines: list[str]) -> None:
         """Add the column to `lines` if the table lacks it. Rows may be shorter than the header, so only that grows."""
@@ -136,17 +140,8 @@ def _read_leniently(text: str) -> MarkdownDocument:
 
 def _fact_tables(text: str) -> list[_FactTable]:
     page = _read_leniently(text)
-    offset = page.body_line - 1
-    tables = []
-    in_header = False
-    for token in block_tokens(page.body):
-        if token.type == "table_open" and token.map:
-            tables.append(_FactTable(token.map[0] + offset, token.map[1] + offset, []))
-        elif token.type in ("thead_open", "thead_close"):
-            in_header = token.type == "thead_open"
-        elif token.type == "inline" and in_header:
-            tables[-1].columns.append(plain_text(token.content).casefold())
-    return [table for table in tables if "fact" in table.columns and "value" in table.columns]
+    tables = fact_tables(page.body, page.body_line - 1)
+    return [_FactTable(table.start, table.end, table.columns, table.names) for table in tables]
 
 
 def _margin(line: str) -> str:

@@ -4,6 +4,7 @@ import re
 
 from engineer_brain.core.text.escaping import one_line
 from engineer_brain.core.text.markdown import BLOCK_MARKS, plain_text, unescaped
+from engineer_brain.notes.facts import COLUMNS, fact_tables
 from engineer_brain.notes.links import without_wiki_links
 from engineer_brain.notes.naming import title_from
 from engineer_brain.notes.note import Note
@@ -42,14 +43,12 @@ def note_summary(note: Note) -> str:
 
 
 def body_without_facts(note: Note) -> str:
-    """Return the note's body without its title and its tables of facts."""
+    """Return the note's body without its title and its tables of facts. One with a column of the user's stays."""
     lines = note.body.split("\n")
-    table_lines = set()
-    for fact in note.facts:
-        index = fact.line - note.body_line
-        table_lines.add(index)
-        if not lines[index - 1].strip("|-: \t"):  # the rule under the table's header
-            table_lines.update((index - 1, index - 2))
+    table_lines: set[int] = set()
+    for table in fact_tables(note.body, 0):
+        if table.rows and set(table.columns) <= set(COLUMNS):
+            table_lines.update((table.start, table.start + 1, *table.rows))
     kept = []
     for index, line in enumerate(lines):
         is_gap_below_table = index - 1 in table_lines and not line.strip()
