@@ -44,7 +44,7 @@ def notebook_on(notebook: Notebook, day: date) -> Notebook:
     """Return the notebook with the status that each note has on `day`."""
     if not any(note.until for note in notebook.notes):
         return notebook
-    return Notebook([note.as_of(day) for note in notebook.notes], notebook.warnings)
+    return Notebook([note.as_of(day) for note in notebook.notes], notebook.warnings, notebook.listing)
 
 
 def existing_note_for(notebook: Notebook, request: NoteRequest) -> Note | None:

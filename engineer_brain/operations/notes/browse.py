@@ -4,6 +4,7 @@ import datetime
 from dataclasses import dataclass, field
 from typing import Annotated
 
+from engineer_brain.brain.dates import read_day
 from engineer_brain.core.clock import parse_moment
 from engineer_brain.core.errors import Notice
 from engineer_brain.core.text.escaping import one_line, replace_surrogates
@@ -12,7 +13,6 @@ from engineer_brain.core.workspace import Workspace
 from engineer_brain.notes.drafts import is_assistants_draft
 from engineer_brain.notes.folder import Notebook
 from engineer_brain.notes.link_resolver import LinkResolver
-from engineer_brain.notes.links import name_key
 from engineer_brain.notes.mentions import Mention, mentions_of
 from engineer_brain.notes.naming import FOLDERS, near_matches
 from engineer_brain.notes.note import PLAIN, Note, NoteStatus
@@ -22,6 +22,7 @@ from engineer_brain.notes.proposals.waiting import WaitingChange, waiting_change
 from engineer_brain.notes.sentences import notes_meant
 from engineer_brain.notes.similar import later_decision
 from engineer_brain.notes.summary import body_without_facts
+from engineer_brain.notes.tags import has_tag
 from engineer_brain.notes.timeline import Timeline, timelines
 from engineer_brain.operations.parameters import AS_OF, Argument, Option
 from engineer_brain.operations.run import Run
@@ -139,14 +140,13 @@ def list_notes(
         raise unknown_choice_error("kind", kind, kinds)
     listed = []
     retired = 0
-    for note in notebook.notes:
+    for note in _newest_first(notebook):
         if not _passes(note, kind, tag, status):
             continue
         if note.status == "retired" and not status:
             retired += 1
         else:
             listed.append(ListedNote.of(note))
-    listed.sort(key=lambda note: note.date or datetime.date.min, reverse=True)
     return NoteList(str(workspace.notes), listed[:limit], len(listed), retired, notebook.warnings)
 
 
@@ -158,12 +158,25 @@ def listed_notes(notes: list[Note]) -> list[ListedNote]:
     return [ListedNote.of(note) for note in notes]
 
 
+def _newest_first(notebook: Notebook) -> list[Note]:
+    """Return the notes by their own date or, for the undated, the one in their file's name or its last save."""
+    saved = {path: modified_ns / 10**9 for path, _, modified_ns, _ in notebook.listing.notes}
+
+    def moment(note: Note) -> datetime.datetime:
+        day = note.updated or note.created or read_day(note.path.rpartition("/")[2][:10])
+        if day:
+            return datetime.datetime.combine(day, datetime.time.min)
+        return datetime.datetime.fromtimestamp(saved.get(note.path, 0)).astimezone().replace(tzinfo=None)
+
+    return sorted(notebook.notes, key=moment, reverse=True)
+
+
 def _passes(note: Note, kind: str | None, tag: str | None, status: NoteStatus | None) -> bool:
     if kind and note.kind != kind.casefold():
         return False
     if status and note.status != status:
         return False
-    return not tag or name_key(tag.lstrip("#")) in map(name_key, note.tags)
+    return not tag or has_tag(note, tag)
 
 
 def _read_notebook(workspace: Workspace, day: datetime.date, with_retired: bool) -> Notebook:
