@@ -1,113 +1,137 @@
-"""Notes as HTML, and the three things that the page can write: a capture, an approval and a rejection."""
+"""The views under Notes. Notes are read afresh for each request, and found by name, never opened by a given path."""
 
 import threading
-from functools import cache
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date
+from typing import get_args
 
 from markupsafe import Markup
 
-from engineer_brain.core.errors import Notice
+from engineer_brain.core.errors import BrainError
+from engineer_brain.core.text.escaping import replace_surrogates
 from engineer_brain.core.workspace import FOLDER
 from engineer_brain.dashboard import diffs
-from engineer_brain.dashboard.graph import draw
-from engineer_brain.dashboard.page import route
-from engineer_brain.dashboard.prose import Resolve, as_html
+from engineer_brain.dashboard.graph import MOST_NODES, draw
+from engineer_brain.dashboard.note_changes import NoteChanges, line_key
+from engineer_brain.dashboard.note_html import NotePage
 from engineer_brain.dashboard.result_cache import ResultCache
 from engineer_brain.dashboard.views import Views
 from engineer_brain.notes.folder import Notebook
 from engineer_brain.notes.inbox import INBOX
 from engineer_brain.notes.inbox.kinds import CaptureKind
-from engineer_brain.notes.link_resolver import LinkResolver
-from engineer_brain.operations.notes import capture, review
+from engineer_brain.notes.inbox.triage import InboxLine
+from engineer_brain.notes.note import NoteKind
+from engineer_brain.operations.notes import review
 from engineer_brain.operations.notes.browse import list_notes, show_note
+from engineer_brain.operations.notes.edit import open_note
 from engineer_brain.operations.notes.graph import note_graph
 from engineer_brain.operations.notes.inbox import show_inbox
-from engineer_brain.operations.notes.recall import recall
+from engineer_brain.operations.notes.recall import LARGEST_LIMIT, recall
 from engineer_brain.operations.run import Run
 
-_MOST_LISTED = 200
-_MOST_FOUND = 20
+# How long each list is at first. "Show more" doubles it.
+_LISTED = 200
+_FOUND = 20
+_INBOX_LINES = 50
+_KINDS = {"line_kinds": get_args(CaptureKind), "note_kinds": get_args(NoteKind)}
+
+Query = Mapping[str, str]
 
 
 class NoteViews:
-    """The views under Notes.
-
-    Notes are read afresh for each request, and found by name among those of the notes folder, never by path.
-    """
-
     def __init__(self, results: ResultCache, views: Views) -> None:
+        self.changes = NoteChanges(results, views)
         self._results = results
         self._views = views
         self._search_lock = threading.Lock()
         """The first search builds the index, which those typed meanwhile should wait for."""
 
-    def browse(self, name: str, query: str) -> str:
-        """Return the list of notes, beside the note `name` or else the inbox. The page fetches a query's results."""
+    def browse(self, query: Query | str, words: str = "") -> str:
+        """Return the list of notes, beside one note or else the inbox. The page fetches a search's results."""
+        if isinstance(query, str):
+            query = {"note": query, "q": words}
         run = self._results.begin()
-        shown = None
-        inbox = None
-        body = None
+        name = query.get("note", "")
         if name:
-            shown = show_note(run.workspace, name)
+            main = self._note(run, name, editing="edit" in query)
         else:
-            inbox = show_inbox(run)
-        if shown and shown.note:
-            name = shown.note.path
-            body = as_html(shown.note.prose, top=3, resolve=_link_resolver(run, name))
-        results = None if query.strip() else self.results(name, query)
-        return self._in_frame(
-            "notes", run, query=query, name=name, shown=shown, body=body, inbox=inbox, results=results
+            lines = sorted(show_inbox(run).lines, key=_inbox_order, reverse=True)
+            limit = _number(query, "lines", _INBOX_LINES)
+            main = self._views.render("inbox", lines=lines, limit=limit, line_key=line_key, **_KINDS)
+        search = query.get("q", "")
+        results = None if search.strip() else self.results(query)
+        limit = _number(query, "limit", 0)
+        return self._in_frame("notes", run, query=search, name=name, limit=limit, main=main, results=results)
+
+    def results(self, query: Query | str, words: str = "") -> Markup:
+        """Return what the search finds or, without one, the notes of a tag or all notes."""
+        if isinstance(query, str):
+            query = {"note": query, "q": words}
+        run = self._results.begin()
+        name = query.get("note", "")
+        search = query.get("q", "")
+        if not search.strip():
+            tag = query.get("tag")
+            limit = _number(query, "limit", _LISTED)
+            notes = list_notes(run.workspace, tag=tag, limit=limit, as_of=run.as_of.isoformat())
+            return self._views.render("note-list", it=notes, name=name, tag=tag)
+        limit = min(_number(query, "limit", _FOUND), LARGEST_LIMIT)
+        with self._search_lock:
+            found = recall(run, search, min(limit + 1, LARGEST_LIMIT))
+        folder = f"{FOLDER}/notes/"
+        return self._views.render(
+            "results", it=found, name=name, query=search, limit=limit, most=LARGEST_LIMIT, folder=folder, inbox=INBOX
         )
 
-    def results(self, name: str, query: str) -> Markup:
-        """Return what `query` finds, or all notes if it is blank. `name` is the note that is open."""
+    def graph(self, query: Query | str | None) -> str:
+        if not isinstance(query, Mapping):
+            query = {"note": query} if query else {}
         run = self._results.begin()
-        if not query.strip():
-            return self._views.render("note-list", it=list_notes(run.workspace, limit=_MOST_LISTED), name=name)
-        with self._search_lock:
-            found = recall(run, query, _MOST_FOUND)
-        return self._views.render("results", it=found, name=name, query=query, folder=f"{FOLDER}/notes/", inbox=INBOX)
+        graph = note_graph(run.workspace, query.get("note"))
+        search = query.get("q", "")
+        drawing = draw(graph, search, _number(query, "start", 0))
+        if "drawing" in query:  # a search replaces only the picture
+            return self._views.render("graph-drawing", it=graph, drawing=drawing, query=search, most=MOST_NODES)
+        return self._in_frame("graph", run, it=graph, drawing=drawing, query=search, most=MOST_NODES)
 
-    def graph(self, name: str | None) -> str:
+    def proposals(self, query: Query | None = None) -> str:
+        """Return the proposals. The one that `reword` names has its text in a field."""
         run = self._results.begin()
-        graph = note_graph(run.workspace, name)
-        return self._in_frame("graph", run, it=graph, drawing=draw(graph))
+        wordings = {}
+        if name := (query or {}).get("reword"):
+            with suppress(BrainError):  # it was decided meanwhile, or a draft has changed
+                proposal, text = review.wording_of(run, name)
+                wordings[proposal.id] = text
+        return self._in_frame("proposals", run, diffs=diffs, wordings=wordings, wordless=review.WORDLESS)
 
-    def proposals(self) -> str:
-        return self._in_frame("proposals", self._results.begin(), diffs=diffs)
-
-    def capture(self, text: str, kind: CaptureKind | None) -> str:
-        run = self._results.begin()
-        captured = capture.capture(run, text, kind)
-        self._results.notes_changed()
-        return self._outcome(run, capture.render(run, captured), captured.warnings, done=True)
-
-    def approve(self, proposal: str) -> str:
-        run = self._results.begin()
-        return self._decision_outcome(run, review.approve(run, proposal))
-
-    def reject(self, proposal: str, reason: str) -> str:
-        run = self._results.begin()
-        return self._decision_outcome(run, review.reject(run, proposal, reason=reason))
-
-    def _decision_outcome(self, run: Run, decision: review.Decision) -> str:
-        self._results.notes_changed()
-        text = run.templates.render("review/decision.txt.j2", it=decision)
-        return self._outcome(run, text, decision.warnings, done=decision.action != "stale")
-
-    def _outcome(self, run: Run, text: str, warnings: list[Notice], *, done: bool) -> str:
-        return self._views.render("outcome", text=text, warnings=[*warnings, *run.templates.warnings], done=done)
+    def _note(self, run: Run, name: str, *, editing: bool) -> Markup:
+        shown = show_note(run.workspace, name, as_of=run.as_of.isoformat())
+        if not shown.note:
+            return self._views.render("note", shown=shown)
+        if editing:
+            return self._views.render("note-editor", note=shown.note, opened=open_note(run, shown.note.path))
+        notebook = Notebook.read(run.workspace)
+        for note in notebook.notes:
+            if replace_surrogates(note.path) == shown.note.path:
+                page = NotePage(notebook, run.workspace.notes, note)
+                changed_facts = [fact for fact in shown.note.facts if fact.rows[1:] or fact.status != "accepted"]
+                return self._views.render("note", shown=shown, page=page, changed_facts=changed_facts)
+        return self._views.render("note", shown=replace(shown, note=None))  # it has just gone
 
     def _in_frame(self, template: str, run: Run, **values: object) -> str:
         """Return a view under the tabs of Notes, which count the proposals."""
         return self._views.render(template, tab=template, queue=review.list_proposals(run), **values)
 
 
-def _link_resolver(run: Run, path: str) -> Resolve:
-    """Return what finds the addresses of the links in the note at `path`. They lead where they do in `notes graph`."""
-    resolver = cache(lambda: LinkResolver(Notebook.read(run.workspace)))
+def _inbox_order(line: InboxLine) -> tuple[bool, date, int]:
+    """Return a key that is highest for open plans and blockers, however old, and then for the newest."""
+    return line.state == "open", line.date or date.min, line.number
 
-    def resolve(written: str) -> str | None:
-        note = resolver().follow_written(written, path)
-        return f"#/{route('notes', note=note.path)}" if note else None
 
-    return resolve
+def _number(query: Query, name: str, least: int) -> int:
+    text = query.get(name, "")
+    if text.isdecimal() and len(text) < 10:
+        return max(int(text), least)
+    return least

@@ -1,7 +1,7 @@
-"""Users' text as HTML. No tag of theirs survives, no image is loaded, and a link leads only to the web or to a note."""
+"""Reports and lines as HTML. No tag of the user's survives, no image is loaded, and links lead only to the web."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -9,16 +9,12 @@ from markupsafe import Markup, escape
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
-    from markdown_it.rules_inline import StateInline
     from markdown_it.token import Token
 
-Resolve = Callable[[str], str | None]
-"""Takes a link as it is written, `[[Name]]` or `[text](file.md)`, and returns the address of its note."""
-
 _CODE_SPAN = re.compile(r"(?<!`)`([^`]+)`(?!`)")
-_WIKI_LINK = re.compile(r"\[\[([^\[\]|\n]+?)(?:\\?\|([^\[\]\n]*))?\]\]")
+WIKI_LINK = re.compile(r"\[\[([^\[\]|\n]+?)(?:\\?\|([^\[\]\n]*))?\]\]")
 _DATE = re.compile(r"\b\d{4}-\d\d-\d\d\b")
-_TASK = re.compile(r"\[([ xX])\] ")
+_TASK = re.compile(r"\[([ xX/?!>*-])\] ")
 _WEB_LINK = Markup('<a href="{}" target="_blank" rel="noopener noreferrer">')
 
 
@@ -40,7 +36,7 @@ def ticks(line: str) -> Markup:
 
 def snippet(line: str, query: str) -> Markup:
     """Return a search result's words without the marks of Markdown, and with those of the query picked out."""
-    line = _WIKI_LINK.sub(lambda link: link[2] or link[1], line)
+    line = WIKI_LINK.sub(lambda link: link[2] or link[1], line)
     line = re.sub(r"\*\*|\[\[|\]\]|`", "", line)
     words = re.findall(r"(?<![\w:-])\w{2,}(?![\w:])", query)
     if not words:
@@ -50,16 +46,20 @@ def snippet(line: str, query: str) -> Markup:
     return Markup().join(parts)
 
 
-def as_html(
-    source: str, *, top: int = 2, resolve: Resolve | None = None, labels: Collection[str] | None = None
-) -> Markup:
+def as_html(source: str, *, top: int = 2, labels: Collection[str] | None = None) -> Markup:
     """Return Markdown as HTML. `top` is the level of its highest heading.
 
     `labels` are for a report. In its list items, one before a colon stands out, and closing brackets recede.
     """
-    env: dict[str, Any] = {"resolve": resolve, "closing_tags": []}
+    env: dict[str, Any] = {"closing_tags": []}
     parser = _parser()
     tokens = parser.parse(source, env)
+    fit_to_page(tokens, top, labels)
+    return Markup(parser.renderer.render(tokens, parser.options, env))
+
+
+def fit_to_page(tokens: "Sequence[Token]", top: int, labels: Collection[str] | None = None) -> None:
+    """Renumber the headings from `top`, turn alignment into classes, and mark up the list items."""
     levels = [int(token.tag[1]) for token in tokens if token.type == "heading_open"]
     highest = min(levels, default=top)
     for index, token in enumerate(tokens):
@@ -71,7 +71,13 @@ def as_html(
             if labels is not None:
                 _mark_aside(token.children)
             _mark_label_or_checkbox(token.children[0], labels or ())
-    return Markup(parser.renderer.render(tokens, parser.options, env))
+
+
+def link_tags(address: str) -> tuple[str, str]:
+    """Return the tags around a link to the web. Any other address gets a span that only shows it."""
+    if is_web_address(address):
+        return str(_WEB_LINK.format(address)), "</a>"
+    return f'<span class="no-link" title="{escape(address)}">', "</span>"
 
 
 def _mark_aside(line: "list[Token]") -> None:
@@ -103,7 +109,7 @@ def _mark_label_or_checkbox(first: "Token", labels: Collection[str]) -> None:
     if colon and label in labels:
         html = Markup('<span class="label">{}</span> {}').format(label, rest)
     elif checkbox := _TASK.match(first.content):
-        state = "Open" if checkbox[1] == " " else "Done"
+        state = "Done" if checkbox[1] in "xX-" else "Open"
         rest = first.content[checkbox.end() :]
         html = Markup('<span class="box {}" role="img" aria-label="{}"></span> {}').format(state.lower(), state, rest)
     else:
@@ -117,46 +123,16 @@ def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
     parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
-    parser.inline.ruler.before("link", "wiki_link", _read_wiki_link)
     parser.add_render_rule("link_open", _render_link_open)
     parser.add_render_rule("link_close", _render_link_close)
-    parser.add_render_rule("wiki_link", _render_wiki_link)
     parser.add_render_rule("image", _render_image)
     return parser
 
 
-def _read_wiki_link(state: "StateInline", silent: bool) -> bool:
-    """Parse a `[[wiki link]]`, where links can be resolved, and return whether there was one."""
-    found = state.env["resolve"] and _WIKI_LINK.match(state.src, state.pos, state.posMax)
-    if not found:
-        return False
-    if not silent:
-        token = state.push("wiki_link", "a", 0)
-        token.markup = found[0]
-        token.content = found[2] or found[1]
-    state.pos = found.end()
-    return True
-
-
-def _render_wiki_link(_: Any, tokens: "Sequence[Token]", index: int, __: Any, env: dict[str, Any]) -> str:
-    token = tokens[index]
-    if address := env["resolve"](token.markup):
-        return f'<a href="{escape(address)}">{escape(token.content)}</a>'
-    return f'<span class="no-link" title="No note has this name">{escape(token.content)}</span>'
-
-
 def _render_link_open(_: Any, tokens: "Sequence[Token]", index: int, __: Any, env: dict[str, Any]) -> str:
-    """Open a link to the web or to a note. Any other becomes a span that only shows its address."""
-    address = str(tokens[index].attrs["href"])
-    if is_web_address(address):
-        env["closing_tags"].append("</a>")
-        return str(_WEB_LINK.format(address))
-    resolve = env["resolve"]
-    if resolve and (note_address := resolve(f"[link](<{address}>)")):
-        env["closing_tags"].append("</a>")
-        return f'<a href="{escape(note_address)}">'
-    env["closing_tags"].append("</span>")
-    return f'<span class="no-link" title="{escape(address)}">'
+    opening, closing = link_tags(str(tokens[index].attrs["href"]))
+    env["closing_tags"].append(closing)
+    return opening
 
 
 def _render_link_close(_: Any, tokens: "Sequence[Token]", index: int, __: Any, env: dict[str, Any]) -> str:

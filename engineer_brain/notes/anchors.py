@@ -18,17 +18,18 @@ def read_anchors(body: str) -> set[str]:
     for marked, underlined in _HEADING.findall(body):
         heading = _BLOCK_ID.sub("", marked or underlined)
         names += [heading, without_markup(heading)]
-    return set(map(_key, names))
+    return set(map(anchor_key, names))
 
 
 def has_anchor(anchors: set[str], written: str) -> bool:
     """Return whether `Heading`, `Heading#Subheading`, `^block` or GitHub's `a-heading-1` is among `anchors`."""
-    if _BROWSERS_OWN.fullmatch(written) or _key(written) in anchors or _key(_REPEAT_COUNT.sub("", written)) in anchors:
+    spellings = {anchor_key(written), anchor_key(_REPEAT_COUNT.sub("", written))}
+    if _BROWSERS_OWN.fullmatch(written) or spellings & anchors:
         return True
-    return all(_key(part) in anchors for part in written.split("#"))
+    return all(anchor_key(part) in anchors for part in written.split("#"))
 
 
-def _key(name: str) -> str:
+def anchor_key(name: str) -> str:
     """Return what anchors are compared by. Each editor drops other punctuation, so none counts."""
     mark = "^" if name.startswith("^") else ""
     return mark + re.sub(r"[\W_]+", "", fold(name))

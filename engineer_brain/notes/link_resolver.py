@@ -27,9 +27,10 @@ class LinkResolver:
             self._by_path.setdefault(name_key(note.path), []).append(note)
             for end in _path_ends(note.path)[1:-1]:  # the whole path and the file's name are among a note's names
                 self._by_path_end.setdefault(name_key(end), []).append(note)
-        self._other_files: set[str] = set()
+        self._other_files: dict[str, list[str]] = {}
         for path in (*_NOT_NOTES, *notebook.listing.other_paths):
-            self._other_files.update(map(name_key, _path_ends(path)))
+            for end in _path_ends(path):
+                self._other_files.setdefault(name_key(end), []).append(path)
 
     def resolve(self, name: str, source: str = "") -> list[Note]:
         """Return the note that `name` means in the note at `source`, or several that fit equally and are as near."""
@@ -49,13 +50,21 @@ class LinkResolver:
             return []
         return self.resolve(link.name, source.path)
 
-    def follow_written(self, written: str, path: str) -> Note | None:
-        """Return the note that a link leads to, given as it is written in the note at `path`."""
-        for source in self._at_path(path):
-            if path not in self._definitions:
-                self._definitions[path] = link_definitions(source.body)
-            for link in read_links(f"{written}\n\n{self._definitions[path]}", 1, path):
-                return next(iter(self.follow(link, source)), None)
+    def read_written(self, written: str, source: Note) -> NoteLink | None:
+        """Return one link, given as it is written in `source`. None if it leads out of the notes folder."""
+        if source.path not in self._definitions:
+            self._definitions[source.path] = link_definitions(source.body)
+        return next(iter(read_links(f"{written}\n\n{self._definitions[source.path]}", 1, source.path)), None)
+
+    def attachment(self, link: NoteLink, source: Note) -> str | None:
+        """Return the path of the file that a link in `source` means, among those that are no notes."""
+        if link.path in self._other_files.get(name_key(link.path), ()):
+            return link.path
+        paths = sorted(self._other_files.get(name_key(link.name), ()), key=lambda path: path.count("/"))
+        for folder in _folders_above(source.path):
+            for path in paths:
+                if folder in _folders_above(path):
+                    return path
         return None
 
     def links(self, note: Note) -> Iterator[tuple[NoteLink, list[Note]]]:
@@ -83,7 +92,7 @@ class LinkResolver:
 
     def _is_broken(self, link: NoteLink, source: Note) -> bool:
         """Return whether a link that leads to no note should have led somewhere."""
-        if link.may_lead_outside or self._other_files & {name_key(link.path), name_key(link.name)}:
+        if link.may_lead_outside or self._other_files.keys() & {name_key(link.path), name_key(link.name)}:
             return False
         # In Logseq a page exists once it is linked to. It gets a file only when it gets text.
         return bool(link.path) or not self._notebook.listing.is_in_logseq(source.path)

@@ -27,7 +27,8 @@ def test_where_a_link_leads(week):
     files["a/Budget.md"] = TEXT
     files["b/Costs.md"] = "---\naliases: [Budget, Spend]\n---\n"
     files["b/d/Plan.md"] = '[deploying]: ../../ops/ship "Deploying"\n[Budget]: gone.md\n'
-    resolver = LinkResolver(write(week, files))
+    notebook = write(week, files)
+    resolver = LinkResolver(notebook)
     expected = {
         "[[Minutes]]": "b/Minutes.md",
         "[[Top]]": "Top.md",
@@ -47,8 +48,10 @@ def test_where_a_link_leads(week):
         "[x](../Minutes)": "b/Minutes.md",
         "[x](https://example.com/Top.md)": None,
     }
-    found = {link: resolver.follow_written(link, "b/d/Plan.md") for link in expected}
-    assert {link: note and note.path for link, note in found.items()} == expected
+    (source,) = notebook.named("b/d/Plan.md")
+    links = {written: resolver.read_written(written, source) for written in expected}
+    found = {written: resolver.follow(link, source) if link else [] for written, link in links.items()}
+    assert {written: notes[0].path if notes else None for written, notes in found.items()} == expected
 
 
 def test_an_obsidian_vault(week, token):

@@ -18,7 +18,7 @@ async function ask(path, fields) {
     if (status === 502 || status === 504) return failure(unreachable.cause, unreachable.fix); // a proxy's own answer
     if (status === 401 && !fields) dispatchEvent(new Event("signedout")); // not for a form, whose text would be lost
     const text = await response.text();
-    if (response.headers.get("Content-Type")?.startsWith("text/html")) return { ok, html: text };
+    if (response.headers.get("Content-Type")?.startsWith("text/html")) return { ok, html: text, status };
     return { ...failure("The dashboard refused that request.", text), status };
   } catch {
     return failure(unreachable.cause, unreachable.fix);

@@ -24,6 +24,9 @@ from engineer_brain.operations.notes.tell_assistants import tell_assistants
 from engineer_brain.operations.parameters import Option
 from engineer_brain.operations.run import Run
 
+WORDLESS = ("link", "supersede", "retire", "expire")
+"""The kinds of proposal that have no text to reword."""
+
 
 @dataclass(frozen=True)
 class ProposalList:
@@ -167,7 +170,7 @@ class _Review:
 
     def require_rewordable(self, proposal: Proposal) -> None:
         self._require_untouched(proposal)
-        if proposal.kind in ("link", "supersede", "retire", "expire"):
+        if proposal.kind in WORDLESS:
             raise InputError(f"A proposal to {proposal.kind} has no text to edit.", "Approve it or reject it.")
 
     def _require_pending(self, proposal: Proposal) -> None:
