@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING, cast, get_args
+from typing import TYPE_CHECKING
 
 from engineer_brain.core.errors import BrainError, InputError
 from engineer_brain.core.text.wording import excerpt
@@ -68,10 +68,10 @@ class LiveDashboard:
                 query.get("kind", ""), query.get("name", ""), all_commits="all" in query
             ),
             "review": lambda: self.reviews.show(query),
-            "notes": lambda: self.notes.browse(query.get("note", ""), query.get("q", "")),
-            "results": lambda: self.notes.results(query.get("note", ""), query.get("q", "")),
-            "graph": lambda: self.notes.graph(query.get("note")),
-            "proposals": lambda: self.notes.proposals(),
+            "notes": lambda: self.notes.browse(query),
+            "results": lambda: self.notes.results(query),
+            "graph": lambda: self.notes.graph(query),
+            "proposals": lambda: self.notes.proposals(query),
         }
         if name not in parts:
             raise InputError(f"There is no view '{excerpt(name, 40)}'.", "Choose one from the menu.")
@@ -80,14 +80,6 @@ class LiveDashboard:
     def refresh(self) -> str:
         self._results.refresh()
         return ""
-
-    def capture(self, text: str, kind: str) -> str:
-        """Add a line to the inbox, and return the outcome. Without a `kind`, the line's words decide it."""
-        from engineer_brain.notes.inbox.kinds import CaptureKind
-
-        if kind and kind not in get_args(CaptureKind):
-            raise malformed_request()
-        return self.notes.capture(text, cast("CaptureKind | None", kind or None))
 
     def failure(self, message: str, fix: str) -> str:
         return self._views.render("failure", message=message, fix=fix)

@@ -48,10 +48,8 @@ class NoteViews:
         self._search_lock = threading.Lock()
         """The first search builds the index, which those typed meanwhile should wait for."""
 
-    def browse(self, query: Query | str, words: str = "") -> str:
+    def browse(self, query: Query) -> str:
         """Return the list of notes, beside one note or else the inbox. The page fetches a search's results."""
-        if isinstance(query, str):
-            query = {"note": query, "q": words}
         run = self._results.begin()
         name = query.get("note", "")
         if name:
@@ -65,10 +63,8 @@ class NoteViews:
         limit = _number(query, "limit", 0)
         return self._in_frame("notes", run, query=search, name=name, limit=limit, main=main, results=results)
 
-    def results(self, query: Query | str, words: str = "") -> Markup:
+    def results(self, query: Query) -> Markup:
         """Return what the search finds or, without one, the notes of a tag or all notes."""
-        if isinstance(query, str):
-            query = {"note": query, "q": words}
         run = self._results.begin()
         name = query.get("note", "")
         search = query.get("q", "")
@@ -85,9 +81,7 @@ class NoteViews:
             "results", it=found, name=name, query=search, limit=limit, most=LARGEST_LIMIT, folder=folder, inbox=INBOX
         )
 
-    def graph(self, query: Query | str | None) -> str:
-        if not isinstance(query, Mapping):
-            query = {"note": query} if query else {}
+    def graph(self, query: Query) -> str:
         run = self._results.begin()
         graph = note_graph(run.workspace, query.get("note"))
         search = query.get("q", "")
@@ -96,11 +90,11 @@ class NoteViews:
             return self._views.render("graph-drawing", it=graph, drawing=drawing, query=search, most=MOST_NODES)
         return self._in_frame("graph", run, it=graph, drawing=drawing, query=search, most=MOST_NODES)
 
-    def proposals(self, query: Query | None = None) -> str:
+    def proposals(self, query: Query) -> str:
         """Return the proposals. The one that `reword` names has its text in a field."""
         run = self._results.begin()
         wordings = {}
-        if name := (query or {}).get("reword"):
+        if name := query.get("reword"):
             with suppress(BrainError):  # it was decided meanwhile, or a draft has changed
                 proposal, text = review.wording_of(run, name)
                 wordings[proposal.id] = text

@@ -7,11 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engineer_brain.dashboard import charts, diffs, graph
+from engineer_brain.dashboard import charts, diffs
 from engineer_brain.dashboard.prose import as_html, snippet
 from engineer_brain.insight.expertise.checkpoints import checkpoints
 from engineer_brain.insight.expertise.levels import standing
-from engineer_brain.notes.graph import Graph, GraphEdge, GraphNode
 from engineer_brain.operations.claims import explain_claim, list_claims
 from engineer_brain.operations.reflect import reflect
 from engineer_brain.operations.run import begin
@@ -66,17 +65,6 @@ def test_axes_and_shades():
     assert [cell.shade for cell in charts.cells(days)] == [0, 1, 2, 3, 4]
 
 
-@pytest.mark.parametrize("count", [2, 3, 200])
-def test_the_graph_stays_inside_its_picture(count):
-    nodes = [GraphNode(f"{n}.md", f"The note numbered {n}", "note", "active", 1, n % 5) for n in range(count)]
-    edges = [GraphEdge(f"{n}.md", f"{n // 3}.md", 1) for n in range(1, count)]
-    drawing = graph.draw(Graph(None, nodes, edges, [], [], 0, []))
-    assert drawing.left_out == max(0, count - graph.MOST_NODES)
-    for shape, dots in drawing.pictures.items():
-        assert all(0 < dot.x < shape.width and 0 < dot.y < shape.height for dot in dots)
-        assert len({(dot.x, dot.y) for dot in dots}) == len(dots)
-
-
 PIECES = st.sampled_from(
     [*"[]()<>`*|\"'&!\\\n ", "- ", "api: ", " (", "[[", "]]", "](", "[x] ", "<u>", "http://a", "x:"]
 )
@@ -91,6 +79,6 @@ def test_no_text_becomes_markup_of_its_own(text):
             assert dict(attributes).keys() <= {"class", "href", "target", "rel", "title", "role", "aria-label"}
             assert dict(attributes).get("href", "#/").startswith(("http://", "#/"))
 
-    report, note = as_html(f"- {text})", labels=["api"]), as_html(text, resolve=lambda _: "#/notes")
+    report, note = as_html(f"- {text})", labels=["api"]), as_html(text)
     for html in (report, note, snippet(text, text), *diffs.sides(text, f"{text} api")):
         Reader().feed(str(html))

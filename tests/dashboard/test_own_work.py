@@ -115,7 +115,7 @@ def test_commits_and_notes_stay_text(box, serve, open_page):
         visit(page, route)
         holds_text(page)
     links = page.locator(".reader .prose a").evaluate_all("links => links.map(link => link.getAttribute('href'))")
-    assert links == ["https://example.com/page", "#/notes?note=plain.md", "#/notes?note=plain.md"]
+    assert links == ["https://example.com/pixel.png", "https://example.com/page", *["#/notes?note=plain.md"] * 2]
 
 
 def test_empty_views_say_what_to_do_and_unknown_is_not_zero(box, serve, open_page):

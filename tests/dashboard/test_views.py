@@ -131,9 +131,9 @@ def test_notes_can_be_searched_read_and_followed(demo, open_page):
     page.locator(".reader .prose").get_by_role("link", name="charges").click()
     expect(page.locator(".reader h2")).to_have_text("Idempotency keys on every charge")
     page.get_by_role("link", name="Show in the graph").click()
-    expect(page.locator(".landscape a")).to_have_count(4)
-    page.locator(".landscape a", has_text="Orders API").press("Enter")
-    expect(page.locator(".facts")).to_contain_text("Postgres 14")
+    expect(page.locator(".canvas a")).to_have_count(4)
+    page.locator(".canvas a", has_text="Orders API").press("Enter")
+    expect(page.locator(".reader .prose table")).to_contain_text("Postgres 14")
 
 
 def test_the_theme_follows_the_system_until_it_is_switched(demo, open_page):
