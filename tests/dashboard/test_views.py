@@ -25,7 +25,7 @@ UNNAMED = """() => [...document.querySelectorAll("a, button, select, input:not([
     .filter(e => e.checkVisibility() && !e.getAttribute("aria-label") && !e.labels?.length)
     .filter(e => !e.matches("a, button") || !e.textContent.trim()).map(e => e.outerHTML.slice(0, 80))"""
 
-BROKEN_WORDS = """() => [...document.querySelectorAll(":is(th, td):not(.facts *)")].flatMap(cell => {
+BROKEN_WORDS = """() => [...document.querySelectorAll(":is(th, td)")].flatMap(cell => {
     const texts = document.createTreeWalker(cell, NodeFilter.SHOW_TEXT), range = new Range(), broken = [];
     while (texts.nextNode()) for (const word of texts.currentNode.data.matchAll(/\\w+/g)) {
         range.setStart(texts.currentNode, word.index);

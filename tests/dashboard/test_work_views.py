@@ -92,6 +92,7 @@ def test_a_highlight_is_edited_in_place_and_holds_for_weeks_and_years(box, serve
     receipts.get_by_label("Title").fill("Receipts by mail")
     page.keyboard.press("Enter")
     expect(receipts.locator("strong").first).to_have_text("Receipts by mail")
+    expect(refunds.get_by_role("textbox", name="Title")).to_have_value("Not saved yet")
     stored = box.brain.with_name("highlights.toml").read_text()
     assert '["api#7"]' in stored
     assert "Not saved" not in stored
