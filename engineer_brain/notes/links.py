@@ -12,7 +12,8 @@ SUFFIXES = (".md", ".markdown", ".txt")
 
 _ADDRESS = r"""<[^<>\n]++>|(?!\[\[)(?:[^\s()]|\([^\n()]*+\)| (?![ "'=]))++"""  # Logseq leaves spaces as they are
 _CODE_OR_LINK = re.compile(
-    r"(`+).*?\1"
+    r"(`+).*?\1|<!--[^<\n]*?-->"
+    r"|\$[^\s$][^$\n]*+(?<! )\$(?!\d)|\[\[ (?:-[a-z] |! |\"?\$)"  # a formula, or a shell's test
     r"|(?<!\\)\[\[(?P<name>[^\[\]|]+?)(?:\\?\|[^\[\]]*)?\]\]"
     rf"|(?<!\\)\[[^\[\]]*\](?:\((?P<address>{_ADDRESS})|\[(?P<label>[^\[\]\n]++)\](?!\())"
 )

@@ -71,3 +71,8 @@ def test_any_text_is_a_note(text):
     note = parse_note("a.md", text)
     assert text.endswith(note.body)
     assert all(1 <= each.line <= text.count("\n") + text.count("\r") + 1 for each in (*note.links, *note.facts))
+
+
+def test_brackets_in_a_formula_a_comment_or_a_shell_test_are_no_links():
+    text = 'So $a[[1]]$ <!-- [[old]] --> if [[ -f x ]] or [[ "$y" ]], for $5 on [[Plan]] or $10 on [[ Other ]].'
+    assert [link.name for link in parse_note("a.md", text).links] == ["Plan", "Other"]
