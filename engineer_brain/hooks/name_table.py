@@ -15,8 +15,9 @@ from engineer_brain.notes.folder import NoteFile, read_note, stat_notes
 from engineer_brain.notes.inbox import INBOX
 from engineer_brain.notes.names import NameTable, names_of
 from engineer_brain.notes.note import Note
+from engineer_brain.notes.privacy import PrivateMeetings
 
-_VERSION = f"4 {__version__}"
+_VERSION = f"5 {__version__}"
 """Raise the number when the names of a note change."""
 _READING_SECONDS = 1.5
 _DECISION = "decision:"
@@ -32,6 +33,7 @@ def read_name_table(workspace: Workspace, seconds: float = _READING_SECONDS) -> 
     cached = _read_rows(file)
     began_ns = time.time_ns()
     deadline = time.monotonic() + seconds
+    meetings = PrivateMeetings(workspace)
     rows: _Rows = {}
     for stat in sorted(stat_notes(workspace, []), key=lambda stat: (-stat[2], stat[0])):  # the newest first
         path, size, modified_ns, changed_ns = stat
@@ -41,7 +43,7 @@ def read_name_table(workspace: Workspace, seconds: float = _READING_SECONDS) -> 
             rows[path] = row
         elif path != INBOX and time.monotonic() < deadline:
             note_file = NoteFile._make(stat)
-            note = read_note(workspace, note_file, [])
+            note = read_note(workspace, note_file, [], meetings)
             names = _entries(note) if note and is_current(note) else []
             rows[path] = [stamp if note_file.is_settled(began_ns) else "", *names]
     if rows != cached:

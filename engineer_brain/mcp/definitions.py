@@ -45,6 +45,8 @@ class Reply:
     """The operation's result, which `--json` prints."""
     text: str | None = None
     """The same result, ready to paste."""
+    budget: int | None = None
+    """The most tokens to send if the call names none, in place of the default."""
 
 
 def run_verb(verb: Verb, context: VerbContext, values: Values) -> Reply:
@@ -92,7 +94,10 @@ class Tool(Generic[Context]):
             document = to_dict(with_warnings(reply.record))
         if reply.text is not None:
             document = {"text": reply.text, **document}
-        return fit(document, arguments["budget"], self.offer.trim)
+        budget = arguments["budget"]
+        if reply.budget and given.get("budget") is None:
+            budget = reply.budget
+        return fit(document, budget, self.offer.trim)
 
     @cached_property
     def _parameters(self) -> dict[str, Parameter]:

@@ -5,7 +5,7 @@ from engineer_brain.core.errors import RefusedError
 from engineer_brain.core.storage.files import read_bytes
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.notes.note import Note
-from engineer_brain.notes.selection import notes_with
+from engineer_brain.notes.selection import drafts_and_preferences
 
 # The reasons in the history, which are read back here.
 DRAFTED = "drafted by an assistant"
@@ -14,8 +14,8 @@ APPROVED = "approved the draft"
 
 
 def assistants_drafts(workspace: Workspace) -> list[Note]:
-    """Return the drafts that wait for the user's decision, by path."""
-    drafts = [note for note in notes_with(workspace, "status", "draft") if is_assistants_draft(workspace, note)]
+    """Return the drafts that the user has not decided on, by path. Some may have expired."""
+    drafts = [note for note in drafts_and_preferences(workspace) if is_assistants_draft(workspace, note)]
     return sorted(drafts, key=lambda note: note.path)
 
 
@@ -25,22 +25,22 @@ def is_assistants_draft(workspace: Workspace, note: Note) -> bool:
         return False
     if note.drafted_by:
         return True
-    for version in _versions(workspace, note):
+    for version in _versions(workspace, note.path):
         if version.why in (DRAFTED, APPROVED):
             return version.why == DRAFTED
     return False
 
 
-def assistant_may_change(workspace: Workspace, note: Note) -> bool:
+def assistant_may_change(workspace: Workspace, path: str) -> bool:
     """Return whether the note is a draft whose every byte an assistant wrote, and that nobody has changed since."""
-    versions = _versions(workspace, note)
+    versions = _versions(workspace, path)
     if not versions or versions[0].why not in (DRAFTED, CORRECTED):
         return False
-    return versions[0].content == content_id(read_bytes(workspace.notes / note.path) or b"")
+    return versions[0].content == content_id(read_bytes(workspace.notes / path) or b"")
 
 
-def _versions(workspace: Workspace, note: Note) -> list[FileVersion]:
+def _versions(workspace: Workspace, path: str) -> list[FileVersion]:
     try:
-        return list(HistoryStore(workspace).versions(workspace.notes / note.path))
+        return list(HistoryStore(workspace).versions(workspace.notes / path))
     except RefusedError:  # `doctor` reports a damaged history, and until then the note counts as the user's
         return []

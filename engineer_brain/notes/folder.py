@@ -14,7 +14,7 @@ from engineer_brain.core.workspace import Workspace
 from engineer_brain.notes.inbox import INBOX
 from engineer_brain.notes.links import SUFFIXES, name_key
 from engineer_brain.notes.note import Note, parse_note
-from engineer_brain.notes.privacy import is_hidden
+from engineer_brain.notes.privacy import PrivateMeetings, is_hidden
 from engineer_brain.notes.vault import SETTINGS_FOLDERS, excluded_paths, is_logseq_graph
 
 GENERATED = ("index.md", "llms.txt", "llms-full.txt")
@@ -156,7 +156,7 @@ def note_text(workspace: Workspace, file: NoteFile) -> str | None:
     return None if data is None else decode_for_display(data)
 
 
-def read_note(workspace: Workspace, file: NoteFile, warnings: list[Notice]) -> Note | None:
+def read_note(workspace: Workspace, file: NoteFile, warnings: list[Notice], meetings: PrivateMeetings) -> Note | None:
     """Return the note, or None with a warning if it cannot be read. Its own problems join `warnings` too."""
     try:
         text = note_text(workspace, file)
@@ -165,7 +165,7 @@ def read_note(workspace: Workspace, file: NoteFile, warnings: list[Notice]) -> N
         return None
     if text is None:
         return None
-    note = parse_note(file.path, text)
+    note = meetings.applied_to(parse_note(file.path, text))
     if is_hidden(note):
         return None
     warnings += note.warnings
@@ -191,8 +191,9 @@ class Notebook:
         warnings: list[Notice] = []
         notes = []
         listing = list_folder(workspace.notes, warnings)
+        meetings = PrivateMeetings(workspace)
         for file in map(NoteFile._make, sorted(listing.notes)):
-            if file.path != INBOX and (note := read_note(workspace, file, warnings)):
+            if file.path != INBOX and (note := read_note(workspace, file, warnings, meetings)):
                 notes.append(note)
         return cls(notes, warnings, listing)
 
@@ -246,13 +247,14 @@ def read_sources(workspace: Workspace, files: list[FileStat]) -> tuple[list[Note
     """Return these files as notes, sorted by path, and each one that could not be read, with the reason."""
     sources = []
     unreadable = {}
+    meetings = PrivateMeetings(workspace)
     for file in map(NoteFile._make, sorted(files)):
         try:
             text = note_text(workspace, file) or ""
         except RefusedError as error:
             unreadable[file.path] = Notice.of("notes", error)
         else:
-            note = parse_note(file.path, text)
+            note = meetings.applied_to(parse_note(file.path, text))
             if not is_hidden(note):
                 sources.append(NoteSource(note, text, file.modified_ns // 10**9))
     return sources, unreadable

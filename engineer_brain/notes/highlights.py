@@ -17,6 +17,7 @@ from engineer_brain.notes.inbox import INBOX
 from engineer_brain.notes.inbox.journal import undated_notice
 from engineer_brain.notes.inbox.lines import CapturedLine, filed_lines, read_lines
 from engineer_brain.notes.note import Note
+from engineer_brain.notes.privacy import PrivateMeetings
 from engineer_brain.notes.summary import note_summary, without_markup
 
 _NOTE_KINDS = ("win", "learning")
@@ -45,8 +46,9 @@ def read_highlights(
     """
     warnings: list[Notice] = []
     found = []
+    meetings = PrivateMeetings(workspace)
     for file in map(NoteFile._make, sorted(stat_notes(workspace, warnings))):
-        note = read_note(workspace, file, warnings)
+        note = read_note(workspace, file, warnings, meetings)
         if note and note.is_live and not note.private:  # these go into reports and BRAIN.md
             found += _highlights_in(note, file, kinds, warnings)
     in_period = [highlight for highlight in found if since <= highlight.date <= until]

@@ -11,9 +11,10 @@ from engineer_brain.brain.dates import read_day
 from engineer_brain.core.errors import Notice
 from engineer_brain.core.text.escaping import one_line
 from engineer_brain.core.text.front_matter import FrontMatterError, MarkdownDocument, field_key, parse_document
-from engineer_brain.core.text.markdown import fix_block_markers, unescaped
+from engineer_brain.core.text.markdown import fenced_lines, fix_block_markers, unescaped
 from engineer_brain.core.text.wording import did_you_mean
 from engineer_brain.notes.facts import Fact, read_facts
+from engineer_brain.notes.inbox import INBOX
 from engineer_brain.notes.links import NoteLink, name_key, read_links, read_property_links
 from engineer_brain.notes.logseq import page_name, page_properties
 
@@ -26,6 +27,7 @@ PLAIN = "note"
 
 _TITLE_WITHIN = 2000  # characters
 _TITLE = re.compile(r"\s*+(?:#[ \t]+(.+?)(?<![ \t])(?:[ \t]+#+)?|(.++)\n=+)[ \t]*(?:\n|\Z)")
+_PRIVATE_TAG = re.compile(r"(?<![^\s,])#private(?![\w-])|^(?:private:: *true|visibility:: *private)", re.IGNORECASE)
 _PRIVATE_FIELD = re.compile(r"^[ \t]*private[ \t]*:(?![ \t]*(?:false|no)\b)", re.IGNORECASE | re.MULTILINE)
 
 
@@ -63,7 +65,7 @@ class Note:
     entity: str | None = None
     """The name of the person, project or organisation that it is about."""
     private: bool = False
-    """Whether it is kept from assistants, from reports and from Notion."""
+    """Whether it is kept from assistants, models, reports and Notion. `notes.privacy` has the rest of the rule."""
     problems: tuple[NoteProblem, ...] = ()
     """What could not be understood. The rest of the note still holds."""
     front_matter: str = ""
@@ -126,27 +128,42 @@ def parse_note(path: str, text: str) -> Note:
         is_private_though_broken = bool(_PRIVATE_FIELD.search(text))
     fields = _FrontMatter(page, problems)
     stem = PurePosixPath(path).stem
+    kind = (fields.text("kind") or PLAIN).casefold()
+    tags = tuple(tag.lstrip("#") for tag in fields.words("tags"))
+    is_tagged_private = any(tag.casefold().partition("/")[0] == "private" for tag in tags)
+    if path != INBOX and kind != "log":  # in those, a tag is about its own line
+        is_tagged_private = is_tagged_private or has_private_tag(page.body)
+    # In a vault, `until` and `entity` may mean something else. Only a note of one of our kinds is held to ours.
+    lenient = fields if kind in get_args(NoteKind) else _FrontMatter(page, [])
     return Note(
         path=path,
         id=fields.text("id") or stem,
         title=fields.text("title") or _title_without_field(page.body, stem),
         body=page.body,
         body_line=page.body_line,
-        kind=(fields.text("kind") or PLAIN).casefold(),
+        kind=kind,
         status=fields.status(),
         aliases=fields.words("aliases") + fields.words("alias"),
-        tags=tuple(tag.lstrip("#") for tag in fields.words("tags")),
+        tags=tags,
         source=fields.text("source"),
         created=fields.day("created") or fields.day("date"),
         updated=fields.day("updated"),
         superseded_by=fields.text("superseded_by"),
-        until=fields.day("until"),
+        until=lenient.day("until"),
         drafted_by=fields.text("drafted_by"),
-        entity=(fields.text("entity") or "").strip("[]") or None,
-        private=fields.flag("private") or is_private_though_broken,
+        entity=(lenient.text("entity") or "").strip("[]") or None,
+        private=fields.says_private() or is_tagged_private or is_private_though_broken,
         problems=tuple(problems),
         front_matter=text[: len(text) - len(page.body)],
     )
+
+
+def has_private_tag(text: str) -> bool:
+    """Return whether the text has `#private`, or Logseq's property for it, outside a code block."""
+    if "private" not in text.lower():
+        return False
+    tagged = {number for number, line in enumerate(text.split("\n")) if _PRIVATE_TAG.search(line)}
+    return bool(tagged and tagged - fenced_lines(text))
 
 
 def _title_without_field(body: str, stem: str) -> str:
@@ -188,9 +205,11 @@ class _FrontMatter:
                 words.append(word)
         return tuple(words)
 
-    def flag(self, key: str) -> bool:
-        """Return whether the field has a value that is not a plain no."""
-        return (self.text(key) or "no").casefold() not in ("false", "no", "off", "0")
+    def says_private(self) -> bool:
+        """Return whether `visibility` is private, or `private` has any value but a plain no."""
+        if "private" in str(self._value("visibility")).casefold():
+            return True
+        return str(self._value("private")).casefold() not in ("none", "", "[]", "false", "no", "off", "0")
 
     def day(self, key: str) -> date | None:
         text = self.text(key)

@@ -10,7 +10,7 @@ from engineer_brain.core.workspace import Workspace
 from engineer_brain.notes.note import Note
 from engineer_brain.notes.privacy import private_notes
 from engineer_brain.notes.rewordings import current_facts, paragraphs
-from engineer_brain.notes.selection import notes_with
+from engineer_brain.notes.selection import drafts_and_preferences
 from engineer_brain.notes.summary import without_markup
 
 PREFERENCE = "preference"
@@ -23,7 +23,8 @@ _RANKS = [1, 2, 2, 3, 3, *[4] * 15, *[6] * 30]
 def with_preferences(digest: Digest, workspace: Workspace, today: date) -> Digest:
     """Return the digest with a last section for the preferences that hold today. A draft is not yet one."""
     with private_notes(shown=False):
-        notes = [note for note in notes_with(workspace, "kind", PREFERENCE) if note.as_of(today).status == "active"]
+        notes = drafts_and_preferences(workspace)
+    notes = [note for note in notes if note.kind == PREFERENCE and note.as_of(today).status == "active"]
     notes.sort(key=lambda note: note.updated or note.created or today, reverse=True)
     texts: list[str] = []
     for note in notes:

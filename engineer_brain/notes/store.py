@@ -16,7 +16,7 @@ from engineer_brain.core.workspace import Workspace
 from engineer_brain.notes.folder import LARGEST_NOTE
 from engineer_brain.notes.links import SUFFIXES
 from engineer_brain.notes.note import parse_note
-from engineer_brain.notes.privacy import hides_private
+from engineer_brain.notes.privacy import PrivateMeetings, hides_private
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,7 @@ class NoteStore:
         self._workspace = workspace
         self._history = HistoryStore(workspace)
         self._dry_run = dry_run
+        self._meetings = PrivateMeetings(workspace)
 
     def locate(self, path: str) -> Path:
         """Return the note's file. Links that the user made are followed, but no path may itself leave the folder."""
@@ -62,7 +63,8 @@ class NoteStore:
         """Return whether the note is a private one that the caller must not learn of."""
         if not hides_private():
             return False
-        return parse_note(path, decode_for_display(read_bytes(self.locate(path)) or b"")).private
+        note = parse_note(path, decode_for_display(read_bytes(self.locate(path)) or b""))
+        return self._meetings.applied_to(note).private
 
     def create(self, path: str, text: str, why: str) -> WrittenNote:
         """Write a new note. Never replaces a file."""

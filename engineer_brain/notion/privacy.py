@@ -1,26 +1,23 @@
 """Which notes and lines must not reach Notion."""
 
-import re
 from collections.abc import Callable
 
 from engineer_brain.core.text.front_matter import FrontMatterError, field_key, parse_document
 from engineer_brain.core.text.secret_scan import find_secrets
 from engineer_brain.notes.inbox.lines import CapturedLine
-from engineer_brain.notes.note import Note
+from engineer_brain.notes.note import Note, has_private_tag
+from engineer_brain.notes.privacy import names_as_source
 from engineer_brain.notion.report import WithheldReason
-
-_PRIVATE_TAG = re.compile(r"(?<![^\s,])#private(?![\w-])|^(?:private:: *true|visibility:: *private)", re.I | re.M)
-_NO = ("", "false", "no", "none", "off")
 
 
 class Privacy:
     def __init__(self, notes: list[Note], names_personal_repo: Callable[[str], bool]) -> None:
         self._names_personal_repo = names_personal_repo
-        self._private_meetings = [note for note in notes if note.kind == "meeting" and _is_marked_private(note)]
+        self._private_meetings = [note for note in notes if note.kind == "meeting" and note.private]
 
     def of_text(self, text: str) -> WithheldReason | None:
         """Return why a text stays here, or None if it may be published."""
-        if _PRIVATE_TAG.search(text):
+        if has_private_tag(text):
             return "private"
         if find_secrets(text):
             return "secret"
@@ -29,7 +26,7 @@ class Privacy:
         return None
 
     def of_note(self, note: Note) -> WithheldReason | None:
-        if _is_marked_private(note) or self.is_private_meeting(note.source):
+        if note.private or self.is_private_meeting(note.source):
             return "private"
         return self.of_text(f"{note.path}\n{note.front_matter}{note.body}")
 
@@ -41,10 +38,7 @@ class Privacy:
 
     def is_private_meeting(self, source: str | None) -> bool:
         """Return whether a note's or a proposal's source is a private meeting, which it may quote."""
-        for meeting in self._private_meetings:
-            if source in (meeting.title, f"{meeting.title}, {meeting.created}"):
-                return True
-        return False
+        return any(source in names_as_source(meeting) for meeting in self._private_meetings)
 
 
 def links_to(text: str, note: Note) -> bool:
@@ -59,11 +53,3 @@ def fields_of(note: Note) -> dict[str, object]:
     except FrontMatterError:
         return {}
     return {field_key(key): value for key, value in fields.items()}
-
-
-def _is_marked_private(note: Note) -> bool:
-    fields = fields_of(note)
-    if str(fields.get("private")).casefold() not in _NO or "private" in str(fields.get("visibility")).casefold():
-        return True
-    has_tag = any(tag.casefold().partition("/")[0] == "private" for tag in note.tags)
-    return has_tag or bool(_PRIVATE_TAG.search(note.body))

@@ -203,6 +203,14 @@ def texts_to_embed(index: SearchIndex, embedded: set[bytes]) -> dict[bytes, str]
     return texts
 
 
+def passage_keys(index: SearchIndex) -> set[bytes]:
+    """Return the keys of all passages of the index."""
+    keys: set[bytes] = set()
+    for (joined_keys,) in index.database.execute("SELECT passages FROM documents"):
+        keys.update(_split_keys(joined_keys))
+    return keys
+
+
 def _average_length(totals: dict[str, tuple[int, int]]) -> float:
     documents = sum(count for count, _ in totals.values())
     terms = sum(length for _, length in totals.values())

@@ -65,6 +65,7 @@ class SearchIndex:
         """How many documents were indexed through this object."""
         self.removed: list[Document] = []
         """The documents that were taken out through this object, and not yet erased."""
+        self.has_erased = False
         self._seen_words: set[str] = set()
         database.execute("PRAGMA secure_delete = ON")
 
@@ -116,6 +117,7 @@ class SearchIndex:
             if not self.document_frequency(analysis.stem(word)):
                 self.database.execute("DELETE FROM words WHERE length = ? AND word = ?", (len(word), word))
         self.removed.clear()
+        self.has_erased = True
         self._seen_words.clear()
 
     def totals(self, collection: Collection) -> dict[str, tuple[int, int]]:

@@ -1,4 +1,4 @@
-"""Caches the vectors of all texts ever embedded, by their content, so that none is embedded twice."""
+"""Caches the vectors of the texts that were embedded, by their content, so that none is embedded twice."""
 
 import sqlite3
 from collections.abc import Mapping
@@ -51,6 +51,12 @@ class VectorCache:
                 self._database.executemany("INSERT INTO vectors VALUES (?, ?)", rows)
             embedded += len(new)
         return embedded
+
+    def keep_only(self, keys: set[bytes]) -> None:
+        """Wipe all other vectors from the file. Much of a text can be worked out from its vector."""
+        self._database.execute("PRAGMA secure_delete = ON")
+        with write_transaction(self._database):
+            self._database.executemany("DELETE FROM vectors WHERE key = ?", [(key,) for key in self.keys() - keys])
 
     def similarities(self, vector: "Vectors") -> dict[bytes, float]:
         """Return the similarity of every stored text to `vector`, by key."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from engineer_brain.cli.framework.call import Call
 from engineer_brain.cli.framework.output import progress_bar
 from engineer_brain.cli.framework.waiting import mention_waiting
+from engineer_brain.core.clock import parse_moment
 from engineer_brain.core.templates import Templates
 from engineer_brain.core.text.escaping import one_line, printable, shell_word
 from engineer_brain.core.text.wording import plural
@@ -49,7 +50,7 @@ def doctor(call: Call, author: list[str] | None, as_of: str | None, offline: boo
         health = operation.doctor(call.workspace, authors=author, as_of=as_of, progress=progress, offline=offline)
     text = Templates(Workspace(Path(health.workspace))).render("doctor.txt.j2", health=health)
     replace(output, strict=False).present(health, lambda: text)
-    mention_waiting(Workspace(Path(health.workspace)), output, read_only=True)
+    mention_waiting(Workspace(Path(health.workspace)), parse_moment(as_of).date(), output, read_only=True)
     if output.strict and health.problems:
         sys.exit(1)
 

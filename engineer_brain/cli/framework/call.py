@@ -81,7 +81,8 @@ def run_and_print(call: Call) -> None:
             result = _result_with_progress(call)
     call.present(call.run, result)
     if call.verb.mentions_waiting:
-        mention_waiting(call.run.workspace, call.output, read_only=bool(call.values.get("dry_run")))
+        is_dry_run = bool(call.values.get("dry_run"))
+        mention_waiting(call.run.workspace, call.run.as_of.date(), call.output, read_only=is_dry_run)
         mention_job_troubles(call.run.workspace, call.output)
 
 

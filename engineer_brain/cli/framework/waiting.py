@@ -2,6 +2,7 @@
 
 import os
 import sys
+from datetime import date
 
 from engineer_brain.cli.framework.output import Output, print_warning
 from engineer_brain.core.scheduled import is_scheduled, schedule_mark
@@ -9,13 +10,13 @@ from engineer_brain.core.text.wording import plural
 from engineer_brain.core.workspace import Workspace
 
 
-def mention_waiting(workspace: Workspace, output: Output, *, read_only: bool = False) -> None:
+def mention_waiting(workspace: Workspace, today: date, output: Output, *, read_only: bool = False) -> None:
     """Say on stderr how much waits, if anything does. It is no warning, so `--strict` does not fail on it."""
     if output.quiet or not any(map(os.path.isdir, (workspace.notes, workspace.folder / "proposals"))):
         return
     from engineer_brain.notes.proposals.reminder import count_waiting
 
-    if count := count_waiting(workspace, read_only=read_only):
+    if count := count_waiting(workspace, today, read_only=read_only):
         waits = "waits" if count == 1 else "wait"
         message = f"{plural(count, 'draft or proposal', 'drafts and proposals')} {waits} for you"
         print(f"note: {message}: engineer-brain review", file=sys.stderr)

@@ -1,5 +1,6 @@
 """The hand-written tools for notes. None changes a note of the user's, or shows text that they have removed."""
 
+import sys
 from dataclasses import replace
 from typing import Any
 
@@ -7,6 +8,7 @@ from engineer_brain.mcp.definitions import Reply
 from engineer_brain.mcp.scope import Scope
 from engineer_brain.notes.proposals.record import Proposal
 from engineer_brain.operations.notes import capture as capture_operation
+from engineer_brain.operations.notes import recall as recall_operation
 from engineer_brain.operations.notes.as_assistant import forget_as_assistant
 from engineer_brain.operations.notes.browse import list_notes, show_note
 from engineer_brain.operations.notes.propose import propose_change
@@ -19,6 +21,14 @@ def capture(scope: Scope, **arguments: Any) -> Reply:
     run = scope.begin()
     result = capture_operation.capture(run, by_assistant=True, **arguments)
     return Reply(result, capture_operation.render(run, result))
+
+
+def recall(scope: Scope, **arguments: Any) -> Reply:
+    """Search, within the budget of the `mode`."""
+    found = recall_operation.recall(scope.begin(), **arguments)
+    if not arguments["mode"]:
+        return Reply(found)
+    return Reply(found, budget=recall_operation.PRESETS[arguments["mode"]].budget or sys.maxsize)
 
 
 def remember(scope: Scope, **arguments: Any) -> Reply:
@@ -41,8 +51,9 @@ def notes_list(scope: Scope, **arguments: Any) -> Reply:
 
 def propose(scope: Scope, **arguments: Any) -> Reply:
     run = scope.begin()
-    result = propose_change(run, **arguments)
-    result = replace(result, proposal=_without_old_text(result.proposal))
+    result = propose_change(run, by_assistant=True, **arguments)
+    if result.action != "corrected":
+        result = replace(result, proposal=_without_old_text(result.proposal))
     return Reply(result, run.templates.render("review/proposed.txt.j2", it=result))
 
 

@@ -156,7 +156,7 @@ def _supersede_own_drafts(memory: Memory, result: RememberResult, request: NoteR
         earlier = memory.by_path.get(similar.path)
         if not earlier or Fact(earlier).kind != kind or not same_entity(earlier.entity or "", request.entity or ""):
             continue
-        if assistant_may_change(run.workspace, earlier):
+        if assistant_may_change(run.workspace, earlier.path):
             outcome = forget_operation.forget(run, earlier.path, superseded_by=result.path, by_assistant=True)
             if not outcome.needs_approval:
                 replaced.append(earlier.path)

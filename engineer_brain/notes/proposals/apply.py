@@ -7,9 +7,10 @@ from engineer_brain.core.errors import BrainError
 from engineer_brain.core.text.diff import diff
 from engineer_brain.core.text.secret_scan import find_secrets
 from engineer_brain.core.workspace import Workspace
+from engineer_brain.notes.drafts import CORRECTED, assistant_may_change
 from engineer_brain.notes.proposals.edits import FileEdit, before_and_after, edits_for
 from engineer_brain.notes.proposals.merging import sentences_dropped, sentences_written
-from engineer_brain.notes.proposals.record import Proposal, fingerprint
+from engineer_brain.notes.proposals.record import NOTES, Proposal, fingerprint
 from engineer_brain.notes.proposals.store import ProposalStore
 from engineer_brain.notes.proposals.targets import Targets
 
@@ -25,9 +26,9 @@ class ProposalApplier:
     """Previews and applies proposals. Whoever calls `apply` holds the workspace's lock."""
 
     def __init__(self, workspace: Workspace, now: datetime) -> None:
+        self._now = now
         self.targets = Targets(workspace)
         self.store = ProposalStore(workspace)
-        self._today = now.date()
 
     def with_fingerprints(self, proposal: Proposal) -> Proposal:
         """Return the proposal with the present fingerprint of each part that it rests on."""
@@ -97,13 +98,28 @@ class ProposalApplier:
                 self.store.save(replace(other, seen=other.seen | {edit.file: now}))
         return applied
 
+    def changes_only_drafts(self, proposal: Proposal) -> bool:
+        """Return whether an assistant may change each of its files. A contradiction asks for the user's say."""
+        if proposal.kind in ("new", "contradiction") or not proposal.target.startswith(NOTES):
+            return False
+        paths = [edit.file.removeprefix(NOTES) for edit in self._edits(proposal)]
+        return all(assistant_may_change(self.targets.workspace, path) for path in paths)
+
+    def correct_drafts(self, proposal: Proposal) -> None:
+        """Make the proposal's edits as an assistant's corrections. The proposal is not stored."""
+        for edit in self._edits(proposal):
+            self.targets.write(edit.file, self.targets.read(edit.file), edit.rewrite, CORRECTED, dry_run=False)
+        if proposal.kind in ("retire", "supersede", "merge"):
+            self.store.close_those_naming(proposal.target, self._now)
+        self.store.close_outdated_by(proposal)
+
     def _with_sentences(self, merge: Proposal, receiver_before: str, receiver_after: str) -> Proposal:
         writes = sentences_written(receiver_before, receiver_after)
         drops = sentences_dropped(self.targets.read(merge.target) or "", receiver_after)
         return replace(merge, writes=list(map(mask_secrets, writes)), drops=list(map(mask_secrets, drops)))
 
     def _edits(self, proposal: Proposal) -> list[FileEdit]:
-        return edits_for(proposal, self.targets, self._today)
+        return edits_for(proposal, self.targets, self._now.date())
 
     def _remaining_edits(self, proposal: Proposal) -> list[FileEdit]:
         done = self.already_written(proposal)

@@ -11,7 +11,7 @@ from engineer_brain.core.records.serialization import from_dict
 from engineer_brain.core.storage.files import write_bytes
 from engineer_brain.core.storage.versioned import read_versioned_json
 from engineer_brain.core.workspace import Workspace
-from engineer_brain.notes.privacy import hides_private
+from engineer_brain.notes.privacy import PrivateMeetings, hides_private
 from engineer_brain.notes.proposals.record import ID_LENGTH, NOTES, Proposal, fingerprint
 
 FORMAT = 1
@@ -22,6 +22,7 @@ class ProposalStore:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
+        self._meetings = PrivateMeetings(workspace)
         self._folder = workspace.folder / "proposals"
 
     def read(self, warnings: list[Notice]) -> list[Proposal]:
@@ -37,7 +38,7 @@ class ProposalStore:
         for file in self._files():
             try:
                 proposal = _load(file)
-                if not self._names_hidden_note(proposal):
+                if not self._is_hidden(proposal):
                     proposals.append(proposal)
             except RefusedError as error:
                 skipped[file] = Notice("proposals", f"{error.message} It was skipped.", error.fix)
@@ -80,13 +81,14 @@ class ProposalStore:
         text = json.dumps({"format": FORMAT, **asdict(proposal)}, indent=2, default=datetime.isoformat)
         write_bytes(self._folder / f"{proposal.id}.json", f"{text}\n".encode(), mode=0o600)
 
-    def _names_hidden_note(self, proposal: Proposal) -> bool:
+    def _is_hidden(self, proposal: Proposal) -> bool:
+        """Return whether it quotes a private note or meeting that the caller must not learn of."""
         if not hides_private():
             return False
         from engineer_brain.notes.store import NoteStore
 
         paths = [file.removeprefix(NOTES) for file in (proposal.target, proposal.other) if file.startswith(NOTES)]
-        return any(map(NoteStore(self._workspace).hides, paths))
+        return self._meetings.include(proposal.source) or any(map(NoteStore(self._workspace).hides, paths))
 
     def _close(self, proposal: Proposal, reason: str, now: datetime) -> None:
         self.save(replace(proposal, status="stale", reason=reason, decided=now))

@@ -26,6 +26,11 @@ class WaitingChange:
     why: str
     date: str
 
+    @property
+    def successor(self) -> str:
+        """The file of the note that would supersede this one, or "" for any other change."""
+        return self.after.removeprefix("superseded by ") if self.kind == "supersede" else ""
+
 
 def waiting_changes(workspace: Workspace, now: datetime, warnings: list[Notice]) -> dict[str, list[WaitingChange]]:
     """Return the proposals that could be approved now, oldest first, by their file: `notes/PATH` or `BRAIN.md`.

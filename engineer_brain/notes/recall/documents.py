@@ -18,8 +18,8 @@ from engineer_brain.notes.inbox.destinations import LOG
 from engineer_brain.notes.inbox.lines import CapturedLine, read_lines
 from engineer_brain.notes.links import name_key
 from engineer_brain.notes.names import NAMED_KINDS, names_of
-from engineer_brain.notes.note import Note
-from engineer_brain.notes.privacy import is_hidden
+from engineer_brain.notes.note import Note, has_private_tag
+from engineer_brain.notes.privacy import hides_private
 from engineer_brain.notes.subjects import statement_of
 from engineer_brain.notes.timeline import Timeline, timelines
 from engineer_brain.search.analysis import STOP_WORDS, terms, written_words
@@ -27,7 +27,7 @@ from engineer_brain.search.document import Document
 from engineer_brain.search.index import Collection
 from engineer_brain.search.period import day_moment, day_of
 
-VERSION = "6"
+VERSION = "7"
 """The version of the index. Raise it when the same file or commit would give another document."""
 WRITINGS = Collection("writings")
 COMMITS = Collection("commits", timed=True)
@@ -65,15 +65,18 @@ def documents_of(note: Note, origin: str = "") -> list[Document]:
 
     `origin` names the mount that holds it. Links and reversals stay within one origin.
     """
-    if note.status == "retired" or is_hidden(note):
+    if note.status == "retired":
         return []
-    if note.path == INBOX or (note.kind == LOG and note.status == "active"):
-        documents = list(_line_documents(note))
-    else:
-        documents = [_note_document(note, origin)]
-    if note.private:
-        documents = [replace(document, labels=[*document.labels, PRIVATE]) for document in documents]
-    return [with_origin(document, origin) for document in documents]
+    is_by_line = note.path == INBOX or (note.kind == LOG and note.status == "active")
+    documents = list(_line_documents(note)) if is_by_line else [_note_document(note, origin)]
+    shown = []
+    for document in documents:
+        is_private = note.private or (is_by_line and has_private_tag(document.text))
+        if not is_private:
+            shown.append(document)
+        elif not hides_private():
+            shown.append(replace(document, labels=[*document.labels, PRIVATE]))
+    return [with_origin(document, origin) for document in shown]
 
 
 def with_origin(document: Document, origin: str, within: str = "") -> Document:

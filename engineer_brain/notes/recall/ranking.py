@@ -1,8 +1,10 @@
 """Puts the hits in the order in which they are shown: what holds today comes before what no longer does."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 
+from engineer_brain.notes.proposals.waiting import WaitingChange
 from engineer_brain.notes.recall.documents import COMMITS, WRITINGS
 from engineer_brain.notes.recall.related import linked_documents
 from engineer_brain.notes.recall.reversals import reversal_of
@@ -58,6 +60,24 @@ def rank(index: SearchIndex, finder: Finder, hits: list[SearchHit], limit: int, 
     ranked.sort(key=lambda each: -each.score)
     ranked = _newer_decisions_first(index, finder, ranked[:limit], today)[:limit]
     return _expired_last(ranked, today)
+
+
+def corrections_first(ranked: list[Ranked], waiting: Mapping[str, list[WaitingChange]]) -> list[Ranked]:
+    """Return the results with each draft after the one that is proposed in its place. Neither has been reviewed."""
+    by_file = {each.document.details.get("file"): each for each in ranked if not each.is_expired}
+    placed: dict[int, Ranked] = {}
+
+    def place(each: Ranked) -> None:
+        details = each.document.details
+        changes = waiting.get(details.get("file", ""), []) if details.get("status") == "draft" else []
+        for change in changes:
+            if newer := by_file.pop(change.successor, None):
+                place(replace(newer, score=max(newer.score, each.score)))
+        placed.setdefault(each.id, each)
+
+    for each in ranked:
+        place(each)
+    return list(placed.values())
 
 
 def _documents(index: SearchIndex, hits: list[SearchHit], limit: int) -> list[Ranked]:

@@ -11,7 +11,7 @@ from engineer_brain.core.workspace import Workspace
 from engineer_brain.notes.recall.documents import COLLECTIONS
 from engineer_brain.search import embedder
 from engineer_brain.search.database import is_on_disk, write_transaction
-from engineer_brain.search.finder import texts_to_embed
+from engineer_brain.search.finder import passage_keys, texts_to_embed
 from engineer_brain.search.index import SearchIndex
 from engineer_brain.search.query import SearchQuery, kind_key
 from engineer_brain.search.vectors import VectorCache, vector_file
@@ -25,6 +25,14 @@ def cache_path(workspace: Workspace, name: str) -> Path | None:
     if not workspace.folder.is_dir():
         return None
     return workspace.cache / name
+
+
+def erase_unused_vectors(workspace: Workspace, index: SearchIndex, warnings: list[Notice]) -> None:
+    """Wipe the vectors of the texts that the index no longer holds, even while search by meaning is off."""
+    path = cache_path(workspace, "vectors.db")
+    if path and path.exists():
+        in_use = passage_keys(index)
+        vector_file(path).use(lambda database: VectorCache(database).keep_only(in_use), warnings)
 
 
 @dataclass

@@ -12,6 +12,7 @@ from engineer_brain.core.text.escaping import one_line
 from engineer_brain.core.text.masking import mask_secrets
 from engineer_brain.core.text.wording import plural
 from engineer_brain.insight.grounding import invention_in, is_supported
+from engineer_brain.notes.privacy import private_notes
 from engineer_brain.notes.recall.documents import PROFILE
 from engineer_brain.notes.recall.results import RecallResult
 from engineer_brain.operations.notes import recall
@@ -101,6 +102,8 @@ def ask(
     if not connection and not dry_run:
         return plain
 
+    with private_notes(shown=False):  # a search of its own, since a result may quote other notes
+        found = recall.recall(run, question, _PASSAGES, since=since, until=until, width=_PASSAGE_WIDTH)
     passages = _without_private(found.results, PrivateRepos(run))
     if withheld := len(found.results) - len(passages):
         message = f"The model is not shown {plural(withheld, 'passage')} that may tell of a private repository."

@@ -183,7 +183,8 @@ class _Recorder:
     def _propose(self, result: RecordedFinding, change: ProposedChange, evidence: Evidence) -> RecordedFinding:
         outcome = propose(self._run, change, why=evidence.why, source=evidence.source)
         path = change.target.removeprefix(NOTES)
-        return replace(result, action=outcome.action, path=path, proposal=outcome.proposal.id)
+        action: Literal["proposed", "duplicate"] = "duplicate" if outcome.action == "duplicate" else "proposed"
+        return replace(result, action=action, path=path, proposal=outcome.proposal.id)
 
 
 def _check(finding: Finding) -> None:

@@ -78,7 +78,7 @@ def forget(
         successor = find_note(notebook, successor_name) if successor_name else None
         passage = passage_among_others(note, name) if by_text else None
         change = _change(note, passage, successor, merges=bool(merge_into))
-        is_protected = by_assistant and not assistant_may_change(run.workspace, note)
+        is_protected = by_assistant and not assistant_may_change(run.workspace, note.path)
         why = CORRECTED if by_assistant else "forgotten"
         written = WrittenNote(note.path, "", changed=False)
         if note.status != "retired":

@@ -5,9 +5,10 @@ from pathlib import PurePosixPath
 
 from engineer_brain.core.errors import Notice
 from engineer_brain.core.text.escaping import one_line
-from engineer_brain.notes.folder import list_folder, read_sources
+from engineer_brain.notes.folder import FolderListing, list_folder, read_sources
 from engineer_brain.notes.lint import lint_sources, secret_findings
 from engineer_brain.notes.lint_finding import LintFinding, make_finding
+from engineer_brain.notes.privacy import hides_private, private_notes
 from engineer_brain.operations.run import Run
 
 _OTHER_NOTE_SUFFIXES = (".org", ".rst", ".adoc", ".mdx", ".mdown", ".qmd", ".rmd", ".rtf", ".docx", ".odt", ".enex")
@@ -37,10 +38,22 @@ def lint_notes(run: Run) -> LintReport:
     templates, _ = read_sources(run.workspace, files.excluded)
     for template in templates:
         findings += secret_findings(template)
-    findings += lint_sources(sources, files, run.settings, run.as_of.replace(tzinfo=None))
+    found = lint_sources(sources, files, run.settings, run.as_of.replace(tzinfo=None))
+    if hides_private() and len(sources) + len(unreadable) < len(files.notes):
+        found = _true_of_all_notes(run, files, found)
+    findings += found
     findings.sort(key=lambda finding: finding.level != "problem")
     problems = sum(finding.level == "problem" for finding in findings)
     return LintReport(str(run.workspace.notes), len(files.notes), problems, findings, warnings, len(templates))
+
+
+def _true_of_all_notes(run: Run, files: FolderListing, findings: list[LintFinding]) -> list[LintFinding]:
+    """Return the findings that still hold once the private notes are counted. A link to one is not broken."""
+    with private_notes(shown=True):
+        sources, _ = read_sources(run.workspace, files.notes)
+    of_all = lint_sources(sources, files, run.settings, run.as_of.replace(tzinfo=None))
+    real = {(finding.path, finding.line, finding.message) for finding in of_all}
+    return [finding for finding in findings if (finding.path, finding.line, finding.message) in real]
 
 
 def _skipped_warnings(attachments: list[str]) -> list[Notice]:

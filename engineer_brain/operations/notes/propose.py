@@ -23,7 +23,8 @@ _KINDS_HELP = (
 
 @dataclass(frozen=True)
 class ProposeResult:
-    action: Literal["proposed", "duplicate"]
+    action: Literal["proposed", "duplicate", "corrected"]
+    """`corrected`: an assistant changed its own draft, so nothing was stored for review."""
     proposal: Proposal
     """The new proposal or, for a duplicate, the earlier one, which may have been decided."""
     dry_run: bool
@@ -113,8 +114,9 @@ def propose_change(
         ),
     ] = None,
     dry_run: DryRun = False,
+    by_assistant: bool = False,
 ) -> ProposeResult:
-    """Propose the change that the verb's arguments describe."""
+    """Propose the change that the verb's arguments describe. An assistant's own draft is changed at once."""
     change = ProposedChange(
         kind=kind,
         target=target,
@@ -126,11 +128,17 @@ def propose_change(
         note_kind=note_kind if kind == "new" else "",
         provisional=provisional,
     )
-    return propose(run, change, why=why, source=source, dry_run=dry_run)
+    return propose(run, change, why=why, source=source, dry_run=dry_run, corrects_drafts=by_assistant)
 
 
 def propose(
-    run: Run, change: ProposedChange, *, why: str, source: str | None = None, dry_run: bool = False
+    run: Run,
+    change: ProposedChange,
+    *,
+    why: str,
+    source: str | None = None,
+    dry_run: bool = False,
+    corrects_drafts: bool = False,
 ) -> ProposeResult:
     """Store a proposal, unless it repeats one. `change.target` and `change.other` may be any name of a note.
 
@@ -158,6 +166,10 @@ def propose(
                     return ProposeResult("duplicate", earlier, dry_run, warnings)
             raise
         proposal = with_summary(run, replace(proposal, id=applier.store.free_id(proposal)))
+        if corrects_drafts and applier.changes_only_drafts(proposal):
+            if not dry_run:
+                applier.correct_drafts(proposal)
+            return ProposeResult("corrected", replace(proposal, status="approved"), dry_run, warnings)
         if not dry_run:
             applier.store.save(proposal)
             applier.store.close_outdated_by(proposal)

@@ -10,12 +10,12 @@ from typing import Annotated, Literal, NamedTuple
 from engineer_brain.core.errors import InputError, Notice
 from engineer_brain.core.text.wording import shorten
 from engineer_brain.notes.privacy import hides_private, private_notes
-from engineer_brain.notes.recall.documents import COLLECTIONS, PRIVATE, VERSION
+from engineer_brain.notes.recall.documents import COLLECTIONS, COMMITS, PRIVATE, VERSION
 from engineer_brain.notes.recall.indexing import Indexing
-from engineer_brain.notes.recall.ranking import blend_hits, rank
+from engineer_brain.notes.recall.ranking import blend_hits, corrections_first, rank
 from engineer_brain.notes.recall.relevance import is_related
 from engineer_brain.notes.recall.results import RecallResult, ResultWriter
-from engineer_brain.notes.recall.search import SemanticMatcher, cache_path, query_warnings
+from engineer_brain.notes.recall.search import SemanticMatcher, cache_path, erase_unused_vectors, query_warnings
 from engineer_brain.notes.recall.time_words import asks_about_the_present, period_in_question, period_of_options
 from engineer_brain.operations.notes.recall_sources import SOURCES
 from engineer_brain.operations.parameters import Argument, Option
@@ -104,7 +104,7 @@ def recall(
         Option(
             "--mode",
             help="A preset of limit, budget and link-following.",
-            tool_help="10 results; 25, with linked notes; or 50, two links away. Raise `budget` to match.",
+            tool_help="10 results in 4,000 tokens; 25 in 12,000, with linked notes; or 50, two links away.",
         ),
     ] = None,
     width: int = WIDTH,
@@ -124,6 +124,8 @@ def recall(
         index = SearchIndex(database, COLLECTIONS)
         with private_notes(shown=True):
             indexing = _update_index(run, index, stats)
+        if index.has_erased:
+            erase_unused_vectors(run.workspace, index, warnings)
         if hides_private() and index.labelled([PRIVATE], 1):  # even a spelling guess would tell of their words
             shared = index_file(cache_path(run.workspace, "recall-shared.db"), COLLECTIONS, VERSION)
             return shared.use(search_shared, warnings)
@@ -177,12 +179,14 @@ def _search(run: Run, indexing: Indexing, query: SearchQuery, preset: Preset, st
     with write_transaction(index.database):
         finder = Finder(index, query, int(run.as_of.timestamp()), similarities)
         hits = finder.hits(preset.limit)
-        if not is_related(query, finder):
+        titles = (index.document(hit.id).title for hit in hits[: preset.limit] if hit.collection != COMMITS)
+        if not is_related(query, finder, titles):
             hits = []
         elif query.words or not query.period:  # a period alone lists the latest, commits or not
             hits = blend_hits(hits, preset.limit)
         writer = ResultWriter(index, finder, query, indexing.waiting, today, preset.width)
-        results = [writer.result(each) for each in rank(index, finder, hits, preset.limit, preset.hops, today)]
+        ranked = rank(index, finder, hits, preset.limit, preset.hops, today)
+        results = [writer.result(each) for each in corrections_first(ranked, indexing.waiting)]
         warnings += query_warnings(query, index)
     period = query.period or Period()
     mode: Literal["keyword", "hybrid"] = "keyword" if similarities is None else "hybrid"

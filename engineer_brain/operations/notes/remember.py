@@ -68,7 +68,7 @@ def remember(run: Run, entry: NoteRequest, *, dry_run: bool = False, draft: bool
         request, warnings = drop_conflicts(notebook, entry, existing)
         if existing:
             old_text = NoteStore(run.workspace).read(existing.path) or ""
-            is_protected = draft and not assistant_may_change(run.workspace, existing)
+            is_protected = draft and not assistant_may_change(run.workspace, existing.path)
             store = NoteStore(run.workspace, dry_run=dry_run or is_protected)
             written = _add_to(store, existing, request, today, corrects=draft and not is_protected)
             action = "updated" if written.changed else "duplicate"

@@ -84,7 +84,7 @@ VERBS = [
             "writes",
             "Ask the user for a change to an existing note or to their own lines of BRAIN.md. Nothing changes until "
             "they approve it in `engineer-brain review`, which you must leave to them. Give only the arguments that "
-            "the kind names. A second correction of one fact replaces the first.",
+            "the kind names. A second correction of one fact replaces the first. Your own draft changes at once.",
             arguments=[
                 "kind",
                 "target",

@@ -1,10 +1,13 @@
 import json
+import sqlite3
+from contextlib import closing
 
 import pytest
 
 from engineer_brain.notes import mounts
 from engineer_brain.notes.decision_records import as_decision_record
 from engineer_brain.notes.note import parse_note
+from engineer_brain.search.vectors import vector_file
 from tests.delivery.support import write
 from tests.sandbox import files_under
 
@@ -35,12 +38,21 @@ def test_a_vault_and_another_brain_are_read_until_removed(box, memory):
     assert SECRET not in json.dumps(found)
     assert (files_under(vault), files_under(brain)) == before
 
+    vectors = memory.cache / "vectors.db"
+    with closing(sqlite3.connect(memory.cache / "recall.db")) as index:
+        keys = index.execute("SELECT passages FROM documents").fetchall()
+    vector_file(vectors).use(
+        lambda file: file.executemany("INSERT OR IGNORE INTO vectors VALUES (?, 'meaning')", keys), []
+    )
+    assert b"meaning" in vectors.read_bytes()
+
     box.run("mount", "remove", "my-vault")
     brain.rename(box.root / "moved")
     found = box.json("recall", "quokka")
     assert found["results"] == []
     assert "robin is missing" in found["warnings"][0]["message"]
     assert b"xylophon" not in (memory.cache / "recall.db").read_bytes()
+    assert b"meaning" not in vectors.read_bytes()
     assert "not checked" in box.run("mount", "list").stdout
 
 

@@ -9,6 +9,7 @@ from engineer_brain.core.progress import Progress
 from engineer_brain.core.storage.files import decode_for_display, read_bytes
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.notes.folder import FileStat, NoteFile, read_note
+from engineer_brain.notes.privacy import PrivateMeetings
 from engineer_brain.notes.recall.documents import WRITINGS, brain_documents, documents_of
 from engineer_brain.notes.recall.indexing import Indexing, index_key
 from engineer_brain.notes.recall.sources.listing import current_listing
@@ -40,6 +41,11 @@ def _index_changed_notes(
 ) -> bool:
     """Index the new and changed notes, and drop the deleted. Return whether any later edit will show in `stats`."""
     indexed = index.state("notes")
+    meetings = PrivateMeetings(workspace)
+    private_sources = sorted(meetings.sources)
+    if index.state("listings").get("private meetings", []) != private_sources:  # any note may be drawn from one
+        indexed = dict.fromkeys(indexed)
+        index.set_state("listings", "private meetings", private_sources or None)
     changed = []
     for stat in stats:
         if indexed.pop(index_key(stat[0]), None) != list(stat[1:]):
@@ -55,7 +61,7 @@ def _index_changed_notes(
             progress("Indexing notes", done / len(changed))
         key = index_key(file.path)
         problems: list[Notice] = []
-        note = read_note(workspace, file, problems)
+        note = read_note(workspace, file, problems, meetings)
         index.replace(WRITINGS, key, documents_of(note) if note else ())
         if note and file.is_settled(began_ns):
             index.set_state("notes", key, file[1:])
