@@ -53,6 +53,7 @@ nav:
           - Finding reviewers: reviewers.md
           - Reflect: reflect.md
           - Dashboard: dashboard.md
+          - Notes in the dashboard: dashboard-notes.md
           - Posting to Slack: posting.md
           - Schedules: schedules.md
           - Your own model: model.md
