@@ -18,6 +18,7 @@ _HAND_WRITTEN: dict[str, Callable[..., Reply]] = {
     "quarterly": work.quarterly,
     "why": work.why,
     "reviewers": work.reviewers,
+    "recall": notes.recall,
     "capture": notes.capture,
     "remember": notes.remember,
     "forget": notes.forget,

@@ -77,8 +77,7 @@ _HELD = r"(?: still)? (?:blocked|stuck|stalled|on hold|held up|blocking (?:me|us
 
 # The first that fits decides. A line's opening outranks what it says in passing: "Fixed the tests that are failing".
 # Measure any change with benchmarks/capture_kinds.py.
-Rule = tuple[CaptureKind, str]
-_OPENINGS: tuple[Rule, ...] = (
+_RULES: tuple[tuple[CaptureKind, str], ...] = (
     ("thought", r"^(?:maybe|perhaps|what if|(?:i )?wonder(?:ing)?|i think|feels? like|not sure|might|could we)\b|\?$"),
     (
         "decision",
@@ -112,8 +111,6 @@ _OPENINGS: tuple[Rule, ...] = (
         rf"^{_LEAD_IN}(?:{_WORKED})\b(?! not\b| nothing| like\b|(?: \S+){{1,2}} {_IS})|{LIFTED}"
         rf"|^(?!.*{_AHEAD})(?:had an? )?(?:design |code |team |quick )?{_MEETING} w(?:ith\b|/)",
     ),
-)
-_IN_PASSING: tuple[Rule, ...] = (
     ("decision", rf"(?<!not )(?<!nothing )\b(?:{_DECIDED})\b|\b(?:from now on|going forward|final call)\b"),
     ("learning", rf"\b(?:{_SURPRISE})\b"),
     (
@@ -128,24 +125,17 @@ _IN_PASSING: tuple[Rule, ...] = (
         r"|\b(?:talk|paper|proposal|promo\w*) (?:was |got )?(?:accepted|approved)\b"
         r"|\b(?:said|told me|called)\b.*\b(?:best|great|loved?|saved|excellent|clearest)\b",
     ),
+    ("done", r"^(?!.*\b(?:once|when|if|until|after)\b).*\b(?:is|are) (?:done|merged|shipped|deployed|live)\b"),
+    ("plan", rf"^{_LEAD_IN}(?:{_TASKS}|(?:{_UNDER_WAY})ing)\b(?!(?: \S+){{0,3}} {_IS})"),
+    ("plan", rf"^(?!.*\b(?:was|were|went)\b).*{_AHEAD}"),
 )
-_TASK: Rule = (
-    "plan",
-    rf"^{_LEAD_IN}(?:{_TASKS}|(?:{_UNDER_WAY})ing)\b(?!(?: \S+){{0,3}} {_IS})|^(?!.*\b(?:was|were|went)\b).*{_AHEAD}",
-)
-_CAPTURE_RULES = (*_OPENINGS, *_IN_PASSING, _TASK)
 
-# A line typed into the file has no stored kind. These keep under Done what 0.1.0 put there.
-_ANY_PAST = (
-    rf"^{_LEAD_IN}(?:(?!(?:[ns]eed|embed|speed|feed|shed|proceed|exceed|based|related|unused|nested|distributed)\b)"
-    r"(?:\w+-)?\w{2,}ed|did|took|made|found|got|had|went|sat|brought|caught|drew|began|broke|held|kept|left|paid|saw"
-    rf"|told|threw|couldn't)\b(?!(?: \S+){{1,2}} {_IS})"
+# A line typed into the file has no stored kind, and has always been reported as work if it opens in the past tense.
+_TYPED_WORK = (
+    rf"^{_LEAD_IN}(?!promised|offered|volunteered|(?:[ns]e|emb|spe|fe|sh)ed\b|based|related|unused)"
+    r"(?:(?:\w+-)?\w{2,}ed|took|made|found|got|had|went|sat|brought|caught|drew|began|broke|held|kept|left|paid|saw)"
+    rf"\b(?! (?:of|about)\b|(?: \S+){{1,2}} {_IS})"
 )
-_PAST_IN_PASSING = (
-    rf"\b(?:yesterday|last night|(?:is|are) (?:done|merged|shipped|live|out))\b|^(?!{_TASK[1]})(?:(?:\S+ ){{0,2}}"
-    rf"(?:{_MEETING}|standup) w(?:ith\b|/)|.*\b(?:merged|shipped|deployed|landed)(?:$|[,.]| to\b))"
-)
-_TYPED_RULES: tuple[Rule, ...] = (*_OPENINGS, ("done", _ANY_PAST), *_IN_PASSING, ("done", _PAST_IN_PASSING), _TASK)
 
 
 def first_section(words: Container[str]) -> Section | None:
@@ -173,8 +163,7 @@ def split_label(text: str) -> tuple[LineKind | None, str]:
 def infer_kind(text: str, *, is_typed: bool = False) -> CaptureKind:
     """Return the kind that the wording suggests. In doubt it is a thought, which reaches no report."""
     plain = text[:500].casefold().replace("’", "'")
-    rules = _TYPED_RULES if is_typed else _CAPTURE_RULES
-    for kind, pattern in rules:
+    for kind, pattern in _RULES:
         if re.search(pattern, plain):
             return kind
-    return "thought"
+    return "done" if is_typed and re.search(_TYPED_WORK, plain) else "thought"

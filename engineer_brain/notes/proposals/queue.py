@@ -21,7 +21,8 @@ _EARLIEST_DAY = date(1971, 1, 1)
 class ProposalQueue:
     """Lists and finds proposals. A draft's note is its only record until the user decides."""
 
-    def __init__(self, store: ProposalStore, targets: Targets) -> None:
+    def __init__(self, store: ProposalStore, targets: Targets, today: date) -> None:
+        self._today = today
         self._targets = targets
         self._skipped: dict[Path, Notice]
         self.stored, self._skipped = store.read_all()
@@ -78,6 +79,8 @@ class ProposalQueue:
     def _drafts(self) -> list[Proposal]:
         drafts = []
         for note in assistants_drafts(self._targets.workspace):
+            if not note.as_of(self._today).is_live:
+                continue
             file = NOTES + note.path
             try:
                 text = self._targets.read(file) or ""

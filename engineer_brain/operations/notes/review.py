@@ -124,7 +124,7 @@ class _Review:
         self._run = run
         self._dry_run = dry_run
         self.applier = ProposalApplier(run.workspace, run.as_of)
-        self.queue = ProposalQueue(self.applier.store, self.applier.targets)
+        self.queue = ProposalQueue(self.applier.store, self.applier.targets, run.as_of.date())
 
     def refreshed(self, proposal: Proposal) -> Proposal:
         """Return the proposal with its summary and, if it is pending, what it would change now or why it cannot."""

@@ -36,9 +36,16 @@ def test_the_kind_follows_the_wording(kind, texts):
         "the fix was never deployed",
     ],
 )
-def test_doubt_is_never_finished_work_but_typed_lines_keep_their_kinds(text):
+def test_doubt_is_never_finished_work_whether_captured_or_typed(text):
     assert infer_kind(text) in ("plan", "thought")
-    assert [line.kind for line in read_lines(f"- 2026-03-10 {text}\n- 2026-03-10 done: {text}\n")] == ["done", "done"]
+    typed, labelled = read_lines(f"- 2026-03-10 {text}\n- 2026-03-10 done: {text}\n")
+    assert typed.kind == infer_kind(text)
+    assert labelled.kind == "done"
+
+
+def test_typed_work_stays_work_whatever_its_verb():
+    lines = read_lines("- 2026-03-10 Optimised the query\n- 2026-03-10 took the pager\n- 2026-03-10 PAY-7 is merged\n")
+    assert [line.kind for line in lines] == ["done"] * 3
 
 
 def test_a_leading_word():
