@@ -162,7 +162,8 @@ def leave(
     if not local:
         try:
             try_send_queued(session)
-            review_copies(session, session.call("initiatives", wire.Initiatives).initiatives, followed_keys(session))
+            listed = session.call("initiatives", wire.Initiatives).initiatives
+            review_copies(session, listed, session.folder.cached_keys())
             _require_nothing_unsent(session)
             session.call("leave", wire.Member)
             told_server = True

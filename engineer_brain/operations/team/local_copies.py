@@ -143,6 +143,7 @@ def _refresh_workspace(
     if everything:
         _clean_pages(session, listed)
     if erased:
+        pages.remove_search_indexes(session)
         with session.warn_on_error("team", "Your own files were not checked for erased text."):
             erasure.name_files_with_text(session, erased)
     return copies, bool(erased)

@@ -105,8 +105,16 @@ def remove_copies(session: TeamSession) -> list[str]:
         for path in (folder.workspace.team_page, *folder.path.glob("initiatives/*.md")):
             with session.warn_on_error("team"):
                 remove_our_text(session, path)
+    remove_search_indexes(session)
     _refresh_assistants(session)
     return [folder.workspace.name_of(path) for path in sorted(folder.path.rglob("*.md"))]
+
+
+def remove_search_indexes(session: TeamSession) -> None:
+    """Delete the indexes of `engineer-brain recall`, which hold the cached memories' text. It builds them anew."""
+    with session.warn_on_error("team", "The search index may still hold the team's text."):
+        for path in session.folder.workspace.cache.glob("recall*.db*"):
+            remove_file(path)
 
 
 def deliver_team_page(session: TeamSession, *, force: bool) -> None:

@@ -52,6 +52,8 @@ def test_update_keeps_what_the_server_lost_and_its_copies_follow_erasures(box, d
     ada("remember", "PAY-7", "Call Wombat at home.")
     ben("breakdown", "PAY-7")
     refresh_team(run)
+    recall(run, "home")
+    assert holding(ben, "Quokka") == ["SHIP-2.json", "recall.db"]
     ada("forget", 1, "--erase")
     assert [initiative["key"] for initiative in ben.json("sync")["initiatives"]] == ["PAY-7"]
     assert holding(ben, "Quokka") == []
@@ -67,3 +69,6 @@ def test_update_keeps_what_the_server_lost_and_its_copies_follow_erasures(box, d
     [warning] = refresh_team(run)
     assert "It lacks 3 memories" in warning.message
     assert len(ben.json("lost", "--resend")["resent"]) == 3
+    assert len(recall(run, "newer").results) == 3
+    ben("leave")
+    assert holding(ben, "Newer in") == []
