@@ -11,6 +11,7 @@ from engineer_brain.core.errors import BrainError, InputError, Notice
 from engineer_brain.core.text.masking import mask_secrets
 from engineer_brain.core.text.wording import listing, plural, sentence
 from engineer_brain.core.warnings import warn
+from engineer_brain.insight.grounding import plain_text
 from engineer_brain.operations.own_model import Preview, PrivateRepos, find_model
 from engineer_brain.operations.post import Post
 from engineer_brain.operations.run import Run
@@ -116,8 +117,11 @@ def _prompt(lines: list[Line]) -> model.Prompt[_Reply]:
 def _ask(connection: Connection, lines: list[Line]) -> dict[Line, str]:
     """Return the model's wording for each line, or "" where it gave none."""
     reply = model.complete(connection, _prompt(lines), Deadline.after(_ANSWER_SECONDS)).reply
-    by_id = {item.id: item.sentence.strip().removesuffix(".") for item in reply.items}
-    return {line: by_id.get(number, "") for number, line in enumerate(lines, 1)}
+    by_id = {item.id: item.sentence for item in reply.items}
+    wordings = {}
+    for number, line in enumerate(lines, 1):
+        wordings[line] = plain_text(by_id.get(number, ""), line.text).removesuffix(".")
+    return wordings
 
 
 def _checked(wordings: dict[Line, str]) -> dict[Line, str]:

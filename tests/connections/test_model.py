@@ -35,9 +35,20 @@ def test_a_server_without_schemas_is_asked_again_and_may_wrap_its_answer():
     assert second.headers["authorization"] == f"Bearer {KEY}"
 
 
+def test_the_json_is_found_however_a_model_wraps_it():
+    answers = [
+        said('Perhaps {"name": "red"}?\n</think>\n{"name": "blue"}'),
+        said('For {name}:\n```json\n{\n  "name": "blue"\n}\n```\nI left out {shade}.'),
+        {"choices": [{"message": {"content": [{"type": "thinking"}, {"type": "text", "text": '{"name": "blue"}'}]}}]},
+    ]
+    with StandIn(lambda request: Reply("", 500) if "response_format" in request.json else answers.pop()) as server:
+        assert [complete(server).reply.name for _ in range(3)] == ["blue"] * 3
+
+
 @pytest.mark.parametrize(
     ("reply", "cause"),
     [
+        ({"choices": [{"message": {"content": '{"name": "bl'}, "finish_reason": "length"}]}, "cut off"),
         (said("Blue, I think."), "form asked for"),
         (said({"name": ["blue"]}), "form asked for"),
         ({"choices": []}, "unexpected shape"),
