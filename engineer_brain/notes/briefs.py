@@ -18,6 +18,7 @@ from engineer_brain.notes.link_resolver import LinkResolver
 from engineer_brain.notes.meetings.actions import ActionItem, action_items
 from engineer_brain.notes.meetings.people import KnownNames
 from engineer_brain.notes.naming import stem_for
+from engineer_brain.notes.note import Note
 from engineer_brain.notes.timeline import Timeline, timelines
 
 DECISION_LOG = f"{BRIEFS}decision-log.md"
@@ -63,12 +64,15 @@ def project_briefs(groups: dict[str, list[IndexedNote]]) -> dict[str, Brief]:
     return by_file
 
 
+def subjects_of(note: Note, known: KnownNames, resolver: LinkResolver) -> list[Note]:
+    """Return the notes that a note links to, and the known ones that it names."""
+    linked = [target for link in note.links for target in resolver.follow(link, note)]
+    return linked + known.named_in([note.title, note.body])
+
+
 def _add_to_briefs(briefs: dict[str, Brief], each: IndexedNote, known: KnownNames, resolver: LinkResolver) -> None:
     note = each.note
-    about = known.named_in([note.title, note.body])
-    for link in note.links:
-        about += resolver.follow(link, note)
-    for path in briefs.keys() & {project.path for project in about}:
+    for path in briefs.keys() & {project.path for project in subjects_of(note, known, resolver)}:
         briefs[path].related[note.kind].append(each)
     for item in action_items(note):
         for project in [] if item.done else known.named_in([item.text, note.title]):

@@ -8,7 +8,7 @@ from engineer_brain.core.errors import InputError
 from engineer_brain.core.text.wording import excerpt, listing, unknown_choice_error
 from engineer_brain.notion.api import Json, NotionApi
 from engineer_brain.notion.link import LinkedDatabase
-from engineer_brain.notion.schema import DATABASES, DONE, ID, Database, Property
+from engineer_brain.notion.schema import DATABASES, DONE, ID, Database, DatabaseName, Property
 from engineer_brain.notion.table import fits
 from engineer_brain.notion.values import rich_text
 
@@ -56,21 +56,33 @@ def find_own_source(api: NotionApi, database: Database, children: list[Json]) ->
 
 
 def create_source(api: NotionApi, database: Database, page: str) -> Json:
+    """Create a database, without its relations. `link_own_source` adds those whose other end was chosen too."""
+    properties = {prop.name: _definition(prop) for prop in database.properties if not prop.related}
     request = {
         "parent": {"type": "page_id", "page_id": page},
         "title": rich_text(database.title),
-        "initial_data_source": {"properties": {prop.name: _definition(prop) for prop in database.properties}},
+        "initial_data_source": {"properties": properties},
     }
     return _first_source(api, api.request("POST", "databases", request))
 
 
-def link_own_source(api: NotionApi, database: Database, source: Json, known_ids: dict[str, str]) -> LinkedDatabase:
+def link_own_source(
+    api: NotionApi,
+    database: Database,
+    source: Json,
+    known_ids: dict[str, str],
+    others: dict[DatabaseName, LinkedDatabase],
+) -> LinkedDatabase:
     """Return the link to a data source of ours, and give it back any property that it has lost."""
     present = {column["id"]: column for column in source["properties"].values()}
     property_ids = {}
     for prop in database.properties:
         column = present.get(known_ids.get(prop.key))
-        if not column or not fits(prop, column["type"]):
+        if prop.related:
+            if prop.related not in others:
+                continue
+            column = _relation(api, source, column["name"] if column else prop.name, others[prop.related].source)
+        elif not column or not fits(prop, column["type"]):
             column = _column_or_new(api, source, prop, prop.name)
         property_ids[prop.key] = column["id"]
     return LinkedDatabase(source["id"], property_ids)
@@ -114,9 +126,28 @@ def _column_or_new(api: NotionApi, source: Json, prop: Property, name: str) -> J
         source = api.request("PATCH", f"data_sources/{source['id']}", {"properties": {name: _definition(prop)}})
     column: Json = source["properties"][name]
     if not fits(prop, column["type"]):
-        message = f"The property '{excerpt(name)}' has the type {column['type']}, and not {prop.type}."
-        raise InputError(message, "Rename it in Notion, and run the command again.")
+        raise _wrong_type_error(column, prop.type)
     return column
+
+
+def _relation(api: NotionApi, source: Json, name: str, target: str) -> Json:
+    """Return the relation of this name to `target`, which is added or pointed there if need be.
+
+    It is one-way, so that writing it changes no other row.
+    """
+    column: Json | None = source["properties"].get(name)
+    if column and column["type"] != "relation":
+        raise _wrong_type_error(column, "relation")
+    if column and column["relation"]["data_source_id"] == target:
+        return column
+    definition = {"relation": {"data_source_id": target, "type": "single_property", "single_property": {}}}
+    source = api.request("PATCH", f"data_sources/{source['id']}", {"properties": {name: definition}})
+    return dict(source["properties"][name])
+
+
+def _wrong_type_error(column: Json, wanted: str) -> InputError:
+    message = f"The property '{excerpt(column['name'])}' has the type {column['type']}, and not {wanted}."
+    return InputError(message, "Rename it in Notion, and run the command again.")
 
 
 def _mapped_column(source: Json, prop: Property, name: str | None) -> Json | None:

@@ -37,6 +37,8 @@ class NotionLink:
     page: str
     owner: Owner | None
     databases: dict[DatabaseName, LinkedDatabase]
+    review_kinds: tuple[str, ...] = ()
+    """The kinds of notes without a database whose proposals the user chose to publish."""
 
 
 def notion_folder(workspace: Workspace) -> Path:

@@ -1,7 +1,6 @@
 """What the files have for each database."""
 
 from collections import defaultdict
-from collections.abc import Collection
 from dataclasses import replace
 from pathlib import PurePosixPath
 
@@ -17,6 +16,7 @@ from engineer_brain.notion.api import Json
 from engineer_brain.notion.blocks import code_blocks, to_blocks
 from engineer_brain.notion.item import Item
 from engineer_brain.notion.ledger import RowRecord
+from engineer_brain.notion.link import NotionLink
 from engineer_brain.notion.privacy import Privacy, fields_of
 from engineer_brain.notion.report import Withheld, WithheldReason
 from engineer_brain.notion.schema import DATABASES, DatabaseName
@@ -34,16 +34,18 @@ class LocalItems:
         notebook: Notebook,
         inbox: list[CapturedLine],
         proposals: list[Proposal],
-        chosen: Collection[DatabaseName],
+        link: NotionLink,
         privacy: Privacy,
     ) -> None:
         self.by_database: dict[DatabaseName, dict[str, Item]] = defaultdict(dict)
         self.withheld: list[Withheld] = []
         self._withheld_ids: set[tuple[DatabaseName, str]] = set()
-        self._notebook = notebook
+        self.notebook = notebook
         self._privacy = privacy
         self._notes = {NOTES + note.path: note for note in notebook.notes}
+        chosen = link.databases
         self._databases = {DATABASES[name].note_kind: name for name in chosen}
+        self._reviewed_kinds = {*self._databases, *link.review_kinds}
         for note in sorted(notebook.notes, key=lambda note: PurePosixPath(note.path).stem != note.id):
             if note.kind in self._databases and note.status != "retired":
                 self._add_note(self._databases[note.kind], note)
@@ -73,7 +75,7 @@ class LocalItems:
         note = self._notes.get(record.values.get("file", ""))
         if note and note.problems and note.kind == PLAIN:  # its front matter is broken
             return False
-        return len(self._notebook.warnings) == sum(len(note.problems) for note in self._notebook.notes)
+        return len(self.notebook.warnings) == sum(len(note.problems) for note in self.notebook.notes)
 
     def _add(self, database: DatabaseName, item: Item, name: str, reason: WithheldReason | None) -> None:
         if reason is None:
@@ -117,7 +119,7 @@ class LocalItems:
         self._add("review", item, proposal.id, self._reason_to_withhold(proposal))
 
     def _reason_to_withhold(self, proposal: Proposal) -> WithheldReason | None:
-        """Return why a proposal stays here: it may show only notes that could themselves be published."""
+        """Return why a proposal stays here: it may show only notes of a chosen kind that are not private."""
         if proposal.target == BRAIN:
             return "profile"
         notes = [self._notes[file] for file in (proposal.target, proposal.other) if file in self._notes]
@@ -127,7 +129,7 @@ class LocalItems:
             if reason := self._privacy.of_note(note):
                 return reason
         kinds = {proposal.note_kind} if proposal.kind == "new" else {note.kind for note in notes}
-        if not kinds <= self._databases.keys():
+        if not kinds <= self._reviewed_kinds:
             return "kind"
         if self._privacy.is_private_meeting(proposal.source):
             return "private"

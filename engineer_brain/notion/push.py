@@ -12,6 +12,7 @@ from engineer_brain.notion.item import Item
 from engineer_brain.notion.ledger import RowRecord
 from engineer_brain.notion.local_items import LocalItems
 from engineer_brain.notion.merge import merge
+from engineer_brain.notion.relations import Relations
 from engineer_brain.notion.report import Conflict, RowChange, SyncReport, Waiting
 from engineer_brain.notion.schema import Values
 from engineer_brain.notion.table import Row, Table
@@ -19,7 +20,8 @@ from engineer_brain.notion.values import batches
 
 
 class Publisher:
-    def __init__(self, api: NotionApi, table: Table, report: SyncReport, today: date) -> None:
+    def __init__(self, api: NotionApi, table: Table, relations: Relations, report: SyncReport, today: date) -> None:
+        self._relations = relations
         self._today = today
         self._api = api
         self._table = table
@@ -48,8 +50,10 @@ class Publisher:
         """Create or update the item's row. One that Notion refuses gives a warning, and does not stop the others."""
         record = self._ledger.records.get(item.id)
         row = self._table.rows.get(item.id)
+        item.values |= self._relations.values(item, self._table.properties)
         try:
             if record and row:
+                self._relations.add_row(self._database, item, row.page)
                 self._update(item, record, row)
             elif record and record.page and item.needs_row:
                 self._report.waiting.append(Waiting(self._database, item.title, "deleted"))
@@ -104,6 +108,7 @@ class Publisher:
             parent = {"type": "data_source_id", "data_source_id": self._table.linked.source}
             request = {"parent": parent, "properties": self._table.encoded(item.values), "children": first_blocks}
             page = self._api.request("POST", "pages", request)["id"]
+            self._relations.add_row(self._database, item, page)
             append_blocks(self._api, page, blocks[len(first_blocks) :])
             self._ledger.save(RowRecord(item.id, page, dict(item.values), signatures(blocks)))
         self._report.sent.append(RowChange(self._database, item.title, "created"))

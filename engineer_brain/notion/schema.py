@@ -7,7 +7,7 @@ from engineer_brain.notes.inbox.kinds import CaptureKind
 
 DatabaseName = Literal["projects", "people", "meetings", "decisions", "questions", "tasks", "inbox", "review"]
 Values = dict[str, str]
-"""A row's properties as text, by their keys. A date is in ISO form, and no value is the empty text."""
+"""A row's properties as text, by their keys. A date is in ISO form, a relation lists ids, and no value is empty."""
 
 
 @dataclass(frozen=True)
@@ -15,10 +15,12 @@ class Property:
     key: str
     name: str
     """The name that a new database gives it."""
-    type: Literal["title", "rich_text", "select", "date"] = "rich_text"
+    type: Literal["title", "rich_text", "select", "date", "relation"] = "rich_text"
     owner: Literal["files", "both", "notion"] = "files"
     """Where it may be changed. One that Notion owns follows the files only until somebody changes it there."""
     options: tuple[str, ...] = ()
+    related: DatabaseName | None = None
+    """For a relation, the database of its rows, which must come earlier in `DATABASES`."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,13 @@ _NOTE = (
     Property("file", "File"),
     ID,
 )
-_DATED_NOTE = (*_NOTE, Property("date", "Date", "date", "both"), _SOURCE)
+_DATED_NOTE = (
+    *_NOTE,
+    Property("date", "Date", "date", "both"),
+    _SOURCE,
+    Property("projects", "Projects", "relation", related="projects"),
+    Property("people", "People", "relation", related="people"),
+)
 _PROJECT_STATUS = Property("status", "Status", "select", "notion", ("Planned", "In progress", "Paused", DONE))
 _TASK = (
     Property("title", "Name", "title", "notion"),

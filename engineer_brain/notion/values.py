@@ -35,6 +35,11 @@ def text_of(pieces: list[Json]) -> str:
     return "".join(piece.get("plain_text") or piece.get("text", {}).get("content", "") for piece in pieces)
 
 
+def relation_text(pages: Iterable[str]) -> str:
+    """Return a relation's value, which is the same in whatever order its pages come."""
+    return " ".join(sorted(pages))
+
+
 def batches(items: Iterable[Json]) -> Iterator[list[Json]]:
     """Yield blocks, or pieces of rich text, in lists that are short and small enough for one request."""
     batch: list[Json] = []
@@ -54,6 +59,8 @@ def encode(notion_type: str, text: str) -> Json:
     """Return the value for a property of this type."""
     if notion_type in ("title", "rich_text"):
         return {notion_type: rich_text(text)}
+    if notion_type == "relation":
+        return {"relation": [{"id": page} for page in text.split()]}
     if not text:
         return {notion_type: None}
     return {notion_type: {"start" if notion_type == "date" else "name": text}}
@@ -66,6 +73,8 @@ def decode(value: Json) -> str:
         return ""
     if value["type"] in ("title", "rich_text"):
         return printable(replace_surrogates(text_of(content))).strip()
+    if value["type"] == "relation":
+        return relation_text(page["id"] for page in content)
     if value["type"] == "checkbox":
         return DONE
     if value["type"] == "date":

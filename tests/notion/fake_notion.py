@@ -85,7 +85,7 @@ class FakeNotion:
         rows = []
         for page in self._pages_of(self.source(title)["id"]):
             properties = self._shown(page)["properties"]
-            rows.append({name: _as_text(value) for name, value in properties.items()} | {"page": page["id"]})
+            rows.append({name: self._readable(value) for name, value in properties.items()} | {"page": page["id"]})
         return rows
 
     def row(self, title, words):
@@ -218,6 +218,12 @@ class FakeNotion:
         words = [word for word in request.path.split("/")[2:] if word not in ids]
         return getattr(self, "_".join([request.method.lower(), *words]))(request.json or request.query, *ids)
 
+    def _readable(self, value):
+        if value["type"] != "relation":
+            return _as_text(value)
+        titles = [self._shown(self.pages[page["id"]])["properties"]["Name"] for page in value["relation"]]
+        return ", ".join(sorted(map(_as_text, titles)))
+
     def _paged(self, results, paging):
         require(int(paging.get("page_size", 100)) <= 100, "page_size is at most 100.")
         start = int(paging.get("start_cursor", 0))
@@ -241,14 +247,20 @@ class FakeNotion:
         for name, value in properties.items():
             require(name in columns and value.keys() == {columns[name]["type"]}, f"{name} is no such property.")
             (content,) = value.values()
-            values[columns[name]["id"]] = _rich_text(content) if isinstance(content, list) else content
+            if "relation" in value:
+                related = {page["id"] for page in self._pages_of(columns[name]["relation"]["data_source_id"])}
+                require(all(page["id"] in related for page in content), f"{name} has a page of another database.")
+                content = content[:25]  # all that it gives back
+            elif isinstance(content, list):
+                content = _rich_text(content)
+            values[columns[name]["id"]] = content
         page["values"] |= values
         page["last_edited_by"] = {"id": by}
 
     def _shown(self, page):
         properties = {}
         for name, column in self.sources[page["parent"]["data_source_id"]]["properties"].items():
-            empty = [] if column["type"] in ("title", "rich_text") else None
+            empty = [] if column["type"] in ("title", "rich_text", "relation") else None
             content = page["values"].get(column["id"], empty)
             properties[name] = {"id": column["id"], "type": column["type"], column["type"]: content}
         return {key: value for key, value in page.items() if key != "values"} | {"properties": properties}

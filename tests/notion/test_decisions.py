@@ -101,3 +101,17 @@ def test_our_own_write_does_not_make_a_decision_the_owners(brain, notion, row):
     notion.before = lambda request: None
     notion.edit(row, by=OWNER)
     assert [each["reason"] for each in brain.sync()["waiting"]] == ["not_counted"]
+
+
+def test_a_kind_without_a_database_is_reviewed_once_it_is_chosen(brain, notion):
+    learning = brain.note("learning", "Retries")
+    brain.propose("limit", "five", "retries")
+    brain.connect("--kind", "review")
+    assert [each["reason"] for each in brain.sync()["withheld"]] == ["kind"]
+
+    brain.connect("--kind", "learnings")
+    brain.connect()
+    brain.sync()
+    notion.edit(notion.row(QUEUE, "limit"), Decision="approve")
+    brain.sync()
+    assert "| limit | five |" in learning.read_text()

@@ -42,6 +42,28 @@ def test_a_first_sync_publishes_each_kind_and_a_second_nothing(box, brain, notio
     brain.assert_settled()
 
 
+def test_rows_relate_to_the_published_people_and_projects_that_they_are_about(brain, notion):
+    robin = brain.note("person", "Robin Reed")
+    brain.note("person", "Kim Park", private="true")
+    brain.note("meeting", "Planning", "On [[orders|the shop]].", attendees='["[[Robin Reed]]", "[[Kim Park]]"]')
+    brain.note("decision", "Use queues", "\n".join(f"[[part-{number}]]" for number in range(26)))
+    brain.connect("--kind", "meetings")
+    brain.sync()
+    assert "People" not in notion.row("Meetings", "Planning")
+
+    for number in range(26):
+        brain.note("project", f"Part {number}")
+    brain.connect("--kind", "all")
+    brain.sync()
+    assert notion.row("Meetings", "Planning").items() >= {"People": "Robin Reed", "Projects": "Orders"}.items()
+    assert notion.row("Decisions", "queues")["Projects"].count("Part") == 25
+    brain.assert_settled()
+
+    robin.unlink()
+    brain.sync()
+    assert notion.row("Meetings", "Planning")["People"] == ""
+
+
 def test_what_is_never_published(box, brain, notion):
     box.repo("hobby/dovecote")
     (brain.folder / "config.toml").write_text('personal_repos = ["hobby"]\n')

@@ -7,6 +7,7 @@ from engineer_brain.connections.failures import catch_malformed_response
 from engineer_brain.core.errors import InputError, Notice
 from engineer_brain.core.storage.locks import write_lock
 from engineer_brain.core.text.wording import unknown_choice_error
+from engineer_brain.notes.note import PLAIN, NoteKind
 from engineer_brain.notion import databases
 from engineer_brain.notion.api import TITLE, Json, NotionApi, open_api
 from engineer_brain.notion.ledger import Ledger
@@ -26,6 +27,10 @@ NO_OWNER = Notice(
     "Run `engineer-brain notion connect PAGE --owner EMAIL`.",
 )
 _KINDS: tuple[DatabaseName, ...] = get_args(DatabaseName)
+_NOTE_KINDS = {database.note_kind for database in DATABASES.values()}
+_REVIEW_KINDS = [kind for kind in (*get_args(NoteKind), PLAIN) if kind not in _NOTE_KINDS]
+"""These have no database. Choosing one publishes its proposals and drafts in the review queue."""
+_CHOICES = (*_KINDS, "all", *_REVIEW_KINDS)
 
 
 @dataclass(frozen=True)
@@ -51,7 +56,7 @@ def connect(
     *,
     kinds: Annotated[
         list[str] | None,
-        Option("--kind", metavar="KIND", suggest=_KINDS, help="Publish only this. Repeatable. At first, all eight."),
+        Option("--kind", metavar="KIND", suggest=_CHOICES, help="Publish only this. Repeatable. At first, all eight."),
     ] = None,
     owner: Annotated[
         str | None, Option("--owner", metavar="EMAIL", help="You, in Notion. Only your decisions count.")
@@ -73,7 +78,7 @@ def connect(
     names = databases.parse_mapping(mapping or [])
     if names and not tasks_id:
         raise InputError("--map is about a tasks database of your own.", "Give its link with --tasks.")
-    chosen = _parse_kinds(kinds or [])
+    chosen, review_kinds = _parse_kinds(kinds or [])
     with open_api() as api, catch_malformed_response(TITLE):
         if not api.find(f"pages/{page_id}"):
             raise InputError("Notion has no such page, or it is not shared.", databases.SHARE_IT)
@@ -87,20 +92,27 @@ def connect(
             for kind in chosen or setup.earlier_kinds or _KINDS:
                 if kind not in setup.linked:
                     setup.find_or_create(DATABASES[kind])
-            save_link(run.workspace, NotionLink(page_id, found_owner, setup.linked))
+            if not chosen:
+                review_kinds = setup.earlier_review_kinds
+            save_link(run.workspace, NotionLink(page_id, found_owner, setup.linked, review_kinds))
     if not found_owner:
         return ConnectResult(page_id, None, setup.connected, [*setup.warnings, NO_OWNER])
     return ConnectResult(page_id, found_owner.name, setup.connected, setup.warnings)
 
 
-def _parse_kinds(values: list[str]) -> list[DatabaseName]:
-    """Return the databases that `--kind` names, by their own names or their notes' kinds, with or without commas."""
-    words = ",".join(values).casefold().replace(",", " ").split()
-    known = {*DATABASES, *(database.note_kind for database in DATABASES.values())}
-    for word in words:
-        if word not in known:
-            raise unknown_choice_error("kind", word, _KINDS)
-    return [name for name, database in DATABASES.items() if name in words or database.note_kind in words]
+def _parse_kinds(values: list[str]) -> tuple[list[DatabaseName], tuple[str, ...]]:
+    """Return the databases that `--kind` names, and the kinds without one. Each may be singular or plural."""
+    words = set()
+    for word in ",".join(values).casefold().replace(",", " ").split():
+        forms = {word, word.removesuffix("s")} & {*_CHOICES, *_NOTE_KINDS}
+        if not forms:
+            raise unknown_choice_error("kind", word, _CHOICES)
+        words |= forms
+    review_kinds = tuple(kind for kind in _REVIEW_KINDS if kind in words)
+    if review_kinds:
+        words.add("review")
+    chosen = [name for name, database in DATABASES.items() if words & {"all", name, database.note_kind}]
+    return chosen, review_kinds
 
 
 class _Setup:
@@ -112,6 +124,7 @@ class _Setup:
         self._page = page
         earlier = load_link(run.workspace)
         self.earlier_kinds = list(earlier.databases) if earlier else []
+        self.earlier_review_kinds = earlier.review_kinds if earlier else ()
         self._earlier = earlier if earlier and earlier.page == page else NotionLink(page, None, {})
         self._children: list[Json] = list(api.each(f"blocks/{page}/children"))
         self.linked: dict[DatabaseName, LinkedDatabase] = {}
@@ -140,7 +153,7 @@ class _Setup:
         if not source:
             source = databases.create_source(self._api, database, self._page)
             action = "created"
-        self.add(database, databases.link_own_source(self._api, database, source, known_ids), action)
+        self.add(database, databases.link_own_source(self._api, database, source, known_ids, self.linked), action)
 
     def add(self, database: Database, linked: LinkedDatabase, action: Literal["created", "found", "mapped"]) -> None:
         self.linked[database.name] = linked

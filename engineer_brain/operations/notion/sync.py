@@ -18,6 +18,7 @@ from engineer_brain.notion.link import NotionLink, load_link, notion_folder
 from engineer_brain.notion.local_items import LocalItems
 from engineer_brain.notion.privacy import Privacy
 from engineer_brain.notion.push import Publisher
+from engineer_brain.notion.relations import Relations
 from engineer_brain.notion.report import SyncReport
 from engineer_brain.notion.schema import DATABASES
 from engineer_brain.notion.snapshot import statuses_in, write_snapshot
@@ -82,9 +83,10 @@ class _Sync:
             local = self._read_files()
         self._keep_statuses(tables, local)
         report.withheld.extend(dict.fromkeys(local.withheld))
+        relations = Relations(local.notebook)
         for table in tables:
             with catch_malformed_response(TITLE):
-                Publisher(self._api, table, report, self._run.as_of.date()).push(local, self._run.progress)
+                Publisher(self._api, table, relations, report, self._run.as_of.date()).push(local, self._run.progress)
 
     def _read_tables(self) -> list[Table]:
         tables: list[Table] = []
@@ -102,7 +104,7 @@ class _Sync:
         queue = list_proposals(self._run, decided=True)
         self._report.warnings.extend(notebook.warnings + queue.warnings)
         privacy = Privacy(notebook.notes, self._names_personal_repo)
-        return LocalItems(notebook, read_inbox(workspace), queue.proposals, self._link.databases, privacy)
+        return LocalItems(notebook, read_inbox(workspace), queue.proposals, self._link, privacy)
 
     def _keep_statuses(self, tables: list[Table], local: LocalItems) -> None:
         statuses = self._report.statuses
