@@ -15,7 +15,7 @@ from engineer_brain.notes.inbox import INBOX
 from engineer_brain.notes.links import SUFFIXES, name_key
 from engineer_brain.notes.note import Note, parse_note
 from engineer_brain.notes.privacy import PrivateMeetings, is_hidden
-from engineer_brain.notes.vault import SETTINGS_FOLDERS, excluded_paths, is_logseq_graph
+from engineer_brain.notes.vaults.settings import SETTINGS_FOLDERS, excluded_paths, is_logseq_graph
 
 GENERATED = ("index.md", "llms.txt", "llms-full.txt")
 GENERATED_MARK = b"engineer-brain:generated"

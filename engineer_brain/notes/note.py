@@ -16,7 +16,7 @@ from engineer_brain.core.text.wording import did_you_mean
 from engineer_brain.notes.facts import Fact, read_facts
 from engineer_brain.notes.inbox import INBOX
 from engineer_brain.notes.links import NoteLink, name_key, read_links, read_property_links
-from engineer_brain.notes.logseq import page_name, page_properties
+from engineer_brain.notes.vaults.logseq import page_name, page_properties
 
 NoteKind = Literal[
     "learning", "decision", "project", "person", "win", "preference", "question", "meeting", "organisation"

@@ -13,7 +13,7 @@ from engineer_brain.core.workspace import Workspace
 from engineer_brain.delivery.library import read_library
 from engineer_brain.delivery.team_digest import read_team_digest
 from engineer_brain.notes.folder import FolderListing, NoteSource
-from engineer_brain.notes.lint import lint_sources
+from engineer_brain.notes.lint.rules import lint_sources
 from engineer_brain.notes.note import parse_note
 from engineer_brain.operations.deliver import deliver
 from engineer_brain.operations.run import begin

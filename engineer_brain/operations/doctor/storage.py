@@ -5,7 +5,7 @@ from engineer_brain.brain.stored_evidence import read_evidence
 from engineer_brain.core.errors import RefusedError
 from engineer_brain.core.storage.versioned import DamagedError
 from engineer_brain.core.text.wording import plural
-from engineer_brain.notes.lint_finding import LintFinding
+from engineer_brain.notes.lint.finding import LintFinding
 from engineer_brain.operations.doctor.context import CheckResult, DoctorContext, set_aside_command
 from engineer_brain.operations.notes.lint import lint_notes
 from engineer_brain.reports.health import HealthFinding, Level

@@ -6,8 +6,8 @@ from pathlib import PurePosixPath
 from engineer_brain.core.errors import Notice
 from engineer_brain.core.text.escaping import one_line
 from engineer_brain.notes.folder import FolderListing, list_folder, read_sources
-from engineer_brain.notes.lint import lint_sources, secret_findings
-from engineer_brain.notes.lint_finding import LintFinding, make_finding
+from engineer_brain.notes.lint.finding import LintFinding, make_finding
+from engineer_brain.notes.lint.rules import lint_sources, secret_findings
 from engineer_brain.notes.privacy import hides_private, private_notes
 from engineer_brain.operations.run import Run
 

@@ -10,7 +10,7 @@ from engineer_brain.core.errors import InputError, Notice, RefusedError
 from engineer_brain.core.text.escaping import replace_surrogates
 from engineer_brain.core.text.wording import did_you_mean, excerpt
 from engineer_brain.core.workspace import FOLDER, Workspace
-from engineer_brain.notes.mounts import Mount, changing_mounts, read_mounts
+from engineer_brain.notes.vaults.mounts import Mount, changing_mounts, read_mounts
 from engineer_brain.operations.parameters import Argument, Option
 
 _OWN_ORIGINS = ("notes", "commits")

@@ -4,9 +4,9 @@ from contextlib import closing
 
 import pytest
 
-from engineer_brain.notes import mounts
-from engineer_brain.notes.decision_records import as_decision_record
 from engineer_brain.notes.note import parse_note
+from engineer_brain.notes.vaults import mounts
+from engineer_brain.notes.vaults.decision_records import as_decision_record
 from engineer_brain.search.vectors import vector_file
 from tests.delivery.support import write
 from tests.sandbox import files_under

@@ -7,12 +7,12 @@ from dataclasses import replace
 from engineer_brain.core.errors import Notice, RefusedError
 from engineer_brain.core.storage.files import decode_for_display, read_bytes
 from engineer_brain.core.text.masking import mask_secrets
-from engineer_brain.notes.decision_records import as_decision_record
 from engineer_brain.notes.folder import LARGEST_NOTE, NoteFile
-from engineer_brain.notes.mounts import Mount, read_mounts
 from engineer_brain.notes.note import parse_note
 from engineer_brain.notes.recall.documents import documents_of
 from engineer_brain.notes.recall.indexing import Indexing
+from engineer_brain.notes.vaults.decision_records import as_decision_record
+from engineer_brain.notes.vaults.mounts import Mount, read_mounts
 from engineer_brain.search.document import Document
 
 

@@ -15,8 +15,8 @@ from engineer_brain.notes.inbox import INBOX
 from engineer_brain.notes.inbox.journal import is_still_shown, undated_notice
 from engineer_brain.notes.inbox.lines import read_lines
 from engineer_brain.notes.links import name_key
-from engineer_brain.notes.lint_finding import LintFinding, field_line, make_finding
-from engineer_brain.notes.lint_links import LinkChecker
+from engineer_brain.notes.lint.finding import LintFinding, field_line, make_finding
+from engineer_brain.notes.lint.links import LinkChecker
 from engineer_brain.notes.note import Note, NoteProblem
 
 _WORD = re.compile(r"[\u2e80-\u9fff\uac00-\ud7af]{1,2}|[^\W\u2e80-\u9fff\uac00-\ud7af]+")

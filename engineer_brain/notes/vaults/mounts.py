@@ -17,7 +17,7 @@ from engineer_brain.core.storage.versioned import read_versioned_json
 from engineer_brain.core.workspace import FOLDER, user_config_folder
 from engineer_brain.notes.folder import NoteFile, is_generated
 from engineer_brain.notes.links import SUFFIXES
-from engineer_brain.notes.vault import SETTINGS_FOLDERS, excluded_paths
+from engineer_brain.notes.vaults.settings import SETTINGS_FOLDERS, excluded_paths
 
 FORMAT = 1
 MOST_NOTES = 20_000

@@ -11,7 +11,7 @@ from engineer_brain.notes.anchors import has_anchor, read_anchors
 from engineer_brain.notes.folder import Notebook, NoteSource, not_retired
 from engineer_brain.notes.link_resolver import LinkResolver
 from engineer_brain.notes.links import NoteLink, name_key
-from engineer_brain.notes.lint_finding import LintFinding, field_line, make_finding
+from engineer_brain.notes.lint.finding import LintFinding, field_line, make_finding
 from engineer_brain.notes.note import Note
 
 _MOST_GUESSES = 20  # each compares one name with all the others

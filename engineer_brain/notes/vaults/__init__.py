@@ -1,0 +1,1 @@
+"""Folders of notes as other tools keep them, and mounting those."""
