@@ -28,7 +28,7 @@ def draw(graph: Graph, query: str = "", start: int = 0) -> Drawing:
     for node in graph.nodes:
         if words and all(word in fold(f"{node.title} {node.path}") for word in words):
             found.add(node.path)
-    near = set()
+    near: set[str] = set()
     for edge in graph.edges:
         if edge.source in found or edge.target in found:
             near.update((edge.source, edge.target))

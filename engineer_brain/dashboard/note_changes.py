@@ -47,7 +47,10 @@ class NoteChanges:
 
     def approve(self, proposal: str, text: str | None) -> str:
         run = self._results.begin()
-        return self._decision_outcome(run, review.approve(run, proposal, text=text))
+        decision = review.approve(run, proposal, text=text)
+        if text and decision.action == "stale":  # its card goes, and the field with it
+            decision.warnings.append(Notice("proposals", "Your wording was:", text))
+        return self._decision_outcome(run, decision)
 
     def reject(self, proposal: str, reason: str) -> str:
         run = self._results.begin()

@@ -15,7 +15,7 @@ from engineer_brain.core.text.front_matter import field_key, parse_document
 from engineer_brain.dashboard.note_syntax import ANCHOR, note_parser, part_at
 from engineer_brain.dashboard.page import route
 from engineer_brain.dashboard.pictures import Pictures, is_picture
-from engineer_brain.dashboard.prose import fit_to_page, is_web_address, link_tags
+from engineer_brain.dashboard.prose import fit_to_page, is_web_address, link_tags, with_whole_dates
 from engineer_brain.notes.anchors import anchor_key
 from engineer_brain.notes.folder import Notebook
 from engineer_brain.notes.link_resolver import LinkResolver
@@ -99,6 +99,9 @@ class _Renderer(RendererHTML):
         if "[[" in text or "](" in text or is_web_address(text):
             return self._inline(text)
         return escape(text)
+
+    def text(self, tokens: Sequence[Token], index: int, *_: Any) -> str:
+        return with_whole_dates(tokens[index].content)
 
     def link_open(self, tokens: Sequence[Token], index: int, *_: Any) -> str:
         address = str(tokens[index].attrs["href"])
@@ -186,7 +189,7 @@ class _Renderer(RendererHTML):
         if not target:
             reason = "only notes and pictures are" if file else "it is not in the notes folder"
             return _not_shown(name, reason)
-        title = self._link(written, _label(name))
+        title = self._link(written, _label(name.partition("#^")[0] or name))
         if html := self._page.embedded(*target):
             return f'<div class="embed" data-note="{escape(target[0].path)}"><small>{title}</small>{html}</div>'
         return title

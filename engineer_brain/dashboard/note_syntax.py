@@ -30,7 +30,7 @@ _CODE_OR_COMMENT = re.compile(
     re.MULTILINE | re.DOTALL,
 )
 _CALLOUT = re.compile(r"\[!([\w-]+)[^\]\n]*\]([+-]?) *(.*)\n?")
-_BLOCK_ID = re.compile(r"(?:^|\s)(\^[A-Za-z0-9-]+)\Z")
+_BLOCK_ID = re.compile(r"(?:^|\s|(?<=\]\]))(\^[A-Za-z0-9-]+)\Z")
 
 
 @cache

@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
 from datetime import date
 from typing import get_args
 
@@ -19,6 +18,7 @@ from engineer_brain.dashboard.note_html import NotePage
 from engineer_brain.dashboard.result_cache import ResultCache
 from engineer_brain.dashboard.views import Views
 from engineer_brain.notes.folder import Notebook
+from engineer_brain.notes.graph import Graph
 from engineer_brain.notes.inbox import INBOX
 from engineer_brain.notes.inbox.kinds import CaptureKind
 from engineer_brain.notes.inbox.triage import InboxLine
@@ -45,6 +45,8 @@ class NoteViews:
         self.changes = NoteChanges(results, views)
         self._results = results
         self._views = views
+        self._shown_graph: dict[str | None, Graph] = {}
+        """The last graph, by its centre, so that searching it need not read every note again."""
         self._search_lock = threading.Lock()
         """The first search builds the index, which those typed meanwhile should wait for."""
 
@@ -52,18 +54,19 @@ class NoteViews:
         """Return the list of notes, beside one note or else the inbox. The page fetches a search's results."""
         run = self._results.begin()
         name = query.get("note", "")
+        notebook = Notebook.read(run.workspace)
         if name:
-            main = self._note(run, name, editing="edit" in query)
+            main = self._note(run, notebook, name, editing="edit" in query)
         else:
             lines = sorted(show_inbox(run).lines, key=_inbox_order, reverse=True)
             limit = _number(query, "lines", _INBOX_LINES)
             main = self._views.render("inbox", lines=lines, limit=limit, line_key=line_key, **_KINDS)
         search = query.get("q", "")
-        results = None if search.strip() else self.results(query)
+        results = None if search.strip() else self.results(query, notebook)
         limit = _number(query, "limit", 0)
         return self._in_frame("notes", run, query=search, name=name, limit=limit, main=main, results=results)
 
-    def results(self, query: Query) -> Markup:
+    def results(self, query: Query, notebook: Notebook | None = None) -> Markup:
         """Return what the search finds or, without one, the notes of a tag or all notes."""
         run = self._results.begin()
         name = query.get("note", "")
@@ -71,7 +74,7 @@ class NoteViews:
         if not search.strip():
             tag = query.get("tag")
             limit = _number(query, "limit", _LISTED)
-            notes = list_notes(run.workspace, tag=tag, limit=limit, as_of=run.as_of.isoformat())
+            notes = list_notes(run.workspace, tag=tag, limit=limit, as_of=run.as_of.isoformat(), notebook=notebook)
             return self._views.render("note-list", it=notes, name=name, tag=tag)
         limit = min(_number(query, "limit", _FOUND), LARGEST_LIMIT)
         with self._search_lock:
@@ -82,13 +85,20 @@ class NoteViews:
         )
 
     def graph(self, query: Query) -> str:
+        """Return the graph or, for a search in the one that is shown, only its drawing."""
         run = self._results.begin()
-        graph = note_graph(run.workspace, query.get("note"))
+        center = query.get("note")
+        is_search = "drawing" in query
+        graph = self._shown_graph.get(center) if is_search else None
+        if not graph:
+            graph = note_graph(run.workspace, center)
+            self._shown_graph = {center: graph}
         search = query.get("q", "")
         drawing = draw(graph, search, _number(query, "start", 0))
-        if "drawing" in query:  # a search replaces only the picture
-            return self._views.render("graph-drawing", it=graph, drawing=drawing, query=search, most=MOST_NODES)
-        return self._in_frame("graph", run, it=graph, drawing=drawing, query=search, most=MOST_NODES)
+        values = {"it": graph, "drawing": drawing, "query": search, "most": MOST_NODES}
+        if is_search:
+            return self._views.render("graph-drawing", **values)
+        return self._in_frame("graph", run, **values)
 
     def proposals(self, query: Query) -> str:
         """Return the proposals. The one that `reword` names has its text in a field."""
@@ -100,19 +110,16 @@ class NoteViews:
                 wordings[proposal.id] = text
         return self._in_frame("proposals", run, diffs=diffs, wordings=wordings, wordless=review.WORDLESS)
 
-    def _note(self, run: Run, name: str, *, editing: bool) -> Markup:
-        shown = show_note(run.workspace, name, as_of=run.as_of.isoformat())
+    def _note(self, run: Run, notebook: Notebook, name: str, *, editing: bool) -> Markup:
+        shown = show_note(run.workspace, name, as_of=run.as_of.isoformat(), notebook=notebook)
         if not shown.note:
             return self._views.render("note", shown=shown)
         if editing:
             return self._views.render("note-editor", note=shown.note, opened=open_note(run, shown.note.path))
-        notebook = Notebook.read(run.workspace)
-        for note in notebook.notes:
-            if replace_surrogates(note.path) == shown.note.path:
-                page = NotePage(notebook, run.workspace.notes, note)
-                changed_facts = [fact for fact in shown.note.facts if fact.rows[1:] or fact.status != "accepted"]
-                return self._views.render("note", shown=shown, page=page, changed_facts=changed_facts)
-        return self._views.render("note", shown=replace(shown, note=None))  # it has just gone
+        note = next(note for note in notebook.notes if replace_surrogates(note.path) == shown.note.path)
+        page = NotePage(notebook, run.workspace.notes, note)
+        changed_facts = [fact for fact in shown.note.facts if fact.rows[1:] or fact.status != "accepted"]
+        return self._views.render("note", shown=shown, page=page, changed_facts=changed_facts)
 
     def _in_frame(self, template: str, run: Run, **values: object) -> str:
         """Return a view under the tabs of Notes, which count the proposals."""

@@ -26,12 +26,16 @@ def ticks(line: str) -> Markup:
     """Return plain text as HTML, in which `code spans` are marked up, and dates are kept on one line."""
     html = ""
     for index, part in enumerate(_CODE_SPAN.split(line)):
-        escaped = str(escape(part))
         if index % 2:
-            html += f"<code>{escaped}</code>"
+            html += f"<code>{escape(part)}</code>"
         else:
-            html += _DATE.sub(r"<time>\g<0></time>", escaped)
+            html += with_whole_dates(part)
     return Markup(html)
+
+
+def with_whole_dates(text: str) -> str:
+    """Return plain text as HTML, in which no date breaks across lines."""
+    return _DATE.sub(r"<time>\g<0></time>", str(escape(text)))
 
 
 def snippet(line: str, query: str) -> Markup:

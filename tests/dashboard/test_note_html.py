@@ -48,6 +48,7 @@ def test_each_piece_of_syntax(vault):
         "![[Plan#Roll out]]": "<p>Fine</p>\n</div>",
         "![[Plan#^pace]]": '</small><p data-anchor="^pace">Slowly</p>\n</div>',
         "![[Plan#^list]]": '</small><ul data-anchor="^list">\n<li>a</li>\n<li>b</li>\n</ul>\n</div>',
+        "![[map.png]]^pic": '<p data-anchor="^pic"><img',
         "> [!tip] *Mind*\n> this": 'data-callout="tip">\n<header><em>Mind</em></header>\n<p>this</p>',
         "> [!faq]-\n> Folded": '<details class="callout" data-callout="faq">\n<summary>Faq</summary>',
         "- [ ] a\n\t- [x] b": '<ul>\n<li><span class="box done" role="img" aria-label="Done"></span> b',

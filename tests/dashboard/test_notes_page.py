@@ -41,6 +41,9 @@ def test_working_on_the_page(box, serve, open_page):
     (notes / "old.md").write_text("---\nuntil: 2020-01-01\n---\nA freeze on kumquats.\n\nIt was cold.\n")
     done = "".join(f"- 2026-06-16 done: Chore {number}\n" for number in range(55))
     (notes / "inbox.md").write_text(f"- [ ] 2026-01-05 blocker: No sandbox\n{done}")
+    (box.root / "wiki").mkdir()
+    (box.root / "wiki/fruit.md").write_text("Candied kumquats.")
+    box.run("mount", "add", box.root / "wiki")
     page = open_page(serve() + "#/notes", refusals=[400, 409])
 
     capture_while_typing(page, notes / "inbox.md")
@@ -117,6 +120,7 @@ def reach_the_end_of_lists(page):
 def read_and_follow(page):
     page.get_by_role("searchbox").fill("kumquats")
     expect(page.locator(".entries li", has_text="freeze")).to_contain_text("expired")
+    expect(page.locator(".entries li", has_text="Candied")).to_contain_text("in wiki")
     page.locator(".entries a", has_text="Guide").click()
     expect(page.locator(".reader table")).to_have_text(["Fact Value Owner Host prod-1 Ana", "Fact Value Host stage-1"])
     expect(page.locator(".reader img")).to_have_js_property("naturalWidth", 9)

@@ -12,7 +12,7 @@ function layOut(dots, lines, aspect) {
     dot.x = Math.sqrt(index) * Math.cos(index * 2.4);
     dot.y = Math.sqrt(index) * Math.sin(index * 2.4);
   });
-  const part = (one, other, strength) => {
+  const repel = (one, other, strength) => {
     const [x, y] = [one.x - other.x, one.y - other.y];
     const force = strength(x * x + y * y || 0.01);
     one.dx += x * force;
@@ -23,8 +23,10 @@ function layOut(dots, lines, aspect) {
   const push = (square) => 1 / square;
   for (let round = 0; round < LAYOUT_ROUNDS; round++) {
     for (const dot of dots) Object.assign(dot, { dx: (-0.6 * dot.x) / aspect, dy: -0.6 * dot.y });
-    for (let one = 0; one < dots.length; one++) for (let other = 0; other < one; other++) part(dots[one], dots[other], push);
-    for (const [one, other] of lines) part(one, other, () => -1.5 / Math.min(one.near.size, other.near.size));
+    for (let one = 0; one < dots.length; one++) {
+      for (let other = 0; other < one; other++) repel(dots[one], dots[other], push);
+    }
+    for (const [one, other] of lines) repel(one, other, () => -1.5 / Math.min(one.near.size, other.near.size));
     for (const dot of dots) {
       const step = (1 - round / LAYOUT_ROUNDS) / Math.max(Math.hypot(dot.dx, dot.dy), 1);
       dot.x += dot.dx * step;
@@ -53,22 +55,25 @@ function zoomGraph(factor, clientX, clientY) {
   paintGraph();
 }
 
-// Dots and names keep their size. A name shows where it covers nothing, and the matches and best linked choose first.
+// Names keep their size. Each shows where it covers nothing, and the matches and the best linked choose first.
 function paintGraph() {
   const { canvas, dots, lines, picked } = graph;
   const { width } = canvas.getBoundingClientRect();
+  const shrink = Math.min(1, 0.2 + graph.scale / 25);
   for (const dot of dots) {
     dot.at = [graph.x + dot.x * graph.scale, graph.y + dot.y * graph.scale];
     dot.link.setAttribute("transform", `translate(${dot.at})`);
+    dot.circle.setAttribute("r", dot.radius * shrink);
+    dot.label.setAttribute("y", dot.radius * shrink + LABEL_HEIGHT / 2);
     dot.link.classList.toggle("near", dot === picked || dot.near.has(picked));
   }
-  const stands = (dot) => dot.link.matches(picked ? ".near" : ".found");
+  const standsOut = (dot) => dot.link.matches(picked ? ".near" : ".found");
   const taken = [];
-  for (const dot of [...dots.filter(stands), ...dots.filter((dot) => !stands(dot))]) {
-    const [x, y] = [dot.at[0], dot.at[1] + dot.radius + LABEL_HEIGHT / 2];
+  for (const dot of [...dots.filter(standsOut), ...dots.filter((dot) => !standsOut(dot))]) {
+    const [x, y] = [dot.at[0], dot.at[1] + dot.radius * shrink + LABEL_HEIGHT / 2];
     const covers = (other) => Math.abs(other.x - x) < other.half + dot.half && Math.abs(other.y - y) < LABEL_HEIGHT;
     const coversDot = (other) => other !== dot && Math.abs(other.at[0] - x) < dot.half && Math.abs(other.at[1] - y) < 10;
-    const insists = stands(dot) || taken.length < 6;
+    const insists = standsOut(dot) || taken.length < 6;
     const shows = x > 0 && x < width && !taken.some(covers) && (insists || !dots.some(coversDot));
     if (shows) taken.push({ x, y, half: dot.half });
     dot.label.setAttribute("visibility", shows ? "visible" : "hidden");
@@ -88,14 +93,13 @@ addEventListener("partloaded", () => {
   const dots = [...canvas.querySelectorAll("a")].map((link) => {
     const [circle, label] = link.children;
     const half = label.getComputedTextLength() / 2 + 3;
-    return { link, label, half, radius: circle.r.baseVal.value, near: new Set(), x: 0, y: 0, dx: 0, dy: 0 };
+    return { link, circle, label, half, radius: circle.r.baseVal.value, near: new Set(), x: 0, y: 0, dx: 0, dy: 0 };
   });
   const lines = dots.flatMap((dot) => JSON.parse(dot.link.dataset.links).map((index) => [dot, dots[index]]));
   for (const [one, other] of lines) {
     one.near.add(other);
     other.near.add(one);
   }
-  for (const dot of dots) dot.label.setAttribute("y", dot.radius + LABEL_HEIGHT / 2);
   canvas.append(...dots.map((dot) => dot.link).reverse()); // so that no dot covers the name of a better linked one
   layOut(dots, lines, canvas.clientWidth / canvas.clientHeight);
   graph = { canvas, dots, lines };

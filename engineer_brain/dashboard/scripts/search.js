@@ -29,7 +29,7 @@ on("click", ".way-on", async (button) => {
 on("click", ".library a[href^='#/notes']:not([data-unfiltered])", (link, event) => {
   const query = new URLSearchParams(link.hash.split("?")[1]);
   const text = link.closest("[data-note]");
-  const isWithin = text?.dataset.note === query.get("note") && query.has("at");
+  const isWithin = text?.dataset.note === query.get("note") && query.has("at") && !link.matches(".embed > small > a");
   if (isWithin && showAnchor(text, query.get("at"))) return event.preventDefault();
   if (query.has("tag") || event.ctrlKey || event.metaKey || event.shiftKey) return;
   for (const [name, value] of currentQuery()) if (["q", "tag", "limit"].includes(name)) query.set(name, value);

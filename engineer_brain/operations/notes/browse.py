@@ -100,10 +100,11 @@ def show_note(
     *,
     as_of: AsOf = None,
     with_retired: bool = True,
+    notebook: Notebook | None = None,
 ) -> NoteDetail:
     """Return the note that `name` means or, if there is none, the near matches."""
     now = parse_moment(as_of)
-    notebook = _read_notebook(workspace, now.date(), with_retired)
+    notebook = _visible_on(notebook or Notebook.read(workspace), now.date(), with_retired)
     found = sorted(notes_meant(notebook, name).notes, key=lambda note: note.status in ("expired", "retired"))
     if not found:
         near = near_matches(notebook.without_retired().notes, name)
@@ -132,9 +133,10 @@ def list_notes(
     limit: Annotated[int | None, Option("--limit", metavar="N", min=1, default=50, help="How many to list.")] = None,
     as_of: AsOf = None,
     with_retired: bool = True,
+    notebook: Notebook | None = None,
 ) -> NoteList:
     """Return the notes that pass the filters. Retired ones are listed only when `status` asks for them."""
-    notebook = _read_notebook(workspace, parse_moment(as_of).date(), with_retired)
+    notebook = _visible_on(notebook or Notebook.read(workspace), parse_moment(as_of).date(), with_retired)
     kinds = sorted({*FOLDERS, PLAIN, *(note.kind for note in notebook.notes)})
     if kind and kind.casefold() not in kinds:
         raise unknown_choice_error("kind", kind, kinds)
@@ -179,8 +181,8 @@ def _passes(note: Note, kind: str | None, tag: str | None, status: NoteStatus | 
     return not tag or has_tag(note, tag)
 
 
-def _read_notebook(workspace: Workspace, day: datetime.date, with_retired: bool) -> Notebook:
-    notebook = notebook_on(Notebook.read(workspace), day)
+def _visible_on(notebook: Notebook, day: datetime.date, with_retired: bool) -> Notebook:
+    notebook = notebook_on(notebook, day)
     if with_retired:
         return notebook
     return notebook.without_retired()
