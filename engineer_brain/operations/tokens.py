@@ -84,6 +84,8 @@ def _checked_scopes(given: list[str] | None) -> list[str]:
     for scope in wanted:
         if scope not in SCOPES:
             raise InputError(f"There is no scope '{excerpt(scope, 40)}'.", f"The scopes are {listing(SCOPES)}.")
+    if "propose" in wanted and "read" not in wanted:
+        raise InputError("`propose` needs `read`, since a proposal quotes the note it changes.", "Add --scope read.")
     return [scope for scope in SCOPES if scope in wanted]
 
 

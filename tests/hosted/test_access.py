@@ -14,7 +14,7 @@ from tests.sandbox import files_under
 
 # Stated here again, so that a change to the server's own table fails a test.
 PUBLIC = {"/sign-in", "/signed-in", "/manifest.webmanifest", "/worker.js", "/icon-192.png", "/icon-512.png"}
-FOR_TOKENS = {"read": {"/mcp"}, "capture": {"/mcp", "/capture"}, "propose": {"/mcp"}}
+FOR_TOKENS = {"read": {"/mcp"}, "capture": {"/mcp", "/capture"}, "read,propose": {"/mcp"}}
 
 
 @pytest.fixture
@@ -51,7 +51,7 @@ def test_each_caller_reaches_only_its_routes(box, configure, start, proposal, mo
         assert reached_by(stranger, app, proposal=proposal, text="Mine") == PUBLIC
     owner = signed_in(app)
     for scope, paths in FOR_TOKENS.items():
-        bot = client_of(app, new_token(box, scope, scope))
+        bot = client_of(app, new_token(box, scope.replace(",", " "), scope))
         bot.cookies.update(owner.cookies)
         bot.headers["origin"] = URL
         assert reached_by(bot, app, proposal=proposal) == PUBLIC | paths
@@ -82,11 +82,11 @@ def test_the_sdk_lists_and_calls_only_the_tools_of_a_tokens_scopes(box, start, p
     app = start()
     usual, bot, writer = (
         HttpAgent("http://127.0.0.1", new_token(box, f"with {len(scopes)} {' '.join(scopes)}", *scopes), app)
-        for scopes in ([], ["capture"], ["propose"])
+        for scopes in ([], ["capture"], ["read", "propose"])
     )
     assert usual.tools() == {tool.name for tool in TOOLS if tool.effect == "reads"} | {"capture"}
     assert bot.tools() == {"capture"}
-    assert writer.tools() == {"remember", "forget", "propose"}
+    assert writer.tools() == (usual.tools() - {"capture"}) | {"remember", "forget", "propose"}
     for agent, tool in ((bot, "recall"), (usual, "forget"), (writer, "update"), (writer, "review_approve")):
         assert agent.refusal(lambda client, tool=tool: client.call_tool(tool, {})).startswith("There is no tool")
     assert bot.refusal(lambda client: client.read_resource("engineer-brain://BRAIN.md")).startswith("There is no res")
@@ -97,6 +97,20 @@ def test_the_sdk_lists_and_calls_only_the_tools_of_a_tokens_scopes(box, start, p
     assert "no profile yet" in usual.read("engineer-brain://profile")
     writer.call("forget", name="Orders")
     assert box.json("notes", "show", "Orders")["note"]["status"] == "active"
+
+
+def test_a_token_that_only_captures_learns_nothing_of_the_inbox(box, start):
+    app = start()
+    token = new_token(box, "bot", "capture")
+    bot, shortcut = HttpAgent("http://127.0.0.1", token, app), client_of(app, token, "http://127.0.0.1")
+    guesses = ("blocked: no sandbox", "unblocked: sandbox")
+    of_an_empty_inbox = [bot.call("capture", text=guess, dry_run=True) for guess in guesses]
+    box.run("capture", "blocked: no sandbox")
+    assert [bot.call("capture", text=guess, dry_run=True) for guess in guesses] == of_an_empty_inbox
+    assert str(box.work) not in str(of_an_empty_inbox)
+    assert shortcut.post("/capture", json={"text": guesses[0]}).json()["action"] == "captured"
+    reader = client_of(app, new_token(box, "phone"), "http://127.0.0.1")
+    assert reader.post("/capture", json={"text": guesses[0]}).json()["action"] == "duplicate"
 
 
 def test_without_sign_in_only_tokens_work_and_within_limits(box, start, monkeypatch):
@@ -132,6 +146,7 @@ def test_tokens_are_stored_hashed_and_shown_once(box):
     assert (listed.keys(), listed["scopes"]) == ({"name", "scopes", "created"}, ["read", "capture"])
     assert "already" in box.run("token", "new", "phone", code=3).stderr
     assert "read, capture and propose" in box.run("token", "new", "x", "--scope", "approve", code=2).stderr
+    assert "needs `read`" in box.run("token", "new", "x", "--scope", "propose", code=2).stderr
     assert token not in box.run("token", "revoke", token, code=2).stderr
     stored.write_text(json.dumps({"format": 2}))
     assert "A newer engineer-brain" in box.run("token", "new", "bot", code=3).stderr
