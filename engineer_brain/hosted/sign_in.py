@@ -43,6 +43,8 @@ class SignIn:
             claims = token["userinfo"]  # which Authlib adds only once it has checked an ID token
             if "email" not in claims or "email_verified" not in claims:  # some providers keep them out of that
                 claims = await self._client.userinfo(token=token)
+                if claims.get("sub") != token["userinfo"]["sub"]:
+                    raise OAuthError(description="The provider's userinfo is about someone other than its ID token.")
         email = _listed_email(claims)
         log.info("%s signed in.", email)
         response = RedirectResponse(f"{self._settings.url}/", 303)

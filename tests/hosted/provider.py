@@ -18,6 +18,7 @@ PEOPLE = {
     "kim": {"email": "kim@example.com", "email_verified": True},
     "unverified": {"email": "sam@example.com", "email_verified": False},
     "silent": {"email": "sam@example.com"},
+    "mixed up": {},
 }
 ONLY_AT_USERINFO = "kim"  # whose ID token has no address, as some providers' have not
 
@@ -105,6 +106,8 @@ def _application():
     @app.get("/userinfo")
     def userinfo():
         person = holders[flask.request.authorization.token]
+        if person == "mixed up":
+            person = "sam"
         return {"sub": person, **PEOPLE[person]}
 
     app.add_url_rule("/token", "token", server.create_token_response, methods=["POST"])

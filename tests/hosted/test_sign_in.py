@@ -13,7 +13,7 @@ from tests.stand_in import Reply, StandIn
 def test_only_a_listed_verified_address_gets_in(configure, start):
     configure()
     app = start()
-    for person in ("kim", "unverified", "silent"):
+    for person in ("kim", "unverified", "silent", "mixed up"):
         other = client_of(app)
         assert other.get(answer_of_provider(other, person)).status_code == 403
         assert other.get("/").status_code == 401
