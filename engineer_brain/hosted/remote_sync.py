@@ -10,6 +10,7 @@ from engineer_brain.core.crash import explain_error
 from engineer_brain.core.errors import BrainError, Notice
 from engineer_brain.mcp.scope import Scope
 from engineer_brain.notes.remote.address import load_address
+from engineer_brain.notes.remote.unresolved import unresolved_files
 from engineer_brain.operations.notes.remote import push
 
 log = logging.getLogger("engineer-brain")
@@ -30,6 +31,8 @@ class RemoteSync:
         self._stopped = False
         self.problems: list[Notice] = []
         """What the last exchange could not do."""
+        self.conflicts: list[str] = []
+        """The files that have a conflict, as the last exchange left them."""
 
     def start(self) -> None:
         run_in_background(self._keep_in_step)
@@ -61,9 +64,12 @@ class RemoteSync:
         """Pull and push once, and return the warnings that need the owner."""
         if self._scope.offline or load_address(self._scope.workspace) is None:
             return []
-        result = push(self._scope.begin())
+        try:
+            result = push(self._scope.begin())
+        finally:  # a push that fails may have merged
+            self.conflicts = unresolved_files(self._scope.workspace)
         if result.received:
             self._on_received()
         for conflict in result.conflicts:
-            log.warning("%s was changed on both sides. Both versions are kept.", conflict.path)
+            log.warning("%s was changed on both sides. No edit was lost.", conflict.path)
         return [notice for notice in result.warnings if not notice.reassurance]

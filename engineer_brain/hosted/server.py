@@ -73,7 +73,7 @@ def hosted_app(scope: Scope, settings: ServeSettings) -> Iterator[HostedGuard]:
                 results.notes_changed()
 
         async def remote_problems(request: Request) -> Response:
-            return HTMLResponse(render("remote", problems=remote.problems))
+            return HTMLResponse(render("remote", problems=remote.problems, conflicts=remote.conflicts))
 
         sign_in = SignIn(settings)
         for_tokens = TokenRoutes(scope, on_write)

@@ -33,3 +33,25 @@ def test_it_pulls_and_pushes_and_an_outage_loses_no_capture(box, configure, star
     box.run("notes", "pull", "--workspace", laptop)
     texts = {line["text"] for line in box.json("notes", "inbox", "--workspace", laptop)["lines"]}
     assert texts == {"no sandbox", "from the train", "from the desk", "from the page"}
+
+
+def test_the_page_names_a_conflict_until_it_is_resolved(box, configure, start, tmp_path):
+    remote, laptop = tmp_path / "remote.git", tmp_path / "laptop"
+    laptop.mkdir()
+    subprocess.run(["git", "init", "--quiet", "--bare", remote], check=True)
+    for workspace, days in ((laptop, "two"), (box.work, "five")):
+        box.run("notes", "remote", remote, "--workspace", workspace)
+        note = workspace / ".engineer-brain/notes/Q&A.md"
+        note.parent.mkdir(exist_ok=True)
+        note.write_bytes(f"Refunds take {days} days.\r\n".encode("utf-16"))
+    box.run("notes", "push", "--workspace", laptop)
+    note.with_name("link.md").symlink_to(note)
+
+    configure()
+    owner = signed_in(start())
+    wait_for(lambda: 'href="#/notes?note=Q%26A.md"' in owner.get("/remote").text)
+    assert "two days" in owner.get("/part/notes?note=Q%26A.md").text
+    note.write_text("Refunds take two days.\n")
+    note.with_name("link.md").unlink()
+    owner.post("/do/refresh", json={})
+    wait_for(lambda: not owner.get("/remote").text.strip())
