@@ -3,6 +3,9 @@
 unreachable.cause = "Your server cannot be reached.";
 unreachable.fix = "Nothing of yours is kept on this device, so try again when you are online.";
 
+const homeView = document.querySelector("meta[name=home]").content;
+if (!location.hash) history.replaceState(null, "", `#/${homeView}`);
+
 const otherTabs = new BroadcastChannel("sign-out");
 
 // The server asks for the same with Clear-Site-Data, which not every browser obeys.
