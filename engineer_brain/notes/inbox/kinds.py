@@ -125,7 +125,7 @@ _RULES: tuple[tuple[CaptureKind, str], ...] = (
         r"|\b(?:talk|paper|proposal|promo\w*) (?:was |got )?(?:accepted|approved)\b"
         r"|\b(?:said|told me|called)\b.*\b(?:best|great|loved?|saved|excellent|clearest)\b",
     ),
-    ("done", r"^(?!.*\b(?:once|when|if|until|after)\b).*\b(?:is|are) (?:done|merged|shipped|deployed|live)\b"),
+    ("done", rf"^(?:{_TICKET}|the(?: \S+){{1,2}}) (?:is|are) (?:done|merged|shipped|deployed|live)[.!]?$"),
     ("plan", rf"^{_LEAD_IN}(?:{_TASKS}|(?:{_UNDER_WAY})ing)\b(?!(?: \S+){{0,3}} {_IS})"),
     ("plan", rf"^(?!.*\b(?:was|were|went)\b).*{_AHEAD}"),
 )

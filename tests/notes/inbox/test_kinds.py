@@ -34,6 +34,8 @@ def test_the_kind_follows_the_wording(kind, texts):
         "offered to take the shift",
         "tired of the flaky suite",
         "the fix was never deployed",
+        "ask Kim whether the fix is deployed",
+        "make sure the RFC is merged by Friday",
     ],
 )
 def test_doubt_is_never_finished_work_whether_captured_or_typed(text):
