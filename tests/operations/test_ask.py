@@ -15,7 +15,7 @@ def answer(data):
     """Make two sound statements, and five that are not."""
     ids = {passage["text"].split()[0]: passage["id"] for passage in data["passages"]}
     claims = [
-        ("Webhooks retry five times.", [ids["Webhook"]]),
+        ("`Webhooks` retry five times [1].", [ids["Webhook"]]),
         ("Retries of webhooks pause during the freeze.", [ids["Freeze"]]),
         ("Webhooks retry nine times.", [ids["Webhook"]]),
         ("Webhooks retry 5 times.", [ids["Webhook"], 99]),
@@ -24,7 +24,7 @@ def answer(data):
         ("Everyone should resign immediately.", [ids["Webhook"]]),
     ]
     statements = [{"text": text, "passages": cited} for text, cited in claims]
-    unknown = ["How long the pauses are.", "See evil.example/x", "Webhooks retry 5 times."]
+    unknown = ["How long the pauses are.", "See evil.example/x", "Webhooks retry 5 times.", "a draft", "Expired."]
     return {"statements": statements, "unknown": unknown}
 
 

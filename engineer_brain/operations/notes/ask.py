@@ -11,7 +11,7 @@ from engineer_brain.core.errors import BrainError, InputError, Notice
 from engineer_brain.core.text.escaping import one_line
 from engineer_brain.core.text.masking import mask_secrets
 from engineer_brain.core.text.wording import plural
-from engineer_brain.insight.grounding import invention_in, is_supported
+from engineer_brain.insight.grounding import invention_in, is_supported, plain_text
 from engineer_brain.notes.privacy import private_notes
 from engineer_brain.notes.recall.documents import PROFILE
 from engineer_brain.notes.recall.results import RecallResult
@@ -136,7 +136,10 @@ def _answer(
     except BrainError as error:
         return _with_warning(replace(plain, status="model_failed"), Notice.of("model", error))
     plain = replace(plain, input_tokens=completion.input_tokens, output_tokens=completion.output_tokens)
-    claims = completion.reply.statements[:_MOST_STATEMENTS]
+    shown = "\n".join(map(_words_of, passages))
+    claims = []
+    for claim in completion.reply.statements[:_MOST_STATEMENTS]:
+        claims.append(_Claim(text=plain_text(claim.text, shown), passages=claim.passages))
     sound = [claim for claim in claims if _holds(claim, passages)]
     if len(sound) < len(claims):
         message = f"Left out {len(claims) - len(sound)} of the model's {plural(len(claims), 'statement')}, "
@@ -199,7 +202,7 @@ def _holds(claim: _Claim, passages: list[RecallResult]) -> bool:
     """Return whether each passage that a claim cites exists, and together they hold its figures, names and words."""
     if len(claim.text) > _LONGEST_SENTENCE or not all(1 <= number <= len(passages) for number in claim.passages):
         return False
-    return is_supported(claim.text.strip(), "\n".join(_words_of(passages[number - 1]) for number in claim.passages))
+    return is_supported(claim.text, "\n".join(_words_of(passages[number - 1]) for number in claim.passages))
 
 
 def _cited(claims: list[_Claim], passages: list[RecallResult]) -> tuple[list[Statement], list[RecallResult]]:
@@ -223,10 +226,11 @@ def _cited(claims: list[_Claim], passages: list[RecallResult]) -> tuple[list[Sta
 
 def _gaps(unknown: list[str], question: str, passages: list[RecallResult]) -> list[str]:
     """Return what the model says is not known. It may name only what the question or a passage does."""
-    known = one_line(" ".join(map(_words_of, passages)))
+    known = one_line(" ".join(" ".join([_words_of(passage), *_caveats_of(passage)]) for passage in passages))
     gaps = []
     for gap in dict.fromkeys(map(one_line, unknown)):
-        is_copied = gap in known and gap not in question  # a small model lists passages here
+        words = gap.casefold().removesuffix(".")
+        is_copied = words in known.casefold() and words not in question.casefold()  # as a small model does
         if 0 < len(gap) <= _LONGEST_SENTENCE and not is_copied and not invention_in(gap, f"{question} {known}"):
             gaps.append(gap)
     return gaps[:_MOST_GAPS]
