@@ -29,8 +29,9 @@ def malformed_request() -> InputError:
 class LiveDashboard:
     """Answers the server's requests with HTML. What only some views need is imported by those views."""
 
-    def __init__(self, results: ResultCache, *, sample: bool, mode: Mode = "live") -> None:
+    def __init__(self, results: ResultCache, *, sample: bool, mode: Mode = "live", home: str = "overview") -> None:
         self._mode = mode
+        self._home = home  # the view that a hosted page opens on
         self._results = results
         self._views = Views(live=True, sample=sample)
 
@@ -51,7 +52,8 @@ class LiveDashboard:
         if self._results.age > FRESH_SECONDS:
             with suppress(BrainError):  # the last reading stays, with its time, and Refresh tells what is wrong
                 self._results.refresh()
-        return whole_page(self._mode, live=True, sample=self._views.sample, anonymous=False, first="", parts={})
+        sample = self._views.sample
+        return whole_page(self._mode, home=self._home, live=True, sample=sample, anonymous=False, first="", parts={})
 
     def part(self, name: str, query: Query) -> str:
         """Return the part of the page that is called `name`."""

@@ -64,7 +64,11 @@ def serve(scope: Scope, settings: ServeSettings, port: int, on_ready: Callable[[
 @contextmanager
 def hosted_app(scope: Scope, settings: ServeSettings) -> Iterator[HostedGuard]:
     """Yield the application, while the notes are kept in step with their remote."""
-    scope = _needing_no_identity(scope, settings)
+    run = scope.begin()
+    repositories, _ = find_repositories(run.workspace.root, run.settings)
+    if not (repositories or scope.authors or run.settings.authors):  # so that the reports ask git for no identity
+        scope = replace(scope, authors=settings.emails or ("you",))
+    home = "overview" if repositories else "notes"
     with closing(ResultCache(scope.begin)) as results, closing(RemoteSync(scope, results.notes_changed)) as remote:
 
         def on_write() -> None:
@@ -77,7 +81,7 @@ def hosted_app(scope: Scope, settings: ServeSettings) -> Iterator[HostedGuard]:
 
         sign_in = SignIn(settings)
         for_tokens = TokenRoutes(scope, on_write)
-        router = build_app(LiveDashboard(results, sample=False, mode="hosted"))
+        router = build_app(LiveDashboard(results, sample=False, mode="hosted", home=home))
         router.routes += [
             Route("/sign-in", sign_in.begin),
             Route("/signed-in", sign_in.finish),
@@ -89,15 +93,6 @@ def hosted_app(scope: Scope, settings: ServeSettings) -> Iterator[HostedGuard]:
         ]
         remote.start()
         yield HostedGuard(_with_sign_in_cookie(_pushing_actions(router, remote), settings), router, settings)
-
-
-def _needing_no_identity(scope: Scope, settings: ServeSettings) -> Scope:
-    """Return `scope` with an author if there are no repositories, so that the reports ask git for none."""
-    run = scope.begin()
-    repositories, _ = find_repositories(run.workspace.root, run.settings)
-    if repositories or scope.authors or run.settings.authors:
-        return scope
-    return replace(scope, authors=settings.emails or ("you",))
 
 
 def _static_route(name: str, media_type: str) -> Route:

@@ -47,6 +47,7 @@ def test_it_installs_opens_offline_and_leaves_nothing_behind(box, configure, bro
         page.goto(url)
         page.get_by_role("link", name="Sign in").click()
         page.get_by_role("button", name="sam").click()
+        page.wait_for_url(f"{url}/#/notes")  # since there are no repositories
         page.get_by_role("button", name="Dark theme").click()
         page.goto(f"{url}/#/notes?note=Orders")
         shows(page, "Quokka")
