@@ -96,6 +96,7 @@ nav:
       - engineer-brain commands: commands.md
       - team-brain commands: team-commands.md
       - Settings and variables: settings.md
+      - Reports as JSON and CSV: report-formats.md
       - Limits and faults: limits.md
       - Benchmarks: benchmarks.md
   - Development:
