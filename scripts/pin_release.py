@@ -1,4 +1,5 @@
-"""Pins this version in tests/release/VERSION: its surface, its JSON documents and a sample of each stored format.
+"""Pins this version in tests/release/VERSION: its surface, its JSON documents, its templates with their fields,
+and a sample of each stored format.
 
 Run it from the top of a clean checkout: .venv/bin/python -m scripts.pin_release
 """
@@ -14,14 +15,17 @@ from pathlib import Path
 import pytest
 
 from engineer_brain import __version__
+from engineer_brain.core.templates import data_folder
 from tests.conftest import _isolate
 from tests.release import readings
 from tests.release.packing import MADE_IN, pack
+from tests.release.pinned import copied_templates
 from tests.release.surface import surface
+from tests.release.template_fields import TemplateFields
 from tests.release.tour import Tour
 from tests.sandbox import PROJECT, Sandbox
 
-_CREDENTIAL = re.compile(r"(tb[ki]_)[0-9a-f]{40}")
+_CREDENTIAL = re.compile(r"(tb[ki]_|ebt_)[0-9a-f]{40,}")
 
 
 def main() -> None:
@@ -42,7 +46,8 @@ def main() -> None:
     folder.mkdir()
     for name, text in texts.items():
         (folder / f"{name}.json").write_text(text, encoding="utf-8", newline="\n")
-    print(f"Wrote {folder}. Run `pytest tests/release`, then commit it.")
+    shutil.copytree(data_folder("templates"), copied_templates(__version__))
+    print(f"Wrote {folder} and the templates' copies. Run `pytest tests/release`, then commit them.")
 
 
 def _samples(root: Path) -> dict[str, object]:
@@ -58,7 +63,9 @@ def _samples(root: Path) -> dict[str, object]:
             samples["files"] = pack(root)
             samples["readings"] = {"local": readings.read(readings.LOCAL), "served": readings.read(readings.SERVED)}
 
+        fields = TemplateFields(patch)
         documents = Tour(box, patch).take(keep)
+        samples["fields"] = fields.listed()
     return samples | {"documents": json.loads(json.dumps(documents), object_hook=_with_short_diff)}
 
 

@@ -4,6 +4,7 @@ Line ends, modes, empty folders and nested `.gitignore` files would not survive 
 kept as its `git fast-export` stream, and a SQLite file as SQL.
 """
 
+import base64
 import sqlite3
 import subprocess
 from contextlib import closing
@@ -11,12 +12,22 @@ from contextlib import closing
 MADE_IN = "/tmp/engineer-brain-sample"
 """Where every release's samples are made. Their text names it, so they open as a workspace that was moved."""
 # These files say where to write, which must be inside the test's own folder.
-_POINTERS = {"work/.engineer-brain/state.json": "home", "home/.config/engineer-brain/last-workspace": "work"}
-_LEFT_OUT = ("lock", "*.lock", "*-wal", "*-shm", "recall.db*", ".cache", "*.sample", "others", ".gitconfig")
+_POINTERS = {
+    "work/.engineer-brain/state.json": "home",
+    "last-workspace": "work",
+    "mounts.json": "mounted",
+    "remotes/*.json": "notes.git",
+    "schedules/*/job.json": "work",
+    "teams/*/workspaces.json": "work",
+}
+_LEFT_OUT = (
+    *("lock", "*.lock", "*-wal", "*-shm", ".engineer-brain/cache", ".cache", "*.sample"),
+    *("others", "schedulers", ".gitconfig"),
+)
 
 
 def pack(root, folder=None):
-    """All but the scanned repositories, locks, the search index, the cache folder and the other people's homes."""
+    """All but the scanned repositories, locks, the caches and the other people's homes."""
     packed = {}
     for path in sorted((folder or root).iterdir()):
         name = path.relative_to(root).as_posix()
@@ -28,6 +39,8 @@ def pack(root, folder=None):
             packed |= pack(root, path) or {name: {"folder": True}}
         elif (data := path.read_bytes()).startswith(b"SQLite format 3"):
             packed[name] = {"sql": list(_dump(path))}
+        elif path.suffix == ".gz":
+            packed[name] = {"base64": base64.encodebytes(data).decode().splitlines()}
         else:
             packed[name] = {"mode": "private" if path.stat().st_mode & 0o077 == 0 else "usual", "text": _lines(data)}
     return packed
@@ -39,10 +52,13 @@ def unpack(packed, root):
         path.parent.mkdir(parents=True, exist_ok=True)
         if "text" in kept:
             text = "".join(kept["text"])
-            if place := _POINTERS.get(name):
-                text = text.replace(f"{MADE_IN}/{place}", str(root / place))
+            for pattern, place in _POINTERS.items():
+                if path.match(pattern):
+                    text = text.replace(f"{MADE_IN}/{place}", str(root / place))
             path.write_bytes(text.encode())
             path.chmod(0o600 if kept["mode"] == "private" else 0o644)
+        elif "base64" in kept:
+            path.write_bytes(base64.b64decode("".join(kept["base64"])))
         elif "sql" in kept:
             with closing(sqlite3.connect(path)) as database:
                 database.executescript("\n".join(["BEGIN;", *kept["sql"], "COMMIT;"]))

@@ -16,8 +16,10 @@ from engineer_brain.cli import app
 from engineer_brain.cli.team import app as team_app
 from engineer_brain.core.records.serialization import json_schema
 from engineer_brain.core.settings.schema import Settings
+from engineer_brain.hosted.access import ROUTES
 from engineer_brain.mcp.table import personal_server
 from engineer_brain.mcp.team import team_server
+from engineer_brain.mcp.verbs.table import verbs_server
 from engineer_brain.team.server.app import create_app
 from engineer_brain.team.server.options import read_options
 
@@ -30,6 +32,10 @@ def surface():
         entries |= _commands(typer.main.get_command(program.build()), program.name)
     entries |= anyio.run(_mcp, "engineer-brain", personal_server(None))
     entries |= anyio.run(_mcp, "team-brain", team_server(None))
+    entries |= anyio.run(_mcp, "engineer-brain's verbs", verbs_server(None))
+    for route, rule in ROUTES.items():
+        if rule.scopes:  # the others are the page's own
+            entries[f"serve: {route}"] = _entry(rule.scopes)
     return entries | _routes() | _python() | {"config.toml": _input(json_schema(Settings))}
 
 

@@ -5,9 +5,10 @@ from collections import defaultdict
 import pytest
 
 from engineer_brain import __version__
-from tests.release.pinned import RELEASES, pinned
+from tests.release.pinned import RELEASES, has_pinned, pinned
 from tests.release.running import leaves
 from tests.release.surface import breaks, surface
+from tests.release.template_fields import TemplateFields, lost_fields
 from tests.release.tour import Tour
 
 _NO_DOCUMENT = {"engineer-brain review"}  # it is `review list`
@@ -48,9 +49,12 @@ def test_commands_tools_routes_settings_and_the_python_api_are_kept(release, tod
     assert breaks(pinned(release, "surface"), today) == []
 
 
-def test_each_document_keeps_its_keys_and_their_types(box, monkeypatch, today):
+def test_each_document_keeps_its_keys_and_their_types_and_each_template_its_fields(box, monkeypatch, today):
+    fields = TemplateFields(monkeypatch)
     documents = Tour(box, monkeypatch).take()
     for release in RELEASES:
+        if has_pinned(release, "fields"):
+            assert lost_fields(pinned(release, "fields"), fields.listed()) == [], release
         found = {name: changes(old, documents[name]) for name, old in pinned(release, "documents").items()}
         assert {name: each for name, each in found.items() if each} == {}, release
     assert all(isinstance(each["warnings"], list) for each in documents.values())
@@ -79,3 +83,14 @@ def test_the_comparisons_pass_additions_and_nothing_else():
         "go lost --far: int",
         "go now requires --far",
     ]
+
+
+def test_a_templates_fields_are_compared_by_where_it_finds_them():
+    def listed(name, item_fields):
+        records = {"Report": {"items": [name]}, name: dict.fromkeys(item_fields, ()) | {"parent": [name]}}
+        return {"given": {"a.j2: it": ["Report"]}, "records": records}
+
+    old = listed("Item", ["title"])
+    assert lost_fields(old, listed("Renamed", ["title", "more"])) == []
+    assert lost_fields(old, listed("Item", ["heading"])) == ["a.j2: it.items.title"]
+    assert lost_fields(old, {"given": {}, "records": {}}) == ["a.j2: it"]

@@ -1,20 +1,18 @@
-"""Users have copied 0.1.0's templates. Each copy must go on working as an override, with the user's words."""
+"""Users have copied each release's templates. Each copy must go on working as an override, with the user's words."""
 
 import shutil
-from pathlib import Path
 
 import pytest
 from jinja2 import nodes
 
-from engineer_brain.cli.framework.output import Output
 from engineer_brain.core.template_engine import TemplateSandbox
 from engineer_brain.core.template_failures import EXPECTED_MACROS, expected_macros
 from engineer_brain.core.templates import Templates, data_folder, sandbox
 from tests.release import running
+from tests.release.pinned import RELEASES, copied_templates
+from tests.release.template_fields import TemplateFields
 from tests.release.tour import AT, Tour
 
-COPIES = Path(__file__).with_name("templates-0.1.0")
-NAMES = sorted(path.relative_to(COPIES).as_posix() for path in COPIES.rglob("*.j2"))
 REWORDINGS = {
     "standup.j2": ("sync", {"Blockers": "Hurdles", "ticket done": "ticket closed"}, ["Hurdles", "ticket closed"]),
     "changes.j2": ("sync", {'("merged", landed': '("shipped", landed'}, ["shipped [#12]"]),
@@ -24,10 +22,19 @@ REWORDINGS = {
 """For a template: a verb that uses it, a user's edits to the copy, and the words that the verb must then print."""
 
 
-def copy(box, name):
+@pytest.fixture(params=RELEASES)
+def copies(request):
+    return copied_templates(request.param)
+
+
+def names(copies):
+    return sorted(path.relative_to(copies).as_posix() for path in copies.rglob("*.j2"))
+
+
+def copy(box, copies, name):
     target = box.work / ".engineer-brain/templates" / name
     target.parent.mkdir(parents=True, exist_ok=True)
-    text = (COPIES / name).read_text(encoding="utf-8")
+    text = (copies / name).read_text(encoding="utf-8")
     if name in REWORDINGS:
         _, edits, _ = REWORDINGS[name]
         for ours, theirs in edits.items():
@@ -44,23 +51,27 @@ def macros(path):
     }
 
 
-def test_each_template_and_macro_is_still_there_with_its_parameters():
-    for name in NAMES:
+def test_each_template_and_macro_is_still_there_with_its_parameters(copies):
+    for name in names(copies):
         ours = macros(data_folder("templates") / name)
-        for macro, (parameters, required) in macros(COPIES / name).items():
+        for macro, (parameters, required) in macros(copies / name).items():
             assert macro in ours, f"{name} lost {macro}"
             our_parameters, our_required = ours[macro]
             assert our_parameters[: len(parameters)] == parameters, f"{name}: {macro}"
             assert our_required <= required, f"{name}: {macro} needs more arguments"
 
 
-def test_only_macros_that_every_copy_has_are_expected_of_one():
+def test_only_macros_that_every_copy_has_are_expected_of_one(copies):
     for name in EXPECTED_MACROS:
-        assert set(expected_macros(name)) <= macros(COPIES / name).keys(), name
+        assert set(expected_macros(name)) <= macros(copies / name).keys(), name
 
 
 class TourWithCopies(Tour):
     """A tour that also reads the reports as text, with all copies and with some alone."""
+
+    def __init__(self, box, monkeypatch, copies):
+        super().__init__(box, monkeypatch)
+        self.copies = copies
 
     def __call__(self, line, name=None, **options):
         document = super().__call__(line, name, **options)
@@ -82,7 +93,7 @@ class TourWithCopies(Tour):
         folder = self.box.work / ".engineer-brain/templates"
         all_copies = folder.rename(self.box.root / "all-copies")
         for template in REWORDINGS:
-            copy(self.box, template)
+            copy(self.box, self.copies, template)
             self.require_own_words(template)
             if template == "changes.j2":  # the review and BRAIN.md import it too
                 running.run(f"quarterly {AT} --offline")
@@ -106,18 +117,6 @@ def made(monkeypatch):
 
 
 @pytest.fixture
-def text_beside_json(monkeypatch):
-    """Has each command render its text, even when it prints JSON."""
-    present = Output.present
-
-    def render_too(self, document, text, *args, **options):
-        text()
-        return present(self, document, text, *args, **options)
-
-    monkeypatch.setattr(Output, "present", render_too)
-
-
-@pytest.fixture
 def compiled_once(monkeypatch):
     """Has each copy compiled once, and not again for each of the tour's commands."""
     compiled = {}
@@ -131,9 +130,10 @@ def compiled_once(monkeypatch):
     monkeypatch.setattr(TemplateSandbox, "compile", recall)
 
 
-def test_the_copies_work_together_and_alone(box, monkeypatch, made, text_beside_json, compiled_once):
-    for name in (*NAMES, "config.toml"):
-        copy(box, name)
-    TourWithCopies(box, monkeypatch).take()
+def test_the_copies_work_together_and_alone(box, monkeypatch, copies, made, compiled_once):
+    for name in (*names(copies), "config.toml"):
+        copy(box, copies, name)
+    TemplateFields(monkeypatch)  # so that each command renders its text
+    TourWithCopies(box, monkeypatch, copies).take()
     assert made
     assert {warning.message for templates in made for warning in templates.warnings} == set()

@@ -144,17 +144,20 @@ class Tour:
         self(f"reviewers api {AT}", "reviewers")
 
     def _elsewhere(self):
-        others = self.box.root / "others"
-        (others / "adr").mkdir(parents=True)
-        (others / "adr/0001-queue.md").write_text("# Queue\n\nSample: orders wait in a queue.\n")
-        self(f"mount add {quote(str(others / 'adr'))}")
+        root = self.box.root
+        for name in ("adr", "vault"):
+            (folder := root / "mounted" / name).mkdir(parents=True)
+            (folder / "0001-queue.md").write_text("# Queue\n\nSample: orders wait in a queue.\n")
+            self(f"mount add {quote(str(folder))}")
+        self("mount remove vault")
         self("mount list")
         self(f"ask 'where do orders wait' {AT}")
-        self("mount remove adr")
-        Repo(others).git("init", "--bare", "notes.git")
-        self(f"notes remote {quote(str(others / 'notes.git'))}")
+        Repo(root).git("init", "--bare", "--template=", "notes.git")
+        self(f"notes remote {quote(str(root / 'notes.git'))}")
         self("notes push")
         self("notes pull")
+        self(f"remember 'Sample: staging is frozen.' --title Freeze --until 2026-06-18 {AT}", "remember until")
+        self(f"remember 'Sample: I prefer tabs.' --title Tabs --kind preference {AT}", "remember preference")
 
     def _meeting(self):
         said = "Refunds go back to the card."
@@ -173,6 +176,9 @@ class Tour:
             self(f"notion status {AT}")
 
     def _unattended(self):
+        with StandIn(lambda request: "ok") as slack, self.monkeypatch.context() as connected:
+            connected.setenv("SLACK_WEBHOOK_URL", f"{slack.url}/services/T0/B0/sample")
+            self(f"sync --post {AT}", "sync post")
         with patch.dict(os.environ):
             StandInSchedulers(self.box)
             for line in ("add update", "add sync", "run sync", "list", "remove sync"):
@@ -210,7 +216,7 @@ class Tour:
         team("watch --after 0 --count 1 --timeout 60")
         team("sync")
         team("lost")
-        backup, database = (quote(str(self.box.root / "others" / name)) for name in ("backup.gz", "restored.db"))
+        backup, database = (quote(str(self.box.root / name)) for name in ("backup.gz", "others/restored.db"))
         team(f"backup {backup} --database {quote(str(self.box.root / 'team.db'))}")
         team(f"restore-backup {backup} --database {database} --old-keys keep")
         team("remember PAY-7 'Sample: written offline.' --offline", "remember offline")
