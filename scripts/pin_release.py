@@ -41,7 +41,7 @@ def main() -> None:
     finally:
         shutil.rmtree(root)
     for name, text in texts.items():
-        if leaked := [path for path in ours if f'"{path}' in text or f" {path}" in text or f"`{path}" in text]:
+        if leaked := [path for path in ours if re.search(rf'[" `:=]{re.escape(path)}', text)]:
             sys.exit(f"{name} names {leaked[0]}, a path of this machine. Nothing was written.")
     folder.mkdir()
     for name, text in texts.items():

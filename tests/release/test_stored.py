@@ -6,6 +6,9 @@ import shutil
 
 import pytest
 
+from engineer_brain.core.workspace import Workspace
+from engineer_brain.notion.ledger import Ledger
+from engineer_brain.notion.link import load_link
 from tests.release import readings
 from tests.release.packing import unpack
 from tests.release.pinned import RELEASES, pinned
@@ -22,15 +25,21 @@ def move_team(box, url):
     file.write_text(re.sub(r"http://127\.0\.0\.1:\d+", url, file.read_text()))
 
 
+@pytest.fixture
+def nobody():
+    """A server that must not be asked."""
+    with StandIn(lambda request: {}) as server:
+        yield server
+    assert server.requests == []
+
+
 @pytest.fixture(params=RELEASES)
-def release(request, box):
+def release(request, box, nobody):
     """Its files, in the test's home and workspace. The addresses that they held are no longer ours to ask."""
     unpack(pinned(request.param, "files"), box.root)
     (box.root / CONFIG / "connections").rename(box.root / "connections")
-    with StandIn(lambda request: {}) as nobody:
-        move_team(box, nobody.url)
-        yield request.param
-    assert nobody.requests == []
+    move_team(box, nobody.url)
+    return request.param
 
 
 def bring_back_logins(box):
@@ -72,7 +81,9 @@ def test_update_keeps_the_users_text_settings_goals_and_merged_pull_requests(rel
     api.commit("feat: sample")
     box.repo("garden").commit("feat: sample")
     before = users_text()
-    assert troubles(f"update --offline {AT}") == []
+    has_evidence = box.brain.with_name("evidence.json").exists()  # of a clone that this `api` is not
+    codes = [each["code"] for each in troubles(f"update --offline {AT}")]
+    assert codes == (["repo_unchecked"] if has_evidence else [])
     assert "Sam's own words: café." in before
     assert [line for line in users_text() if line in before] == before
     assert {each["repo"]: each["personal"] for each in document(f"scan {AT}")["commits"]} == {
@@ -91,6 +102,7 @@ def test_uninstall_gives_the_original_bytes_back(release, box, first):
         run(first)
     assert document("uninstall all")["removed"] == ["aider", "claude", "codex"]
     ours = (box.root / CONFIG, box.work / ".engineer-brain", box.work / ".team-brain", box.home / ".gitconfig")
+    ours += (box.home / ".config/systemd",)  # `uninstall` leaves jobs
     left = files_under(box.home) | files_under(box.work)
     theirs = {path: data for path, data in left.items() if not any(map(path.is_relative_to, ours))}
     assert theirs == {box.root / name: text.encode() for name, text in OWN_FILES.items()}
@@ -122,6 +134,22 @@ def test_the_teams_database_serves_its_members_and_takes_the_queue(release, box)
         run(f"team-brain join {printed['team-brain rotate-invite']['invite']} Alex --server {url}")
 
 
+@pytest.mark.parametrize("release", RELEASES[1:], indirect=True)
+def test_the_evidence_mount_remote_mirror_and_backup_are_still_of_use(release, box):
+    printed = pinned(release, "documents")
+    assert document(f"why python {AT}")["answers"][0]["level"] == printed["why"]["answers"][0]["level"]
+    assert "adr" in [each["origin"] for each in document(f"recall queue {AT}")["results"]]
+    assert document("notes pull")["received"] == []
+    run("remember 'Sample: a later thought.' --title Later")
+    assert "notes/learnings/later.md" in [each["path"] for each in document("notes push")["sent"]]
+    workspace, rows = Workspace(box.work), []
+    for database in load_link(workspace).databases.values():
+        rows += Ledger(workspace, database.source, []).records
+    assert len(rows) == len(printed["notion sync"]["sent"])
+    restored = document(f"team-brain restore-backup {box.root / 'backup.gz'} --database new.db --old-keys keep")
+    assert [(each["team"], each["memories"]) for each in restored["teams"]] == [("Samples", 4)]
+
+
 @pytest.mark.parametrize(
     ("file", "line", "code"),
     [
@@ -134,10 +162,18 @@ def test_the_teams_database_serves_its_members_and_takes_the_queue(release, box)
         (f"{CONFIG}/teams/*/membership.json", "team-brain teams", 3),
         (f"{CONFIG}/teams/*/queue/*.json", "team-brain queue", 0),
         ("work/.team-brain/state.json", "team-brain queue", 3),
+        ("work/.engineer-brain/evidence.json", "update --offline", 3),
+        ("work/.engineer-brain/notion/link.json", "notion status", 3),
+        ("work/.engineer-brain/remote.json", "notes pull", 3),
+        (f"{CONFIG}/mounts/mounts.json", "mount list", 3),
+        (f"{CONFIG}/hosted/tokens.json", "token list", 3),
+        (f"{CONFIG}/schedules/*/job.json", "schedule list", 0),
     ],
 )
 @pytest.mark.parametrize("release", RELEASES[-1:], indirect=True)
-def test_a_newer_format_is_named_and_left_alone(release, box, file, line, code):
+def test_a_newer_format_is_named_and_left_alone(release, box, nobody, monkeypatch, file, line, code):
+    monkeypatch.setenv("NOTION_URL", nobody.url)
+    monkeypatch.setenv("NOTION_TOKEN", "sample")
     if "connections" in file:
         bring_back_logins(box)
     path = min(box.root.glob(file))

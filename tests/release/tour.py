@@ -179,7 +179,7 @@ class Tour:
         with StandIn(lambda request: "ok") as slack, self.monkeypatch.context() as connected:
             connected.setenv("SLACK_WEBHOOK_URL", f"{slack.url}/services/T0/B0/sample")
             self(f"sync --post {AT}", "sync post")
-        with patch.dict(os.environ):
+        with patch.dict(os.environ, PATH=os.defpath):  # a job stores it
             StandInSchedulers(self.box)
             for line in ("add update", "add sync", "run sync", "list", "remove sync"):
                 self(f"schedule {line}")
