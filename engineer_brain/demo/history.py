@@ -27,6 +27,10 @@ class SampleWork:
     """Each commit is a subject, then the files that it touches."""
     by: str = ME
     branch: str = ""
+    description: str = ""
+    """Why it was done: the body of its first commit."""
+    size: int = 1
+    """How many times as many lines it writes as routine work does."""
     merged: bool = True
     ticket: int = 0
     co_author: str = ""

@@ -68,7 +68,9 @@ class _RepositoryBuilder:
             for _, *touched in work.commits:
                 files += touched
             subject = f"{work.title} (#{self._pull_request})"
-            return self._commit(work.by, self._message(subject, work), self._edited_tree(main, files), [main])
+            return self._commit(
+                work.by, self._message(subject, work), self._edited_tree(main, files, work.size), [main]
+            )
         tip = self._commit_each(work, main)
         message = f"Merge pull request #{self._pull_request} from example/{work.branch_name}\n\n{work.title}"
         reviewer = "kim" if work.by == ME else "robin"
@@ -77,7 +79,7 @@ class _RepositoryBuilder:
     def _commit_each(self, work: SampleWork, tip: pygit2.Oid) -> pygit2.Oid:
         """Put the work's commits on top of `tip`, and return the last."""
         for subject, *files in work.commits:
-            tip = self._commit(work.by, self._message(subject, work), self._edited_tree(tip, files), [tip])
+            tip = self._commit(work.by, self._message(subject, work), self._edited_tree(tip, files, work.size), [tip])
         return tip
 
     def _message(self, subject: str, work: SampleWork) -> str:
@@ -87,16 +89,17 @@ class _RepositoryBuilder:
         if work.co_author:
             name, address = PEOPLE[work.co_author]
             trailers.append(f"Co-authored-by: {name} <{address}>")
-        return "\n".join([subject, "", *trailers]).rstrip()
+        description = work.description if subject.startswith(work.title) else ""
+        return "\n\n".join(filter(None, [subject, description, "\n".join(trailers)]))
 
-    def _edited_tree(self, parent: pygit2.Oid, files: list[str]) -> pygit2.Oid:
+    def _edited_tree(self, parent: pygit2.Oid, files: list[str], size: int) -> pygit2.Oid:
         """Return the parent's tree, with lines added to each of `files`."""
         tree = self._repo[parent].peel(pygit2.Tree)
         index = pygit2.Index()
         index.read_tree(tree)
         for file in files:
             before = tree[file].peel(pygit2.Blob).data if file in tree else b""
-            blob = self._repo.create_blob(before + _FILLER * self._random.randint(4, 70))
+            blob = self._repo.create_blob(before + _FILLER * size * self._random.randint(4, 70))
             index.add(pygit2.IndexEntry(file, blob, FileMode.BLOB))
         return index.write_tree(self._repo)
 

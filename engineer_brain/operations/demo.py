@@ -18,13 +18,16 @@ from engineer_brain.delivery.ledger import Install
 from engineer_brain.demo.folder import claim_folder, rebuild_samples
 from engineer_brain.demo.history import ME, PEOPLE, load_histories
 from engineer_brain.operations.deliver import deliver
+from engineer_brain.operations.quarterly import quarterly
 from engineer_brain.operations.run import begin
 from engineer_brain.operations.sync import sync
 from engineer_brain.operations.update import update
+from engineer_brain.reports.review.record import Highlight
 from engineer_brain.reports.standup.layout import render
 
 PLATFORM = "claude"
-SHOWN_PER_LEVEL = 3
+SHOWN_PER_LEVEL = 2
+SHOWN_HIGHLIGHTS = 3
 
 
 @dataclass(frozen=True)
@@ -35,9 +38,13 @@ class Demo:
     commits: int
     brain: str
     """The path of BRAIN.md."""
+    summary: list[str]
+    """The paragraphs that open it."""
     expertise: dict[str, list[str]]
     """The first entries under each level of its Expertise Map."""
     standup: str
+    highlights: list[Highlight]
+    """The first of those in the review of the last 90 days."""
     warnings: list[Notice]
 
 
@@ -53,7 +60,7 @@ def demo(
     progress: Progress = no_progress,
     semantic: bool = True,
 ) -> Demo:
-    """Build the sample repositories in `folder`, then run `update`, `install` and `sync` on them.
+    """Build the sample repositories in `folder`, then run `update`, `install`, `sync` and `quarterly` on them.
 
     The demo's settings ask no service, so that none of the user's own work joins the samples.
     """
@@ -76,22 +83,26 @@ def demo(
     # As `install` does, but without making this the remembered workspace.
     installed, _ = deliver(run, updated.text, [Install(PLATFORM)], dry_run=False)
     standup = sync(run)
+    review = quarterly(run)
+    profile = Outline(updated.text)
     return Demo(
         workspace=str(root),
         person=name,
         repositories=[history.name for history in histories],
         commits=updated.commits,
         brain=updated.file,
-        expertise=_top_expertise(updated.text),
+        summary=[entry.text for entry in profile.in_block("summary")],
+        expertise=_top_expertise(profile),
         standup=render(standup, run.templates, "markdown").strip(),
+        highlights=review.highlights[:SHOWN_HIGHLIGHTS],
         warnings=list(dict.fromkeys([*sample_warnings, *updated.warnings, *installed.warnings, *standup.warnings])),
     )
 
 
-def _top_expertise(brain_text: str) -> dict[str, list[str]]:
+def _top_expertise(profile: Outline) -> dict[str, list[str]]:
     """Return the first few entries under each level of the Expertise Map."""
     levels: dict[str, list[str]] = {}
-    for entry in Outline(brain_text).under(EXPERTISE):
+    for entry in profile.under(EXPERTISE):
         if entry.kind != "item":
             continue
         shown = levels.setdefault(entry.headings[-1], [])

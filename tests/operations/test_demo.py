@@ -25,12 +25,16 @@ def test_the_demo_needs_no_identity_and_leaves_the_home_alone(box):
     folder = box.root / "my demo"
     done = box.run("demo", folder, "--as-of", NOW)
     assert "double charges" in done.stdout
-    assert "Python" in done.stdout
+    assert "1. Refund single items of an order (#463" in done.stdout
+    assert "This lets support refund one item" in done.stdout
+    assert "Owns orders-api" in done.stdout
+    assert "- Python: " in done.stdout
     assert done.stderr == ""
     assert list(box.home.iterdir()) == list(box.work.iterdir()) == []
 
     suggested = [line.strip() for line in done.stdout.split("On your own work")[0].splitlines()]
     commands = [line.split()[1:] for line in suggested if line.startswith("engineer-brain ")]
+    commands.remove(["dashboard", "--as-of", NOW])  # it would never end
     assert commands
     for words in commands:
         assert box.run(*words, cwd=folder).stdout
