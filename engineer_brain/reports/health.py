@@ -67,6 +67,16 @@ class ServiceHealth:
 
 
 @dataclass(frozen=True)
+class OptionalFeature:
+    """Something that stays off until the user asks for it."""
+
+    name: str
+    title: str
+    how: str
+    """The command or the setting that switches it on."""
+
+
+@dataclass(frozen=True)
 class HealthReport:
     workspace: str
     score: int
@@ -74,13 +84,20 @@ class HealthReport:
     problems: int
     parts: list[HealthCheck]
     services: list[ServiceHealth]
+    features_off: list[OptionalFeature]
     warnings: list[Notice] = field(default_factory=list)
 
     @classmethod
-    def of(cls, workspace: str, parts: list[HealthCheck], services: list[ServiceHealth]) -> "HealthReport":
+    def of(
+        cls,
+        workspace: str,
+        parts: list[HealthCheck],
+        services: list[ServiceHealth],
+        features_off: list[OptionalFeature],
+    ) -> "HealthReport":
         """Return the report of the checks, with their score and their number of problems."""
         score = 100 * sum(part.points for part in parts) // sum(part.max_points for part in parts)
         problems = 0
         for part in parts:
             problems += sum(finding.level == "problem" for finding in part.findings)
-        return cls(workspace, score, problems, parts, services)
+        return cls(workspace, score, problems, parts, services, features_off)

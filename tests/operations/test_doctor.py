@@ -222,3 +222,18 @@ def test_git_that_cannot_be_used(box, monkeypatch, fault):
         (box.home / "git").chmod(0o755)
     expected = {"sources": "problem", "identity": "not_checked", "repositories": "not_checked"}
     assert faults(box).items() >= expected.items()
+
+
+def test_features_that_are_off_are_listed_until_they_are_on_and_cost_no_points(well, monkeypatch):
+    health = examine(well)
+    names = ["hooks", "schedule", "read_files", "assistant_usage", "slack", "model", "mounts", "remote"]
+    assert [feature.name for feature in health.features_off] == names
+    assert health.score == 100
+    assert "assistant_usage in config.toml" in well.run("doctor", "--as-of", NOW).stdout
+
+    well.configure('assistant_usage = true\nread_files = ["changelogs"]\n')
+    monkeypatch.setenv("ENGINEER_BRAIN_MODEL_URL", "http://127.0.0.1:9/v1")
+    install(begin(as_of=NOW), "claude", hooks=True)
+    (well.root / "vault").mkdir()
+    well.run("mount", "add", well.root / "vault")
+    assert [feature.name for feature in examine(well).features_off] == ["schedule", "slack", "remote"]

@@ -7,7 +7,7 @@ from datetime import date
 from engineer_brain.core.errors import BrainError
 from engineer_brain.core.progress import Progress, no_progress
 from engineer_brain.core.scheduled import schedule_mark
-from engineer_brain.operations.doctor import inputs, profile, schedules, storage, templates
+from engineer_brain.operations.doctor import features, inputs, profile, schedules, storage, templates
 from engineer_brain.operations.doctor.context import CheckResult, DoctorContext, NotCheckedError
 from engineer_brain.reports.health import HealthCheck, HealthFinding, HealthReport
 
@@ -46,7 +46,8 @@ def doctor(
     parts = [_run_check(context, name, points, check) for name, (points, check) in PARTS.items()]
     if os.path.lexists(schedule_mark(context.workspace)):
         parts.append(_run_check(context, "schedules", _SCHEDULE_POINTS, schedules.check_jobs))
-    return HealthReport.of(str(context.workspace.root), parts, inputs.service_health(context))
+    features_off = [] if context.settings_error else features.features_off(context.run)
+    return HealthReport.of(str(context.workspace.root), parts, inputs.service_health(context), features_off)
 
 
 def _run_check(context: DoctorContext, name: str, points: int, check: Check) -> HealthCheck:
