@@ -21,7 +21,7 @@ class VerbGroup(TyperGroup):
         if ctx.parent:
             return command_help(describe(self, ctx.command_path))
         program = ctx.obj
-        return program_help(describe(self, program.name), program.first, program.headings)
+        return program_help(describe(self, program.name), program.first, program.headings, program.only_named)
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """Parse as usual, but print the help and exit 2 if a verb must follow and nothing does."""

@@ -5,7 +5,7 @@ typer's own panels load rich, and print each parameter's Python type: `<bool>` a
 
 import shutil
 import textwrap
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import typer
 
@@ -30,8 +30,13 @@ def command_help(command: CommandHelp) -> str:
     )
 
 
-def program_help(program: CommandHelp, first: Sequence[str], headings: Mapping[str, Iterable[str]]) -> str:
-    """Return the program's help page. The verbs in `first` lead, each with an example, and the others follow."""
+def program_help(
+    program: CommandHelp, first: Sequence[str], headings: Mapping[str, Iterable[str]], only_named: Collection[str]
+) -> str:
+    """Return the program's help page. The verbs in `first` lead, each with an example, and the others follow.
+
+    Those in `only_named` share the last row under their heading.
+    """
     name_width = max(len(verb) for verb in program.commands)
     start_here = []
     for verb in first:
@@ -39,9 +44,11 @@ def program_help(program: CommandHelp, first: Sequence[str], headings: Mapping[s
         start_here.append(f"  {'':{name_width}}  $ {program.commands[verb].examples[0]}")
     blocks = [*_opening(program), _section("Start here", start_here)]
     for heading, verbs in headings.items():
-        others = [verb for verb in verbs if verb not in first]
-        blocks.append(_section(heading, _table(_summaries(program, others), name_width)))
-    options = [*program.options, ("-h, --help", "Print this. After a command: its options.")]
+        rows = _summaries(program, [verb for verb in verbs if verb not in first and verb not in only_named])
+        if names := [verb for verb in verbs if verb in only_named]:
+            rows.append(("", f"Also: {', '.join(names)}"))
+        blocks.append(_section(heading, _table(rows, name_width)))
+    options = [*program.options, ("-h, --help", "Print this. After a command: what it does.")]
     return _join_blocks(*blocks, _section("Options", _table(options)))
 
 

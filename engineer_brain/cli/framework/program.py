@@ -39,6 +39,8 @@ class Program:
     """The verbs that a newcomer sees first."""
     redirects: Mapping[str, str]
     """A word that people try, and that is no verb -> the command that they are pointed to."""
+    only_named: Sequence[str] = ()
+    """The verbs that few people need in their first weeks. The help lists them without their summaries."""
 
     @property
     def verbs(self) -> dict[str, str]:

@@ -38,7 +38,9 @@ def test_five_verbs_with_examples_lead_and_each_verb_is_listed_once(program, cap
     text = printed(program, ["--help"], capsys)
     listed = re.findall(r"(?m)^  ([a-z][a-z-]*)  +[A-Z]", text)
     assert listed[:5] == list(program.first)
-    assert sorted(listed) == sorted(program.verbs)
+    only_named = [verb for row in re.findall(r"Also: (.+)", text) for verb in row.split(", ")]
+    assert sorted(only_named) == sorted(program.only_named)
+    assert sorted(listed + only_named) == sorted(program.verbs)
     assert all(f"$ {program.name} {verb}" in text for verb in program.first)
     assert printed(program, [], capsys, code=2) == printed(program, ["help"], capsys) == text
 
