@@ -75,6 +75,14 @@ _REDIRECTS = {
     "attach": "team-brain attach",
 }
 
+_ONLY_NAMED = (
+    *("annual", "scan", "why", "handover", "reviewers"),
+    *("forget", "mount", "ask", "notes", "ingest", "propose"),
+    *("logout", "prs", "jira", "gcal", "notion", "serve", "token"),
+    *("library", "compile", "context", "mcp", "hook"),
+    *("init", "whoami", "history", "restore"),
+)
+
 PROGRAM = Program(
     name="engineer-brain",
     about=_ABOUT,
@@ -84,5 +92,6 @@ PROGRAM = Program(
     hand_written=_HAND_WRITTEN,
     first=("install", "sync", "update", "quarterly", "reflect"),
     redirects=_REDIRECTS,
+    only_named=_ONLY_NAMED,
 )
 build_app = PROGRAM.build
