@@ -14,7 +14,7 @@ from engineer_brain.core.text.escaping import with_lf
 from engineer_brain.core.text.secret_scan import find_secrets
 from engineer_brain.core.text.wording import excerpt
 from engineer_brain.core.workspace import Workspace
-from engineer_brain.insight.changes.annotations import Annotation, normal_key
+from engineer_brain.insight.ranking.annotations import Annotation, normal_key
 
 Fields = Mapping[str, str | bool | None]
 """The new values of an entry's fields. None takes a field out, and a field that is not named stays."""

@@ -17,7 +17,7 @@ from engineer_brain.core.storage.files import read_text
 from engineer_brain.core.text.escaping import one_line
 from engineer_brain.core.text.wording import did_you_mean, excerpt
 from engineer_brain.core.workspace import Workspace
-from engineer_brain.insight.changes.annotations import THEME_PREFIX, Annotation, Annotations, normal_key
+from engineer_brain.insight.ranking.annotations import THEME_PREFIX, Annotation, Annotations, normal_key
 
 LONGEST = {"title": 200, "impact": 1000}
 """In characters."""

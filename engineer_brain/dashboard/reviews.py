@@ -16,8 +16,8 @@ from engineer_brain.core.text.escaping import styled
 from engineer_brain.core.warnings import with_warnings
 from engineer_brain.dashboard.prose import as_html
 from engineer_brain.dashboard.views import Copy, Views, copy_formats
-from engineer_brain.insight.changes.annotations import pull_key
 from engineer_brain.insight.periods import Period, Unit
+from engineer_brain.insight.ranking.annotations import pull_key
 from engineer_brain.reports.review import weekly
 from engineer_brain.reports.review.formats import as_markdown
 from engineer_brain.reports.review.record import Figure, Highlight, Review, ReviewGroup

@@ -8,8 +8,6 @@ from engineer_brain.core.records.activity import Activity, Commit
 from engineer_brain.core.records.findings import Ticket
 from engineer_brain.core.settings.schema import Settings
 from engineer_brain.core.text.escaping import one_line
-from engineer_brain.insight.changes.accomplishments import accomplishments_of
-from engineer_brain.insight.changes.annotations import Annotations, annotate
 from engineer_brain.insight.changes.change import Change, weightiest_first
 from engineer_brain.insight.changes.grouping import changes_in_flight, group_changes
 from engineer_brain.insight.commits.types import type_of
@@ -17,6 +15,8 @@ from engineer_brain.insight.expertise.evidence import Topic, gather_evidence
 from engineer_brain.insight.expertise.levels import is_hidden, rank_expertise
 from engineer_brain.insight.expertise.repositories import summarise_repos
 from engineer_brain.insight.profile import Pattern, Profile
+from engineer_brain.insight.ranking.accomplishments import accomplishments_of
+from engineer_brain.insight.ranking.annotations import Annotations, annotate
 from engineer_brain.insight.trends import patterns
 from engineer_brain.insight.trends.patterns import DetectedPattern, Goal, Phrase
 from engineer_brain.insight.trends.schedule import commit_times, schedule_of

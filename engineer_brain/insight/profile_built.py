@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from engineer_brain.core.clock import Window
 from engineer_brain.core.records.activity import Activity, Commit
-from engineer_brain.insight.changes.accomplishments import Accomplishment, accomplishments_of
-from engineer_brain.insight.changes.annotations import Annotations, annotate
 from engineer_brain.insight.changes.change import Change
 from engineer_brain.insight.changes.clear_titles import with_clear_title
 from engineer_brain.insight.changes.grouping import group_changes
 from engineer_brain.insight.commits.paths import kind_of
 from engineer_brain.insight.expertise.evidence import routine_reason
+from engineer_brain.insight.ranking.accomplishments import Accomplishment, accomplishments_of
+from engineer_brain.insight.ranking.annotations import Annotations, annotate
 
 _MOST_BUILT = 3
 _MOST_CANDIDATES = 40  # changes that are ranked for what was built

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from engineer_brain.core.clock import Window
 from engineer_brain.core.records.activity import Activity
-from engineer_brain.insight.changes.annotations import Annotations
 from engineer_brain.insight.commits.paths import kind_of
 from engineer_brain.insight.expertise.levels import is_supporting
 from engineer_brain.insight.expertise.ownership import owned_share, short_name
 from engineer_brain.insight.profile import Expertise, Profile, RepoSummary
 from engineer_brain.insight.profile_built import Built, find_built
+from engineer_brain.insight.ranking.annotations import Annotations
 
 _YEAR_DAYS = 365
 _MOST_NAMES = 3

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from engineer_brain.core.records.activity import Activity
-from engineer_brain.insight.changes.changelogs import Changelogs
+from engineer_brain.insight.changelogs.entries import Changelogs
 from engineer_brain.operations.run import Run
 from engineer_brain.sources.git.changelogs import read_changelog_files
 from engineer_brain.sources.git.clone import open_clones

@@ -9,7 +9,7 @@ from engineer_brain.core.errors import InputError, Notice
 from engineer_brain.core.text.escaping import one_line
 from engineer_brain.core.text.secret_scan import refuse_secrets
 from engineer_brain.core.text.wording import excerpt
-from engineer_brain.insight.changes.references import Target
+from engineer_brain.insight.ranking.references import Target
 from engineer_brain.operations.highlight_targets import find_target
 from engineer_brain.operations.parameters import Argument, DryRun, Option
 from engineer_brain.operations.run import Run

@@ -10,8 +10,8 @@ from engineer_brain.core.errors import InputError
 from engineer_brain.core.text.escaping import one_line
 from engineer_brain.core.text.wording import excerpt, listing
 from engineer_brain.insight import periods
-from engineer_brain.insight.changes.annotations import THEME_PREFIX, Annotations, pull_key, without_repos
-from engineer_brain.insight.changes.references import Target, bare_title, distinct, find_by_reference
+from engineer_brain.insight.ranking.annotations import THEME_PREFIX, Annotations, pull_key, without_repos
+from engineer_brain.insight.ranking.references import Target, bare_title, distinct, find_by_reference
 from engineer_brain.operations.periodic import whole_history, write_review
 from engineer_brain.operations.run import Run
 from engineer_brain.reports.review.record import Review, ReviewGroup, ReviewItem

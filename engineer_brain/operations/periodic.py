@@ -8,11 +8,11 @@ from engineer_brain.brain.annotations import read_annotations
 from engineer_brain.brain.goals import read_goals
 from engineer_brain.core.clock import Window, parse_moment
 from engineer_brain.core.records.activity import Activity
-from engineer_brain.insight.changes.annotations import annotate
 from engineer_brain.insight.changes.change import Change
 from engineer_brain.insight.changes.grouping import changes_in_flight
 from engineer_brain.insight.changes.landed import landed_changes
 from engineer_brain.insight.periods import Period
+from engineer_brain.insight.ranking.annotations import annotate
 from engineer_brain.notes.highlights import NotedHighlight
 from engineer_brain.operations.changelogs import read_changelogs
 from engineer_brain.operations.collect import ask_services, collect

@@ -3,8 +3,8 @@ import pytest
 from engineer_brain.brain.annotations import read_annotations
 from engineer_brain.core.records.activity import Merge
 from engineer_brain.core.workspace import Workspace
-from engineer_brain.insight.changes.annotations import Annotation, annotate
 from engineer_brain.insight.changes.change import Change
+from engineer_brain.insight.ranking.annotations import Annotation, annotate
 from tests.reports.records import change, commit
 
 SAID = """\

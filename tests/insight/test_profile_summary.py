@@ -1,6 +1,6 @@
 from engineer_brain.core.templates import Templates
-from engineer_brain.insight.changes.annotations import Annotations
 from engineer_brain.insight.profile_summary import summarise
+from engineer_brain.insight.ranking.annotations import Annotations
 from tests.insight.histories import activity, commit, profile
 
 

@@ -12,9 +12,9 @@ from engineer_brain.core.text.escaping import Link, one_line
 from engineer_brain.insight.changes import facts  # noqa: F401 - wherever there are changes, `changes.j2` can word them
 from engineer_brain.insight.changes.change import Change, ChangeKind
 from engineer_brain.insight.changes.links import web_address
-from engineer_brain.insight.changes.ranking import ranked, weight_of_subject
 from engineer_brain.insight.changes.releases import released_version, with_releases
 from engineer_brain.insight.changes.tickets import TicketFinder, without_references
+from engineer_brain.insight.changes.weights import ranked, weight_of_subject
 from engineer_brain.insight.commits.chores import chore_of, says_nothing, without_reverted
 from engineer_brain.insight.commits.paths import area_of, kind_of
 from engineer_brain.insight.commits.types import classify

@@ -7,8 +7,8 @@ from datetime import timedelta
 from engineer_brain.core.clock import Window, local_day
 from engineer_brain.core.errors import Notice
 from engineer_brain.core.workspace import Workspace
-from engineer_brain.insight.changes.annotations import retitled
 from engineer_brain.insight.changes.change import Change, repos_of
+from engineer_brain.insight.ranking.annotations import retitled
 from engineer_brain.notes.highlights import NotedHighlight, read_highlights
 from engineer_brain.notes.inbox.closing import says_unfinished
 from engineer_brain.reports.standup.subjects import Subject, is_only_references, subjects_named_in

@@ -4,11 +4,11 @@ from engineer_brain.core.clock import local_day
 from engineer_brain.core.records.activity import Activity
 from engineer_brain.core.templates import Templates
 from engineer_brain.core.text.escaping import Link
-from engineer_brain.insight.changes.accomplishments import Accomplishment
+from engineer_brain.insight.changelogs.entries import Changelogs
 from engineer_brain.insight.changes.change import Change, Evidence
-from engineer_brain.insight.changes.changelogs import Changelogs
-from engineer_brain.insight.changes.impact import Impact, ImpactFinder
-from engineer_brain.insight.changes.themes import Theme
+from engineer_brain.insight.ranking.accomplishments import Accomplishment
+from engineer_brain.insight.ranking.impact import Impact, ImpactFinder
+from engineer_brain.insight.ranking.themes import Theme
 from engineer_brain.reports.review.items import ItemWriter
 from engineer_brain.reports.review.numbers import hashes_of
 from engineer_brain.reports.review.phrases import word_detail, word_phrase

@@ -9,9 +9,9 @@ from typing import Literal, NamedTuple
 from engineer_brain.core.templates import Templates, template_function
 from engineer_brain.insight.changes.change import Change
 from engineer_brain.insight.changes.facts import cited_references, citing_only, count_by_sort, distinct_names
-from engineer_brain.insight.changes.related import read_series
-from engineer_brain.insight.changes.themes import Theme, ThemeKind
 from engineer_brain.insight.expertise.milestones import Milestone
+from engineer_brain.insight.ranking.related import read_series
+from engineer_brain.insight.ranking.themes import Theme, ThemeKind
 from engineer_brain.reports.review.numbers import is_own_work
 
 HeadingForm = Literal[ThemeKind, "tracked_ticket", "ticket_in_title", "series"]

@@ -7,9 +7,9 @@ from engineer_brain.core.errors import Notice
 from engineer_brain.core.records.activity import SourceStatus
 from engineer_brain.core.text.escaping import Link
 from engineer_brain.insight.changes.change import ChangeKind, ChangeState
-from engineer_brain.insight.changes.impact import ImpactSource
-from engineer_brain.insight.changes.themes import ImpactQuestion
 from engineer_brain.insight.periods import Period
+from engineer_brain.insight.ranking.impact import ImpactSource
+from engineer_brain.insight.ranking.themes import ImpactQuestion
 from engineer_brain.notes.highlights import NotedHighlight
 
 

@@ -12,17 +12,17 @@ from engineer_brain.core.settings.schema import Settings
 from engineer_brain.core.templates import Templates
 from engineer_brain.core.text.escaping import Link
 from engineer_brain.core.workspace import Workspace
-from engineer_brain.insight.changes.accomplishments import accomplishments_of, choose_highlights
-from engineer_brain.insight.changes.annotations import Annotation, Annotations, annotate
+from engineer_brain.insight.changelogs.entries import Changelogs
 from engineer_brain.insight.changes.change import Change, by_repo, repos_of, weightiest_first
-from engineer_brain.insight.changes.changelogs import Changelogs
 from engineer_brain.insight.changes.grouping import changes_in_flight
 from engineer_brain.insight.changes.landed import landed_changes
-from engineer_brain.insight.changes.ranking import with_changelog_rank
-from engineer_brain.insight.changes.reviewed import rank_reviews
-from engineer_brain.insight.changes.themes import Theme, themes_of
+from engineer_brain.insight.changes.weights import with_changelog_rank
 from engineer_brain.insight.expertise.milestones import Milestone, milestones_in
 from engineer_brain.insight.periods import Period
+from engineer_brain.insight.ranking.accomplishments import accomplishments_of, choose_highlights
+from engineer_brain.insight.ranking.annotations import Annotation, Annotations, annotate
+from engineer_brain.insight.ranking.reviewed import rank_reviews
+from engineer_brain.insight.ranking.themes import Theme, themes_of
 from engineer_brain.reports.review.captured import apply_captures, read_review_notes
 from engineer_brain.reports.review.highlights import HighlightWriter
 from engineer_brain.reports.review.items import ItemWriter

@@ -47,6 +47,6 @@ class Titles:
         titled = [with_clear_title(change) for change in changes]
         if not self._annotations:
             return titled
-        from engineer_brain.insight.changes.annotations import annotate
+        from engineer_brain.insight.ranking.annotations import annotate
 
         return annotate(titled, self._annotations)

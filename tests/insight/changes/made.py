@@ -4,7 +4,7 @@ from hashlib import sha1
 
 from engineer_brain.core.records.activity import Commit
 from engineer_brain.insight.changes.change import Change
-from engineer_brain.insight.changes.ranking import ranked
+from engineer_brain.insight.changes.weights import ranked
 from engineer_brain.insight.commits.types import classify
 
 START = 1_780_000_000

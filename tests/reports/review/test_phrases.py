@@ -3,9 +3,9 @@ from datetime import date
 import pytest
 
 from engineer_brain.core.templates import Templates
-from engineer_brain.insight.changes.accomplishments import Accomplishment
 from engineer_brain.insight.changes.change import Evidence
-from engineer_brain.insight.changes.themes import Theme
+from engineer_brain.insight.ranking.accomplishments import Accomplishment
+from engineer_brain.insight.ranking.themes import Theme
 from engineer_brain.reports.review.phrases import word_phrase
 from tests.reports.records import LANDED, change, ticket
 

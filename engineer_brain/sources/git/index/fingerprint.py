@@ -21,7 +21,9 @@ _CODE_FOLDERS = (
     "core/records",
     "core/text",
     "insight/commits",
+    "insight/changelogs",
     "insight/changes",
+    "insight/ranking",
     "insight/expertise",
 )
 

@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 from engineer_brain.core.records.findings import TicketParent
-from engineer_brain.insight.changes.accomplishments import accomplishments_of, choose_highlights
-from engineer_brain.insight.changes.annotations import Annotation, Annotations, retitled
+from engineer_brain.insight.ranking.accomplishments import accomplishments_of, choose_highlights
+from engineer_brain.insight.ranking.annotations import Annotation, Annotations, retitled
 from tests.insight.changes.made import change
 from tests.reports.records import ticket
 

@@ -6,11 +6,11 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
-from engineer_brain.insight.changes.campaigns import join_campaigns
 from engineer_brain.insight.changes.change import Change, weightiest_first
 from engineer_brain.insight.changes.footprint import role_of
-from engineer_brain.insight.changes.likeness import Group, join_alike
-from engineer_brain.insight.changes.title_words import title_words
+from engineer_brain.insight.ranking.campaigns import join_campaigns
+from engineer_brain.insight.ranking.likeness import Group, join_alike
+from engineer_brain.insight.ranking.title_words import title_words
 
 _SERIES = re.compile(
     r"""^\[?(?P<name>[^\W\d][\w ./+-]{1,40}?),?\ (?:part\ |\#)?\d{1,2}[a-z]?(?:\]|\ [-–:]|:)  # [Queues 3] …

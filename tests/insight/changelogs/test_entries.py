@@ -5,8 +5,8 @@ import pytest
 
 from engineer_brain.core.records.activity import Commit, Repo, Tag
 from engineer_brain.core.text.escaping import Link
+from engineer_brain.insight.changelogs.entries import Changelogs
 from engineer_brain.insight.changes.change import Change
-from engineer_brain.insight.changes.changelogs import Changelogs
 from tests.reports import records
 
 JUNE = int(datetime(2026, 6, 10).timestamp())

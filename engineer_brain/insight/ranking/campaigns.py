@@ -5,8 +5,8 @@ from collections import defaultdict
 
 from engineer_brain.core.clock import DAY
 from engineer_brain.insight.changes.change import Change
-from engineer_brain.insight.changes.likeness import Group
-from engineer_brain.insight.changes.title_words import title_phrases, title_words
+from engineer_brain.insight.ranking.likeness import Group
+from engineer_brain.insight.ranking.title_words import title_phrases, title_words
 from engineer_brain.search.analysis import terms
 
 _FEWEST_WITH_A_PHRASE = 4

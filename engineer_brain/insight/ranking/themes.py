@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from engineer_brain.insight.changes.accomplishments import Accomplishment
 from engineer_brain.insight.changes.change import Change, by_repo, repos_of, weightiest_first
 from engineer_brain.insight.changes.footprint import FileRole, Footprint
 from engineer_brain.insight.expertise.evidence import routine_reason_of_subject
+from engineer_brain.insight.ranking.accomplishments import Accomplishment
 
 ThemeKind = Literal["ticket", "project", "security", "performance", "repo", "rest", "docs", "upkeep"]
 """A `ticket` or `project` is one accomplishment. `repo` is all of a repository, and `rest` what is left of one."""

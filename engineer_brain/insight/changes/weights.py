@@ -12,7 +12,7 @@ from engineer_brain.insight.changes.footprint import Footprint
 from engineer_brain.insight.commits.types import classify
 
 if TYPE_CHECKING:
-    from engineer_brain.insight.changes.changelogs import Rank
+    from engineer_brain.insight.changelogs.entries import Rank
 
 _TYPE_POINTS = {"feat": 1.2, "perf": 1.2, None: 0.15, "fix": 0, "refactor": -0.3, "docs": -0.5}
 _UPKEEP_POINTS = -0.7

@@ -7,7 +7,7 @@ from math import log, sqrt
 from engineer_brain.core.clock import local_day
 from engineer_brain.insight.changes.change import Change
 from engineer_brain.insight.changes.footprint import role_of
-from engineer_brain.insight.changes.title_words import title_words
+from engineer_brain.insight.ranking.title_words import title_words
 
 _LEAST_LIKENESS = 0.36
 

@@ -2,7 +2,7 @@ from hashlib import sha1
 
 import pytest
 
-from engineer_brain.insight.changes.impact import ImpactFinder
+from engineer_brain.insight.ranking.impact import ImpactFinder
 from tests.insight.changes.made import change
 from tests.reports.records import pull
 

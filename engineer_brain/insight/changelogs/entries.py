@@ -13,9 +13,9 @@ from engineer_brain.core.records.activity import Repo, Tag
 from engineer_brain.core.text.commit_messages import read_version, split_number
 from engineer_brain.core.text.markdown import plain_text
 from engineer_brain.core.text.wording import shorten
+from engineer_brain.insight.changelogs.items import Item, split_items, version_in
+from engineer_brain.insight.changelogs.paragraphs import TAG, as_markdown, linked_projects, own_words, references_in
 from engineer_brain.insight.changes.change import Change
-from engineer_brain.insight.changes.changelog_items import Item, split_items, version_in
-from engineer_brain.insight.changes.changelog_text import TAG, as_markdown, linked_projects, own_words, references_in
 
 Rank = Literal["highlight", "breaking", "feature", "fix", "other"]
 

@@ -2,7 +2,7 @@
 
 from engineer_brain.core.records.activity import Activity
 from engineer_brain.core.records.findings import CodeReview
-from engineer_brain.insight.changes.ranking import weight_of_subject
+from engineer_brain.insight.changes.weights import weight_of_subject
 
 
 def rank_reviews(reviews: list[CodeReview], activity: Activity) -> dict[CodeReview, int]:

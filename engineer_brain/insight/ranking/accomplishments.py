@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from engineer_brain.core.records.findings import Ticket, TicketParent
-from engineer_brain.insight.changes.annotations import Annotation, Annotations
 from engineer_brain.insight.changes.change import Change, Evidence, commits_of, weightiest_first
 from engineer_brain.insight.changes.footprint import Footprint
-from engineer_brain.insight.changes.ranking import damped, strongest_first
-from engineer_brain.insight.changes.related import LARGE_GROUP, related_groups
+from engineer_brain.insight.changes.weights import damped, strongest_first
+from engineer_brain.insight.ranking.annotations import Annotation, Annotations
+from engineer_brain.insight.ranking.related import LARGE_GROUP, related_groups
 
 _HIGHLIGHTS = 5
 _WEIGHT_OF_A_FEATURE = 3.5

@@ -9,7 +9,11 @@ from typing import Literal, NamedTuple
 from engineer_brain.core.clock import local_day
 from engineer_brain.core.records.activity import Activity, Commit, Merge
 from engineer_brain.core.text.folding import fold
-from engineer_brain.insight.changes.annotations import (
+from engineer_brain.insight.changes.change import Change
+from engineer_brain.insight.changes.grouping import changes_in_flight
+from engineer_brain.insight.changes.landed import landed_changes
+from engineer_brain.insight.periods import Quarter
+from engineer_brain.insight.ranking.annotations import (
     SHORT_HASH,
     THEME_PREFIX,
     Annotations,
@@ -19,10 +23,6 @@ from engineer_brain.insight.changes.annotations import (
     pull_numbers,
     theme_key,
 )
-from engineer_brain.insight.changes.change import Change
-from engineer_brain.insight.changes.grouping import changes_in_flight
-from engineer_brain.insight.changes.landed import landed_changes
-from engineer_brain.insight.periods import Quarter
 
 _ADDRESS = re.compile(
     r"https?://\S*?(?P<repo>[^/\s]+)(?:/-)?/(?:pulls?|pull-requests|merge_requests|issues)/(?P<number>[0-9]{1,9})\b\S*"

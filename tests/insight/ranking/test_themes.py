@@ -1,5 +1,5 @@
-from engineer_brain.insight.changes.accomplishments import accomplishments_of
-from engineer_brain.insight.changes.themes import themes_of
+from engineer_brain.insight.ranking.accomplishments import accomplishments_of
+from engineer_brain.insight.ranking.themes import themes_of
 from tests.insight.changes.made import change
 
 

@@ -1,0 +1,1 @@
+"""Reads changelogs, and finds the entry that tells of each change."""

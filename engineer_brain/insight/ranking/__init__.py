@@ -1,0 +1,1 @@
+"""Joins changes into accomplishments, and sorts those into a review's highlights and themes."""
