@@ -97,6 +97,7 @@ nav:
       - team-brain commands: team-commands.md
       - Settings and variables: settings.md
       - Reports as JSON and CSV: report-formats.md
+      - Notes as JSON: note-formats.md
       - Limits and faults: limits.md
       - Benchmarks: benchmarks.md
   - Development:
