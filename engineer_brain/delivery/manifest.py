@@ -1,6 +1,6 @@
 """Reads `platforms/<name>/platform.toml`, which says what files an assistant loads.
 
-docs/adding-an-assistant.md describes the keys.
+The fields below are its keys. docs/adding-an-assistant.md has an example.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -80,7 +80,7 @@ class Target:
     key: str = ""
     """The table or list, in a settings file, that gets our entry."""
     item: str = ""
-    """The entry to add to that list."""
+    """The entry to add to that list. `{{ placed.KIND }}` is the file that an earlier kind went to."""
     replaces: str = ""
     """A settings file whose list under `key` stops applying once this file has that key."""
     also: bool = False

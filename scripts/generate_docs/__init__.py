@@ -11,7 +11,7 @@ from engineer_brain.mcp.table import TOOLS
 from engineer_brain.reports.scan import Scan
 
 from . import commands, platforms, settings
-from .markup import codes, table
+from .markup import codes
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -23,7 +23,7 @@ def generated() -> dict[Path, str]:
         "team-commands.md": commands.blocks(team_app.PROGRAM),
         "settings.md": settings.blocks(),
         "platforms.md": platforms.blocks(),
-        "mcp.md": {"tools": _tools_table()},
+        "mcp.md": {"tools": _tools_list()},
     }
     files = {DOCS / name: _fill_page(DOCS / name, blocks) for name, blocks in pages.items()}
     return files | {DOCS / "schemas/scan.json": json.dumps(json_schema(Scan), indent=2) + "\n"}
@@ -38,6 +38,10 @@ def _fill_page(page: Path, blocks: dict[str, str]) -> str:
     return replace_bodies(text, {name: f"\n{body}\n" for name, body in blocks.items()}, "\n", page)
 
 
-def _tools_table() -> str:
-    rows = [[f"`{tool.name}`", tool.effect, codes(tool.offer.arguments)] for tool in TOOLS]
-    return table(["Tool", "Effect", "Arguments"], rows)
+def _tools_list() -> str:
+    """Return a list of the MCP tools with their arguments, and the effect of those that do more than read."""
+    lines = []
+    for tool in TOOLS:
+        effect = "" if tool.effect == "reads" else f": {tool.effect}"
+        lines.append(f"- `{tool.name}({', '.join(tool.offer.arguments)})`{effect}\n")
+    return "".join(lines)

@@ -1,11 +1,7 @@
 """Markdown that GitHub and MkDocs show alike."""
 
 import re
-from collections.abc import Iterable, Sequence
-
-
-def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    return "".join(f"| {' | '.join(row)} |\n" for row in (header, ["---"] * len(header), *rows))
+from collections.abc import Iterable
 
 
 def prose(text: str) -> str:
@@ -20,3 +16,8 @@ def prose(text: str) -> str:
 def codes(words: Iterable[str]) -> str:
     """Return the words as code spans, with commas between them."""
     return ", ".join(f"`{word}`" for word in words)
+
+
+def definitions(rows: Iterable[tuple[str, str]]) -> str:
+    """Return a list of names as code, each with its meaning."""
+    return "".join(f"- `{name}`: {prose(meaning)}\n" for name, meaning in rows)

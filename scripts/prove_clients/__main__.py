@@ -2,6 +2,13 @@
 
 Each client is run once for each case, in a throwaway home with sample data, and in a network namespace that has only
 loopback. Its API address is a recording server there. Needs Linux. Exits 1 unless every run is as expected.
+
+It needs `unshare`, `ip`, a current Node, and the clients on the PATH. Aider needs Python 3.11 or 3.12.
+
+  python3 -m venv /tmp/clients && /tmp/clients/bin/pip install aider-chat
+  npm install --global --prefix /tmp/clients @anthropic-ai/claude-code cline @openai/codex @continuedev/cli
+  npm install --global --prefix /tmp/clients @github/copilot @google/gemini-cli opencode-ai @qwen-code/qwen-code
+  export PATH="$PATH:/tmp/clients/bin"
 """
 
 import argparse
@@ -37,7 +44,7 @@ def main() -> int:
         parser.error(f"there is no client {', '.join(sorted(unknown))}. Choose from {', '.join(CLIENTS)}")
     for program in ("unshare", "ip", *(CLIENTS[name].program for name in names)):
         if not shutil.which(program):
-            parser.error(f"{program} is not on the PATH. docs/platforms.md says what to install")
+            parser.error(f"{program} is not on the PATH. --help says what to install")
 
     prove = _prove if options.isolated else _prove_in_namespace
     passed = [prove(name, cases, options.keep) for name in names]
