@@ -84,7 +84,6 @@ nav:
       - From a phone: hosted.md
   - Assistants:
       - Assistants: assistants.md
-      - One copy of the profile: one-copy.md
       - Hooks: hooks.md
       - Platforms: platforms.md
       - Your library: library.md
