@@ -176,7 +176,9 @@ def restore_backup(
     database: _Database = None,
     old_keys: Annotated[
         Literal["stop", "keep"] | None,
-        Option("--old-keys", help="For when the database cannot tell who was revoked since the backup."),
+        Option(
+            "--old-keys", metavar="ACTION", help="For when the database cannot tell who was revoked since the backup."
+        ),
     ] = None,
 ) -> None:
     require_extra()

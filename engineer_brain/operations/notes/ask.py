@@ -68,15 +68,16 @@ class Answer:
     sources: list[RecallResult]
     """The passages that are cited or, without an answer, all that were found."""
     warnings: list[Notice]
-    search: Literal["keyword", "hybrid"]
+    search: Literal["keyword", "hybrid"] = field(metadata={"exclude": True})
     answer: str = ""
     """The statements with their citations and caveats, a line each."""
     statements: list[Statement] = field(default_factory=list)
     gaps: list[str] = field(default_factory=list)
     """What the brain does not know."""
     model: str | None = None
-    input_tokens: int | None = None
-    output_tokens: int | None = None
+    input_tokens: int | None = field(default=None, metadata={"exclude": True})
+    output_tokens: int | None = field(default=None, metadata={"exclude": True})
+    """What the model says that it used, for the `cost` of gbrain's `synthesize`."""
     preview: Preview | None = None
 
 

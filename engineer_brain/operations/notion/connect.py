@@ -38,7 +38,6 @@ class ConnectedDatabase:
     kind: DatabaseName
     title: str
     action: Literal["created", "found", "mapped"]
-    data_source: str
 
 
 @dataclass(frozen=True)
@@ -157,7 +156,7 @@ class _Setup:
 
     def add(self, database: Database, linked: LinkedDatabase, action: Literal["created", "found", "mapped"]) -> None:
         self.linked[database.name] = linked
-        self.connected.append(ConnectedDatabase(database.name, database.title, action, linked.source))
+        self.connected.append(ConnectedDatabase(database.name, database.title, action))
         ledger = Ledger(self._run.workspace, linked.source, self.warnings)
         if ledger.records and database.name != "inbox":
             self._forget_what_is_lost(Table(self._api, database, linked, ledger, self.warnings))
