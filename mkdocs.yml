@@ -41,67 +41,68 @@ markdown_extensions:
 nav:
   - Start:
       - Overview: index.md
-      - Installing: install.md
-      - Checking your set-up: doctor.md
-      - Privacy: privacy.md
-  - Your work:
+      - quick-start.md
+      - install.md
+      - doctor.md
+      - privacy.md
+  - Guides:
       - Reports:
-          - Standups: standup.md
-          - Quarterly reviews: quarterly.md
-          - Weekly, annual and your say: reports.md
-          - Time away: away.md
-          - Finding reviewers: reviewers.md
-          - Reflect: reflect.md
-          - Dashboard: dashboard.md
-          - Notes in the dashboard: dashboard-notes.md
-          - Posting to Slack: posting.md
-          - Schedules: schedules.md
-          - Your own model: model.md
+          - standup.md
+          - quarterly.md
+          - reports.md
+          - reflect.md
+          - away.md
+          - reviewers.md
+          - dashboard.md
+          - posting.md
+          - schedules.md
+          - model.md
       - Profile:
-          - BRAIN.md: brain.md
-          - Expertise: expertise.md
-          - When a clone is gone: evidence.md
-          - Technologies: technologies.md
-          - Scanning: scan.md
-          - Git workflows: workflows.md
-          - Commit types: commit-types.md
+          - brain.md
+          - expertise.md
+          - technologies.md
+          - scan.md
+          - evidence.md
+      - Assistants:
+          - assistants.md
+          - hooks.md
+          - library.md
+          - mcp.md
       - Services:
-          - Connecting services: services.md
-          - GitHub and GitLab: code-hosts.md
-          - Jira and Linear: trackers.md
-          - Google Calendar: calendar.md
-  - Notes:
-      - Notes: notes.md
-      - Capture and the inbox: inbox.md
-      - Recall: recall.md
-      - Mounts and your team: mounts.md
-      - Proposals and review: proposals.md
-      - Keeping notes in order: notes-upkeep.md
-      - Notes over time: notes-over-time.md
-      - Meetings: meetings.md
-      - Notion: notion.md
-      - A second machine: second-machine.md
-      - From a phone: hosted.md
-  - Assistants:
-      - Assistants: assistants.md
-      - Hooks: hooks.md
-      - Platforms: platforms.md
-      - Your library: library.md
-      - The MCP server: mcp.md
-  - Teams:
-      - team-brain: team.md
-      - The team server: team-server.md
+          - services.md
+          - code-hosts.md
+          - trackers.md
+          - calendar.md
+      - Notes:
+          - inbox.md
+          - notes.md
+          - recall.md
+          - notes-over-time.md
+          - proposals.md
+          - meetings.md
+          - mounts.md
+          - notes-upkeep.md
+          - dashboard-notes.md
+          - second-machine.md
+          - notion.md
+          - hosted.md
+      - Teams:
+          - team.md
+          - team-server.md
   - Reference:
-      - engineer-brain commands: commands.md
-      - team-brain commands: team-commands.md
-      - Settings and variables: settings.md
-      - Reports as JSON and CSV: report-formats.md
-      - Notes as JSON: note-formats.md
-      - Limits and faults: limits.md
-      - Benchmarks: benchmarks.md
+      - commands.md
+      - team-commands.md
+      - settings.md
+      - platforms.md
+      - workflows.md
+      - commit-types.md
+      - report-formats.md
+      - note-formats.md
+      - limits.md
+      - benchmarks.md
   - Development:
       - Contributing: contributing.md
-      - Architecture: architecture.md
-      - Adding an assistant: adding-an-assistant.md
-      - Adding a verb, source or tool: extending.md
+      - architecture.md
+      - adding-an-assistant.md
+      - extending.md
       - Licence: license.md
