@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal
 from engineer_brain.core.clock import Window
 from engineer_brain.core.errors import Notice
 from engineer_brain.core.records.activity import Activity, Branch, Commit, SourceStatus, Uncommitted
+from engineer_brain.core.templates import template_function
 from engineer_brain.insight.commits.types import classify
 from engineer_brain.reports.scan_services import (
     Calendar,
@@ -96,6 +97,23 @@ class Scan:
         from engineer_brain.reports.scan_frames import frames_of
 
         return frames_of(self)
+
+
+@template_function
+def paths_by_state(checkout: Uncommitted) -> dict[str, list[str]]:
+    """Return a checkout's uncommitted paths under `conflicted`, `new`, `deleted` and `changed`."""
+    paths = defaultdict(list)
+    for line in checkout.files:
+        status, path = line[:2], line[3:]
+        if "U" in status or status in ("AA", "DD"):
+            paths["conflicted"].append(path)
+        elif "D" in status:
+            paths["deleted"].append(path)
+        elif "A" in status or status == "??":
+            paths["new"].append(path)
+        else:
+            paths["changed"].append(path)
+    return dict(paths)
 
 
 def with_period_before(window: Window) -> Window:

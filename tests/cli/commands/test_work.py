@@ -4,6 +4,8 @@ import jsonschema
 import pytest
 
 from engineer_brain import scan, to_dict
+from engineer_brain.core.records.activity import Uncommitted
+from engineer_brain.reports.scan import paths_by_state
 from tests.sandbox import NOW, OTHER, PROJECT
 
 
@@ -40,7 +42,17 @@ def test_text_shows_the_same_and_no_terminal_escapes(box, api):
     text = box.run("scan", "30", "--as-of", NOW).stdout
     assert "Commits: 4 (3 landed, 1 in flight)" in text
     assert "\x1b" not in text
-    assert all(part in text for part in ("Paired", "topic (checked out), 1 ahead", "?? draft.txt"))
+    assert all(part in text for part in ("Paired", "topic (checked out), 1 ahead", "    new         draft.txt\n"))
+
+
+def test_text_words_the_state_of_uncommitted_files():
+    files = [" M a.py", "MM b.py", "A  c.py", "?? d.py", " D e.py", "UU f.py", "AA g.py", "DU h.py"]
+    assert paths_by_state(Uncommitted("api", files)) == {
+        "changed": ["a.py", "b.py"],
+        "new": ["c.py", "d.py"],
+        "deleted": ["e.py"],
+        "conflicted": ["f.py", "g.py", "h.py"],
+    }
 
 
 @pytest.mark.parametrize(
