@@ -87,6 +87,14 @@ class HealthReport:
     features_off: list[OptionalFeature]
     warnings: list[Notice] = field(default_factory=list)
 
+    @property
+    def shared_service_fix(self) -> str | None:
+        """The fix for all services, if all are off for one reason, as with `services = false`."""
+        fixes = {service.fix for service in self.services}
+        if len(fixes) == 1 and all(service.status == "off" for service in self.services):
+            return fixes.pop()
+        return None
+
     @classmethod
     def of(
         cls,

@@ -121,4 +121,5 @@ def test_a_workspace_without_services_asks_none_and_says_why(box, api, github, j
     for verb in ("prs", "jira", "gcal"):
         assert "Take `services = false` out of" in box.run(verb, code=2).stderr
     assert all("services = false" in service.fix for service in doctor(as_of=NOW).services)
+    assert box.run("doctor").stdout.count("services = false") == 1
     assert github.requests == jira.requests == []
