@@ -15,6 +15,12 @@ def is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
+def is_plain_http_to_another_machine(address: str) -> bool:
+    """Return whether what is sent to a well-formed address would cross the network unencrypted."""
+    parts = urlsplit(address)
+    return parts.scheme == "http" and not is_loopback(parts.hostname or "")
+
+
 def checked_address(text: str, origin: str, *, allow_http: bool) -> str:
     """Return the address with a scheme and no trailing slash, or raise `InputError` if it is unfit for a secret.
 
@@ -25,7 +31,7 @@ def checked_address(text: str, origin: str, *, allow_http: bool) -> str:
         raise InputError(f"{origin} is not a web address.", "Give one such as https://code.example.com.")
     if "@" in parts.netloc:
         raise InputError(f"{origin} holds a user name or password.", "Give the address without them.")
-    if parts.scheme == "http" and not allow_http and not is_loopback(parts.hostname or ""):
+    if is_plain_http_to_another_machine(parts.geturl()) and not allow_http:
         raise InputError(
             f"{origin} is plain HTTP, so the token would cross the network unencrypted.",
             "Use https://. To insist, pass --allow-http to `login`, or set ENGINEER_BRAIN_ALLOW_HTTP=1.",
@@ -38,7 +44,7 @@ def site_of_webhook(address: str, origin: str) -> str:
     parts = _split_web_address(address) if "://" in address else None
     if parts is None or "@" in parts.netloc or not parts.path.strip("/"):
         raise InputError(f"{origin} is not a webhook's address.", "Copy the whole address again, from https:// on.")
-    if parts.scheme == "http" and not is_loopback(parts.hostname or ""):
+    if is_plain_http_to_another_machine(address):
         raise InputError(f"{origin} is plain HTTP, so it would cross the network unencrypted.", "Use https://.")
     return f"{parts.scheme}://{parts.netloc}"
 

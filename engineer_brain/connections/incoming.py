@@ -24,6 +24,16 @@ class ApiError(RefusedError):
         self.code = code
         self.retry_after = retry_after
 
+    @property
+    def headers(self) -> dict[str, str]:
+        """The HTTP headers that go with this refusal."""
+        headers = {}
+        if self.code == "unauthorized":
+            headers["WWW-Authenticate"] = "Bearer"
+        if self.retry_after:
+            headers["Retry-After"] = str(self.retry_after)
+        return headers
+
 
 @dataclass(frozen=True)
 class Rate:

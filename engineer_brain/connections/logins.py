@@ -4,7 +4,6 @@ The address goes in a record in the user's config folder. The secret goes in the
 a key that includes the address.
 """
 
-import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ from typing import Any
 from engineer_brain.connections.connection import Connection, ServiceError
 from engineer_brain.core.storage import credentials
 from engineer_brain.core.storage.files import remove_file, write_private
-from engineer_brain.core.storage.versioned import DamagedError, read_versioned_json
+from engineer_brain.core.storage.versioned import DamagedError, encode_versioned_json, read_versioned_json
 from engineer_brain.core.workspace import user_config_folder
 
 FORMAT = 1
@@ -74,8 +73,7 @@ def save(name: str, connection: Connection, account: str) -> Path | None:
     if connection.secret:
         secret_file = credentials.save_secret(_secret_key(name, connection.address), connection.secret)
     stored = StoredLogin(connection.address, account, connection.options, bool(connection.secret))
-    record = {"format": FORMAT, **asdict(stored)}
-    write_private(record_file(name), json.dumps(record, indent=2).encode())
+    write_private(record_file(name), encode_versioned_json(FORMAT, asdict(stored), end=""))
     if earlier and (earlier.address != connection.address or not connection.secret):
         credentials.delete_secret(_secret_key(name, earlier.address))
     return secret_file

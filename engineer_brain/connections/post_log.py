@@ -8,7 +8,7 @@ from typing import Any
 
 from engineer_brain.connections.connection import Connection
 from engineer_brain.core.storage.files import remove_file, write_private
-from engineer_brain.core.storage.versioned import read_versioned_json
+from engineer_brain.core.storage.versioned import encode_versioned_json, read_versioned_json
 from engineer_brain.core.workspace import user_config_folder
 
 FORMAT = 1
@@ -58,4 +58,4 @@ def save(path: Path, progress: PostProgress | None) -> None:
     if progress is None:
         remove_file(path)
     else:
-        write_private(path, json.dumps({"format": FORMAT, **asdict(progress)}, indent=2).encode())
+        write_private(path, encode_versioned_json(FORMAT, asdict(progress), end=""))

@@ -1,6 +1,5 @@
 """The tokens that open `engineer-brain serve`. The user's config folder holds their hashes, and never a token."""
 
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
@@ -9,8 +8,8 @@ from typing import Any
 
 from engineer_brain.connections.issued import sha256_hex
 from engineer_brain.core.storage.files import write_private
-from engineer_brain.core.storage.locks import write_lock
-from engineer_brain.core.storage.versioned import read_versioned_json
+from engineer_brain.core.storage.locks import private_write_lock
+from engineer_brain.core.storage.versioned import encode_versioned_json, read_versioned_json
 from engineer_brain.core.workspace import user_config_folder
 
 FORMAT = 1
@@ -45,11 +44,11 @@ def find_token(secret: str) -> StoredToken | None:
 @contextmanager
 def editing_tokens() -> Iterator[list[StoredToken]]:
     """Yield the tokens under the lock, and save the list as the block leaves it."""
-    with write_lock(hosted_folder(), "engineer-brain", mode=0o700, parents=True):
+    with private_write_lock(hosted_folder()):
         tokens = read_tokens()
         yield tokens
-        record = {"format": FORMAT, "tokens": [asdict(token) for token in tokens]}
-        write_private(_file(), json.dumps(record, indent=2).encode())
+        fields = {"tokens": [asdict(token) for token in tokens]}
+        write_private(_file(), encode_versioned_json(FORMAT, fields, end=""))
 
 
 def _file() -> Path:

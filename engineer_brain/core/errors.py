@@ -34,6 +34,11 @@ class BugError(BrainError):
     exit_code = 10
 
 
+def how_to_install(extra: str) -> str:
+    """Return the fix for an extra that is not installed."""
+    return f'In your clone of engineer-brain, run `python3 install.py --with {extra}`, or `pip install ".[{extra}]"`.'
+
+
 @dataclass(frozen=True)
 class Notice:
     """A warning: something the command went on without."""

@@ -105,12 +105,7 @@ class HostedGuard:
         if not isinstance(error, ApiError):  # such as a damaged file, whose path is not for strangers
             log.error("%s", error)
             error = ApiError("unavailable", "The server cannot read its own files.", "Its log has the details.")
-        status = STATUSES[error.code]
-        headers = {}
-        if error.retry_after:
-            headers["retry-after"] = str(error.retry_after)
-        if error.code == "unauthorized":
-            headers["www-authenticate"] = "Bearer"
+        status, headers = STATUSES[error.code], error.headers
         if "text/html" in request.headers.get("accept", ""):
             page = locked_page(message=error.message, fix=error.fix, offers_sign_in=bool(self.settings.provider))
             return HTMLResponse(page, status, headers)

@@ -1,6 +1,5 @@
 """The owner's sessions. A cookie holds only a secret, and the server its hash, so that the server can end one."""
 
-import json
 import time
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -13,7 +12,7 @@ from engineer_brain.connections.incoming import ApiError
 from engineer_brain.connections.issued import new_credential, sha256_hex
 from engineer_brain.connections.tokens import hosted_folder
 from engineer_brain.core.storage.files import write_private
-from engineer_brain.core.storage.versioned import read_versioned_json
+from engineer_brain.core.storage.versioned import encode_versioned_json, read_versioned_json
 from engineer_brain.hosted.settings import ServeSettings, read_settings
 
 FORMAT = 1
@@ -81,8 +80,8 @@ def _set_cookie(response: Response, settings: ServeSettings, value: str, seconds
 
 
 def _save(sessions: list[_Session]) -> None:
-    record = {"format": FORMAT, "sessions": [asdict(session) for session in sessions]}
-    write_private(_file(), json.dumps(record, indent=2).encode())
+    fields = {"sessions": [asdict(session) for session in sessions]}
+    write_private(_file(), encode_versioned_json(FORMAT, fields, end=""))
 
 
 def _file() -> Path:

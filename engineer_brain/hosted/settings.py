@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from engineer_brain.connections.addresses import checked_address, is_loopback
+from engineer_brain.connections.addresses import checked_address, is_plain_http_to_another_machine
 from engineer_brain.connections.incoming import checked_proxy
 from engineer_brain.core.errors import InputError
 from engineer_brain.core.settings.toml_advice import toml_fix
@@ -98,8 +98,7 @@ def _checked_address(text: str, name: str) -> str:
     if not text:
         return ""
     address = checked_address(text, f"`{name}`", allow_http=True)
-    parts = urlsplit(address)
-    if parts.scheme == "http" and not is_loopback(parts.hostname or ""):
+    if is_plain_http_to_another_machine(address):
         raise InputError(f"`{name}` is plain HTTP, so secrets would cross the network unencrypted.", "Use https://.")
     return address
 

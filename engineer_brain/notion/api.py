@@ -16,7 +16,7 @@ from engineer_brain.connections.failures import (
 from engineer_brain.connections.lookup import find_connection
 from engineer_brain.connections.rate_limits import seconds_to_wait
 from engineer_brain.connections.transport import NETWORK_ERRORS, describe_network_error, open_client
-from engineer_brain.core.errors import InputError
+from engineer_brain.core.errors import InputError, how_to_install
 from engineer_brain.core.text.wording import waiting_time
 
 Json = dict[str, Any]
@@ -28,7 +28,6 @@ _LONGEST_WAIT_SECONDS = 300
 _MOST_WAITS = 8
 _SLOW_GAP_SECONDS = 1 / 3
 _RATE_LIMITED = (429, 529)
-_INSTALL_HINT = 'In your clone of engineer-brain, run `python3 install.py --with notion`, or `pip install ".[notion]"`.'
 _RUN_AGAIN = "Run the command again, and it goes on where it stopped."
 _REFUSALS = {
     401: ("refused the token, which is wrong or has expired", "Run `engineer-brain login notion`."),
@@ -44,7 +43,7 @@ class NotionApi:
         try:
             from notion_client import Client
         except ImportError:
-            raise InputError("Notion needs the `notion` extra.", _INSTALL_HINT) from None
+            raise InputError("Notion needs the `notion` extra.", how_to_install("notion")) from None
         self._secrets = [connection.secret]
         self._gap_seconds = 0.0
         self._client = Client(

@@ -1,13 +1,12 @@
 """What `notion connect` settled: the page, its databases, and whose decisions count."""
 
-import json
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
 
 from engineer_brain.core.records.serialization import from_dict
 from engineer_brain.core.storage.files import write_bytes
-from engineer_brain.core.storage.versioned import read_versioned_json
+from engineer_brain.core.storage.versioned import encode_versioned_json, read_versioned_json
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.notion.schema import DONE, DatabaseName
 
@@ -51,5 +50,4 @@ def load_link(workspace: Workspace) -> NotionLink | None:
 
 
 def save_link(workspace: Workspace, link: NotionLink) -> None:
-    text = json.dumps({"format": FORMAT, **asdict(link)}, indent=2)
-    write_bytes(notion_folder(workspace) / "link.json", f"{text}\n".encode(), mode=0o600)
+    write_bytes(notion_folder(workspace) / "link.json", encode_versioned_json(FORMAT, asdict(link)), mode=0o600)

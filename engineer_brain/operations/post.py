@@ -15,7 +15,7 @@ from engineer_brain.connections.lookup import find_connection
 from engineer_brain.connections.post_log import PostProgress
 from engineer_brain.core.errors import InputError, Notice, RefusedError
 from engineer_brain.core.scheduled import is_scheduled
-from engineer_brain.core.storage.locks import write_lock
+from engineer_brain.core.storage.locks import private_write_lock
 from engineer_brain.core.storage.versioned import DamagedError
 from engineer_brain.core.text.slack_messages import to_messages
 from engineer_brain.operations.run import Run
@@ -68,7 +68,7 @@ def post(
     slack.check_webhook(connection)
 
     path = post_log.file_for(connection, json.dumps([name, str(run.workspace.root.resolve()), sorted(run.authors)]))
-    with nullcontext() if dry_run else write_lock(post_log.folder(), "engineer-brain", mode=0o700, parents=True):
+    with nullcontext() if dry_run else private_write_lock(post_log.folder()):
         earlier = _earlier_progress(path, again=again)
         progress = earlier
         if again or not progress:

@@ -4,7 +4,6 @@ The scheduler is given only that folder, so its entries hold no secret, and stay
 """
 
 import hashlib
-import json
 import os
 from dataclasses import asdict, dataclass
 from datetime import datetime, time, timedelta
@@ -14,7 +13,7 @@ from typing import Any, Literal
 from engineer_brain.core.errors import Notice, RefusedError
 from engineer_brain.core.storage.files import write_private
 from engineer_brain.core.storage.moves import WorkspacePlaces
-from engineer_brain.core.storage.versioned import DamagedError, read_versioned_json
+from engineer_brain.core.storage.versioned import DamagedError, encode_versioned_json, read_versioned_json
 from engineer_brain.core.workspace import Workspace, user_config_folder
 from engineer_brain.scheduling.kinds import KINDS, OPTION_SERVICES
 from engineer_brain.scheduling.times import Timetable
@@ -174,4 +173,4 @@ def save_state(job: Job, state: JobState) -> None:
 
 
 def _write(path: Path, **fields: object) -> None:
-    write_private(path, (json.dumps({"format": FORMAT, **fields}, indent=2) + "\n").encode())
+    write_private(path, encode_versioned_json(FORMAT, fields))

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 from typing import Annotated
 
 from engineer_brain.cli.framework.call import Call
-from engineer_brain.core.errors import InputError
+from engineer_brain.core.errors import InputError, how_to_install
 from engineer_brain.core.templates import Templates
 from engineer_brain.operations.parameters import Option
 
@@ -27,11 +27,8 @@ def serve(
 ) -> None:
     """Serve until the process is stopped. The address is printed once it listens."""
     if not all(find_spec(module) for module in _EXTRA_MODULES):
-        raise InputError(
-            "`serve` needs the `hosted` extra, which is not installed.",
-            'In your clone of engineer-brain, run `python3 install.py --with hosted`, or `pip install ".[hosted]"`. '
-            "A team's server is `team-brain serve`.",
-        )
+        fix = how_to_install("hosted") + " A team's server is `team-brain serve`."
+        raise InputError("`serve` needs the `hosted` extra, which is not installed.", fix)
     from engineer_brain.hosted import server
     from engineer_brain.hosted.settings import read_settings
     from engineer_brain.mcp.scope import Scope

@@ -1,7 +1,7 @@
 """One writer at a time in a folder of ours."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from engineer_brain.core.errors import RefusedError
@@ -28,3 +28,8 @@ def write_lock(folder: Path, program: str, *, mode: int = 0o777, parents: bool =
         yield
     finally:
         lock.release()
+
+
+def private_write_lock(folder: Path, program: str = "engineer-brain") -> AbstractContextManager[None]:
+    """Return the write lock of a folder, which it creates for its owner alone, with any missing parents."""
+    return write_lock(folder, program, mode=0o700, parents=True)

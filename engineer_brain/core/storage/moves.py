@@ -4,13 +4,12 @@ An installed workspace records where it stands. One that finds itself elsewhere 
 then keeps a forwarding address for the hooks and MCP entries that name the old place.
 """
 
-import json
 import os
 from contextlib import suppress
 from pathlib import Path
 
 from engineer_brain.core.storage.files import read_bytes, write_bytes
-from engineer_brain.core.storage.versioned import DamagedError, read_versioned_json
+from engineer_brain.core.storage.versioned import DamagedError, encode_versioned_json, read_versioned_json
 
 FORMAT = 1
 _FIX = "Delete it."
@@ -75,4 +74,4 @@ def _record_place(folder: Path) -> None:
 
 
 def _write(path: Path, **fields: object) -> None:
-    write_bytes(path, (json.dumps({"format": FORMAT, **fields}, indent=2) + "\n").encode())
+    write_bytes(path, encode_versioned_json(FORMAT, fields))

@@ -1,7 +1,7 @@
 """JSON files of our own, each of which says under `format` which shape it has."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -28,6 +28,11 @@ def read_versioned_json(path: Path, known: int, build: Callable[[dict[str, Any]]
         return build(fields)
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:
         raise DamagedError(f"{path} is damaged.", fix) from error
+
+
+def encode_versioned_json(version: int, fields: Mapping[str, object], indent: int | None = 2, end: str = "\n") -> bytes:
+    """Return the content of a file that `read_versioned_json` reads. `end` follows the JSON, as in `print`."""
+    return (json.dumps({"format": version, **fields}, indent=indent) + end).encode()
 
 
 def refuse_newer_format(found: int, known: int, path: object) -> None:

@@ -1,17 +1,16 @@
 """The remote's address. It is kept in the user's config folder, so that no file in a clone can set it."""
 
 import hashlib
-import json
 import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from engineer_brain.connections.addresses import is_loopback
+from engineer_brain.connections.addresses import is_plain_http_to_another_machine
 from engineer_brain.core.errors import InputError
 from engineer_brain.core.storage.files import remove_file, write_private
-from engineer_brain.core.storage.versioned import read_versioned_json
+from engineer_brain.core.storage.versioned import encode_versioned_json, read_versioned_json
 from engineer_brain.core.workspace import Workspace, former_roots, user_config_folder
 
 FORMAT = 1
@@ -71,8 +70,8 @@ def load_address(workspace: Workspace) -> Address | None:
 
 
 def save_address(workspace: Workspace, address: Address) -> None:
-    fields = {"format": FORMAT, "workspace": str(workspace.root), "address": address.url}
-    write_private(_file_of(workspace), json.dumps(fields, indent=2).encode() + b"\n")
+    fields = {"workspace": str(workspace.root), "address": address.url}
+    write_private(_file_of(workspace), encode_versioned_json(FORMAT, fields))
 
 
 def remove_address(workspace: Workspace) -> None:
@@ -108,6 +107,5 @@ def _check_url(url: str) -> None:
     host = parts.hostname or ""
     if not host or host.startswith("-") or port == 0 or re.search(r"[?#\\ ]|@.*@", url) or "@" in parts.path:
         raise malformed
-    if url.startswith(("https://", "ssh://")) or (url.startswith("http://") and is_loopback(host)):
-        return
-    raise InputError("Notes travel only over SSH or HTTPS. Plain HTTP is for this machine alone.", _FIX)
+    if not url.startswith(("https://", "ssh://", "http://")) or is_plain_http_to_another_machine(url):
+        raise InputError("Notes travel only over SSH or HTTPS. Plain HTTP is for this machine alone.", _FIX)

@@ -14,8 +14,8 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from engineer_brain.core.errors import RefusedError
-from engineer_brain.core.storage.locks import write_lock
-from engineer_brain.core.storage.versioned import refuse_newer_format
+from engineer_brain.core.storage.locks import private_write_lock
+from engineer_brain.core.storage.versioned import encode_versioned_json, refuse_newer_format
 from engineer_brain.core.workspace import Workspace, user_cache_folder
 from engineer_brain.notes.remote.address import Address, workspace_key
 from engineer_brain.notes.remote.transport import TRACKING_REF, Transport
@@ -62,7 +62,7 @@ class Mirror:
     @contextmanager
     def opened(self) -> Iterator[None]:
         """Hold the copy's lock, so that one push or pull runs at a time, and create the copy if need be."""
-        with write_lock(self._folder.parent, "push or pull", mode=0o700, parents=True):
+        with private_write_lock(self._folder.parent, "push or pull"):
             self._folder.mkdir(exist_ok=True)
             for stale in list(self._folder.rglob("*.lock")):  # left by a git that was killed
                 stale.unlink(missing_ok=True)
@@ -106,7 +106,7 @@ class Mirror:
     def commit(self, parent: Snapshot, changes: Mapping[str, Upload | None]) -> str:
         """Make a commit with these files, in which None removes one, and return its id."""
         if FORMAT_FILE not in parent.entries:
-            changes = {**changes, FORMAT_FILE: Upload(json.dumps({"format": FORMAT}).encode() + b"\n")}
+            changes = {**changes, FORMAT_FILE: Upload(encode_versioned_json(FORMAT, {}, indent=None))}
         self._git.run("fast-import", "--quiet", "--force", "--done", stdin=_import_stream(parent.commit, changes))
         return self._git.run("rev-parse", _OUTGOING_REF).decode().strip()
 

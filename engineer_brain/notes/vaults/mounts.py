@@ -1,6 +1,5 @@
 """The folders that `recall` reads beside the notes. The list is this machine's, so no file in a clone can add to it."""
 
-import json
 import os
 import stat
 from collections.abc import Iterator
@@ -12,8 +11,8 @@ from typing import Any
 from engineer_brain.core.errors import Notice, RefusedError
 from engineer_brain.core.records.serialization import from_dict
 from engineer_brain.core.storage.files import write_private
-from engineer_brain.core.storage.locks import write_lock
-from engineer_brain.core.storage.versioned import read_versioned_json
+from engineer_brain.core.storage.locks import private_write_lock
+from engineer_brain.core.storage.versioned import encode_versioned_json, read_versioned_json
 from engineer_brain.core.workspace import FOLDER, user_config_folder
 from engineer_brain.notes.folder import NoteFile, is_generated
 from engineer_brain.notes.links import SUFFIXES
@@ -68,11 +67,11 @@ def read_mounts() -> list[Mount]:
 @contextmanager
 def changing_mounts() -> Iterator[list[Mount]]:
     """Yield the mounts under a lock, and save the list as the block leaves it."""
-    with write_lock(_file().parent, "engineer-brain", mode=0o700, parents=True):
+    with private_write_lock(_file().parent):
         mounts = read_mounts()
         yield mounts
-        document = {"format": FORMAT, "mounts": [asdict(mount) for mount in mounts]}
-        write_private(_file(), f"{json.dumps(document, indent=1)}\n".encode())
+        fields = {"mounts": [asdict(mount) for mount in mounts]}
+        write_private(_file(), encode_versioned_json(FORMAT, fields, indent=1))
 
 
 def _file() -> Path:

@@ -13,7 +13,7 @@ from engineer_brain.core.scheduled import schedule_mark
 from engineer_brain.core.services import CONNECTABLE, SERVICES
 from engineer_brain.core.settings.schema import Settings
 from engineer_brain.core.storage.files import remove_file, write_bytes, write_error
-from engineer_brain.core.storage.locks import write_lock
+from engineer_brain.core.storage.locks import private_write_lock, write_lock
 from engineer_brain.core.storage.moves import WorkspacePlaces
 from engineer_brain.core.text.escaping import one_line
 from engineer_brain.core.text.wording import listing, unknown_choice_error
@@ -78,7 +78,7 @@ def add_job(
     scheduler = choose_scheduler()
 
     workspace = run.workspace
-    with workspace.lock(), write_lock(jobs.jobs_folder(), "engineer-brain", mode=0o700, parents=True):
+    with workspace.lock(), private_write_lock(jobs.jobs_folder()):
         earlier = jobs.jobs_of(workspace).get(name)
         folder = earlier.folder if earlier else jobs.free_folder(name, workspace.root)
         job = Job(folder, name, workspace.root, timetable, options, scheduler, launch_command(), variables_to_keep())

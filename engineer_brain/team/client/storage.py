@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from engineer_brain.core.records.serialization import from_dict, to_dict
-from engineer_brain.core.storage.locks import write_lock
+from engineer_brain.core.storage.locks import private_write_lock
 from engineer_brain.core.storage.versioned import read_versioned_json
 
 Record = TypeVar("Record")
@@ -31,4 +31,4 @@ def lock_folder(folder: Path) -> AbstractContextManager[None]:
 
     The lock is not re-entrant, and is never held across a request.
     """
-    return write_lock(folder, "team-brain", mode=0o700, parents=True)
+    return private_write_lock(folder, "team-brain")

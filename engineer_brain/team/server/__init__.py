@@ -4,19 +4,18 @@ from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from engineer_brain.core.errors import InputError
+from engineer_brain.core.errors import InputError, how_to_install
 from engineer_brain.team.wire import DEFAULT_PORT
 
 if TYPE_CHECKING:
     from engineer_brain.team.server.app import McpHandler
 
 _EXTRA_MODULES = ("sqlalchemy", "alembic")
-INSTALL_HINT = 'In your clone of engineer-brain, run `python3 install.py --with team`, or `pip install ".[team]"`.'
 
 
 def require_extra() -> None:
     if not all(find_spec(module) for module in _EXTRA_MODULES):
-        raise InputError("The server needs the `team` extra, which is not installed.", INSTALL_HINT)
+        raise InputError("The server needs the `team` extra, which is not installed.", how_to_install("team"))
 
 
 def serve(

@@ -14,8 +14,7 @@ from typing import Any
 from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, func, select
 from sqlalchemy.dialects import postgresql, sqlite
 
-from engineer_brain.core.errors import InputError
-from engineer_brain.team.server import INSTALL_HINT
+from engineer_brain.core.errors import InputError, how_to_install
 from engineer_brain.team.server.database_url import display_name, failure_reason, parse_database_url
 from engineer_brain.team.server.models import Base
 from engineer_brain.team.server.problems import ApiError, log
@@ -100,7 +99,7 @@ def _sqlite_engine(url: URL) -> Engine:
 
 def _postgresql_engine(url: URL) -> Engine:
     if not find_spec("psycopg"):
-        raise InputError("PostgreSQL needs the `team` extra, which is not installed.", INSTALL_HINT)
+        raise InputError("PostgreSQL needs the `team` extra, which is not installed.", how_to_install("team"))
     defaults = {"connect_timeout": "10", "application_name": "team-brain", "tcp_user_timeout": "30000"}
     return create_engine(
         url.set(query={**defaults, **url.query, "client_encoding": "utf8"}),

@@ -45,11 +45,5 @@ def problem_for(error: Exception) -> Problem:
 
 def error_response(error: Exception) -> JSONResponse:
     problem = problem_for(error)
-    headers: dict[str, str] = {}
-    if isinstance(error, HTTPException) and error.headers:
-        headers.update(error.headers)
-    if problem.code == "unauthorized":
-        headers["WWW-Authenticate"] = "Bearer"
-    if isinstance(error, ApiError) and error.retry_after:
-        headers["Retry-After"] = str(error.retry_after)
+    headers = error.headers if isinstance(error, ApiError | HTTPException) else None
     return JSONResponse(asdict(problem), STATUSES[problem.code], headers)
