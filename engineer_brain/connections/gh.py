@@ -1,12 +1,12 @@
 """Borrows the token of GitHub's own command, `gh`."""
 
 import os
-import shutil
 import subprocess
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from engineer_brain.connections.failures import timeout_error
+from engineer_brain.core.programs import find_program
 from engineer_brain.core.workspace import user_config_folder
 
 _TIMEOUT_SECONDS = 5
@@ -19,8 +19,8 @@ def opt_out_file() -> Path:
 
 def token_for(address: str) -> str | None:
     """Return the token that `gh` has for the server at `address`, or None if it has none or is not installed."""
-    program = shutil.which(os.environ.get("GH_PATH") or "gh")
-    if not program or not Path(program).is_absolute():  # Windows looks in the current folder, which may be a clone
+    program = find_program(os.environ.get("GH_PATH") or "gh")
+    if not program:
         return None
     # `gh` would answer for any server with an enterprise token from the environment.
     env = {name: value for name, value in os.environ.items() if not name.endswith("_TOKEN")}

@@ -83,7 +83,12 @@ def fact_tables(body: str, first_line: int) -> list[FactTable]:
     uses: Counter[tuple[int, str]] = Counter()
     for table in tables:
         uses.update((table.part, name) for name in table.names)
-    return [table for table in tables if table.has_our_marks or all(uses[table.part, n] == 1 for n in table.names)]
+    found = []
+    for table in tables:
+        shares_a_name = any(uses[table.part, name] != 1 for name in table.names)
+        if table.has_our_marks or not shares_a_name:
+            found.append(table)
+    return found
 
 
 def _tables(body: str, first_line: int) -> list[FactTable]:

@@ -17,7 +17,7 @@ RUN_CHARACTERS = 20_000
 LOG_BYTES = 100_000
 
 
-def run_verb(job: Job, root: Path, words: Sequence[str]) -> tuple[str, str]:
+def run_in_subprocess(job: Job, root: Path, words: Sequence[str]) -> tuple[str, str]:
     """Run a verb in the workspace, with the job's variables. Return why it failed, or "", and what it printed."""
     with tempfile.TemporaryFile() as file:  # a pipe would stay open for as long as any child of a stopped run
         try:

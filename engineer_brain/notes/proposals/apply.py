@@ -46,7 +46,9 @@ class ProposalApplier:
             old_name = "(new)" if old_text is None else edit.file
             diffs += diff(old_text or "", new_text, old_name, edit.file)
         before, after = before_and_after(proposal, self.targets)
-        return replace(proposal, before=mask_secrets(before), after=mask_secrets(after), diff=mask_secrets(diffs))
+        return replace(
+            proposal, before=mask_secret_lines(before), after=mask_secret_lines(after), diff=mask_secret_lines(diffs)
+        )
 
     def stale_reason(self, proposal: Proposal) -> str | None:
         """Return why the proposal no longer fits the files, or None if it does."""
@@ -116,7 +118,7 @@ class ProposalApplier:
     def _with_sentences(self, merge: Proposal, receiver_before: str, receiver_after: str) -> Proposal:
         writes = sentences_written(receiver_before, receiver_after)
         drops = sentences_dropped(self.targets.read(merge.target) or "", receiver_after)
-        return replace(merge, writes=list(map(mask_secrets, writes)), drops=list(map(mask_secrets, drops)))
+        return replace(merge, writes=list(map(mask_secret_lines, writes)), drops=list(map(mask_secret_lines, drops)))
 
     def _edits(self, proposal: Proposal) -> list[FileEdit]:
         return edits_for(proposal, self.targets, self._now.date())
@@ -164,7 +166,7 @@ def _name_of_part(proposal: Proposal, file: str) -> str:
     return file
 
 
-def mask_secrets(text: str) -> str:
+def mask_secret_lines(text: str) -> str:
     """Return `text` without the lines that hold a secret, so that none is copied from a file into a proposal."""
     lines = text.split("\n")
     for secret in find_secrets(text):

@@ -9,7 +9,7 @@ from engineer_brain.core.text.wording import excerpt, listing
 from engineer_brain.notes.drafts import assistants_drafts
 from engineer_brain.notes.naming import matching_notes
 from engineer_brain.notes.note import Note
-from engineer_brain.notes.proposals.apply import mask_secrets
+from engineer_brain.notes.proposals.apply import mask_secret_lines
 from engineer_brain.notes.proposals.record import ID_LENGTH, NOTES, Proposal, fingerprint
 from engineer_brain.notes.proposals.store import ProposalStore
 from engineer_brain.notes.proposals.targets import Targets
@@ -99,13 +99,13 @@ class ProposalQueue:
         return Proposal(
             kind="draft",
             target=file,
-            title=mask_secrets(note.title),
+            title=mask_secret_lines(note.title),
             note_kind=note.kind,
             id=fingerprint([file, text])[:ID_LENGTH],
             why="It was added as a draft.",
-            source=mask_secrets(note.source) if note.source else None,
+            source=mask_secret_lines(note.source) if note.source else None,
             created=created,
-            after=mask_secrets(note.body.strip("\n")),
-            diff=mask_secrets(diff("", text, "(new)", file)),
+            after=mask_secret_lines(note.body.strip("\n")),
+            diff=mask_secret_lines(diff("", text, "(new)", file)),
             seen={file: fingerprint(text)},
         )

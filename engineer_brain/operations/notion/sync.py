@@ -65,7 +65,7 @@ class _Sync:
         self._api = api
         self._link = link
         self._report = report
-        self._names_personal_repo = partial(names_any, repos=_personal_repos(run))
+        self._names_personal_repo = partial(names_any, repos=_private_repo_names(run))
 
     def run(self) -> None:
         report = self._report
@@ -119,7 +119,7 @@ class _Sync:
             self._report.warnings.append(Notice.of("notion", error))
 
 
-def _personal_repos(run: Run) -> set[str]:
+def _private_repo_names(run: Run) -> set[str]:
     """Return the names of the personal and hidden repositories, with those that are named but not cloned here."""
     patterns = run.settings.personal_repos + run.settings.hide
     if not patterns:

@@ -24,7 +24,7 @@ from engineer_brain.scheduling import jobs
 from engineer_brain.scheduling.environment import job_environment
 from engineer_brain.scheduling.jobs import Job, JobState, Outcome
 from engineer_brain.scheduling.kinds import KINDS
-from engineer_brain.scheduling.process import add_to_log, run_verb
+from engineer_brain.scheduling.process import add_to_log, run_in_subprocess
 
 _EARLY = timedelta(minutes=1)  # a scheduler's clock may be a moment ahead
 _LATE = timedelta(minutes=5)
@@ -128,7 +128,7 @@ def _attempt(job: Job, day: date, today: date, started: str) -> tuple[Outcome, s
     words = [*kind.words, *job.options]
     if kind.day_option and day != today:
         words += [kind.day_option, str(day)]
-    failure, output = run_verb(job, root, words)
+    failure, output = run_in_subprocess(job, root, words)
     return Outcome(started, "failed" if failure else "ok", failure), output
 
 

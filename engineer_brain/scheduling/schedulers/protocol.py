@@ -3,10 +3,10 @@
 import os
 import shutil
 import subprocess
-from pathlib import Path
 from typing import Protocol
 
 from engineer_brain.core.errors import RefusedError
+from engineer_brain.core.programs import find_program
 from engineer_brain.core.text.wording import excerpt
 from engineer_brain.scheduling.jobs import Job
 
@@ -37,8 +37,8 @@ def entry_name(job: Job) -> str:
 
 def ask(program: str, *words: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
     """Run a scheduler's command, in English, and return its answer. Raises `RefusedError` if there is none."""
-    path = shutil.which(program)
-    if not path or not Path(path).is_absolute():  # Windows looks in the current folder, which may be a clone
+    path = find_program(program)
+    if not path:
         raise RefusedError(f"{program} is not on your PATH.", "Install it, or put it on your PATH.")
     try:
         environment = os.environ | {"LC_ALL": "C"}
