@@ -14,7 +14,7 @@ from engineer_brain.core.settings.schema import matches_any_pattern
 from engineer_brain.core.text.escaping import printable
 from engineer_brain.core.warnings import warn
 from engineer_brain.operations.run import Run
-from engineer_brain.operations.without_private import names_any, with_hidden_as_personal
+from engineer_brain.operations.without_private import names_any, plain_names, with_hidden_as_personal
 from engineer_brain.sources.git.discovery import find_repositories
 from engineer_brain.sources.git.scanner import personal_folders
 
@@ -68,7 +68,7 @@ class PrivateRepos:
 
     def __init__(self, run: Run) -> None:
         self._patterns = run.settings.personal_repos + run.settings.hide
-        self._names = {name for name in run.settings.personal_repos if "*" not in name}  # its clone may be gone
+        self._names = plain_names(run.settings.personal_repos)  # a clone may be gone
         if self._patterns:
             locations, _ = find_repositories(run.workspace.root, run.settings)
             self._names |= personal_folders(locations, with_hidden_as_personal(run).settings)

@@ -32,6 +32,11 @@ def survey_without_personal(survey: Survey) -> Survey:
     return replace(survey, activity=activity, evidence=gather_evidence(activity))
 
 
+def plain_names(patterns: tuple[str, ...]) -> set[str]:
+    """Return the names that patterns spell out in full, with no wildcard."""
+    return {pattern.strip("/") for pattern in patterns if "*" not in pattern} - {""}
+
+
 def names_any(text: str, repos: Collection[str]) -> bool:
     """Return whether a text, such as a goal, names one of these repositories."""
     names = (re.escape(repo.rpartition("/")[2]) for repo in repos)

@@ -77,3 +77,10 @@ def test_without_an_answer_the_passages_are_given(ask, monkeypatch):
             assert (result.status, result.answer, result.sources) == (status, "", without_model.sources)
     with pytest.raises(InputError, match="1,000 characters"):
         ask("why " * 300)
+
+
+def test_a_personal_folder_with_a_trailing_slash_withholds_only_its_own_passages(box, ask):
+    box.configure('personal_repos = ["diary/"]\nsemantic = false')
+    shown = str(ask(dry_run=True).preview.requests)
+    assert "Webhooks retry 5 times." in shown
+    assert "marathon" not in shown

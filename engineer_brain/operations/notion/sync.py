@@ -28,7 +28,7 @@ from engineer_brain.operations.notion.connect import NO_OWNER
 from engineer_brain.operations.notion.pull import Puller
 from engineer_brain.operations.parameters import DryRun
 from engineer_brain.operations.run import Run
-from engineer_brain.operations.without_private import names_any
+from engineer_brain.operations.without_private import names_any, plain_names
 from engineer_brain.sources.git.discovery import find_repositories
 
 
@@ -126,4 +126,4 @@ def _private_repo_names(run: Run) -> set[str]:
         return set()
     locations, _ = find_repositories(run.workspace.root, run.settings)
     names = {location.name for location in locations if matches_any_pattern(location.name, patterns)}
-    return names | {pattern.strip("/") for pattern in patterns if pattern.strip("/") and "*" not in pattern}
+    return names | plain_names(patterns)
