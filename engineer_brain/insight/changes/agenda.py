@@ -12,8 +12,9 @@ from engineer_brain.core.records.findings import CalendarEvent, PullRequest, Tic
 from engineer_brain.core.records.service_activity import ended_at, fills_the_day, finished_at, merged_at, unix_seconds
 from engineer_brain.core.settings.schema import Settings
 from engineer_brain.insight.changes.change import Change
-from engineer_brain.insight.changes.facts import ChangeLocation, locate, spans_repos
+from engineer_brain.insight.changes.facts import spans_repos
 from engineer_brain.insight.changes.grouping import changes_in_flight
+from engineer_brain.insight.changes.progress import ChangeLocation, locate
 
 NextStep = Literal["start", "continue", "address_review", "fix_checks", "get_reviewed", "merge"]
 TicketCause = Literal["blocked_by", "flagged", "blocked"]

@@ -15,7 +15,8 @@ from engineer_brain.core.services import HOSTS, TRACKERS
 from engineer_brain.core.text.escaping import Link
 from engineer_brain.insight.changes.agenda import Blocker, BlockerCause, NextStep
 from engineer_brain.insight.changes.change import Change, ChangeKind, ChangeState, commit_hashes, repos_of
-from engineer_brain.insight.changes.facts import changes_of, shortlist
+from engineer_brain.insight.changes.facts import shortlist
+from engineer_brain.insight.changes.progress import changes_of
 
 T = TypeVar("T")
 

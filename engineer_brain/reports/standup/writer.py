@@ -18,7 +18,8 @@ from engineer_brain.insight.changes.agenda import Task
 from engineer_brain.insight.changes.branch_titles import steps_of_the_day
 from engineer_brain.insight.changes.bundles import Bundle, bundle_changes
 from engineer_brain.insight.changes.change import Change
-from engineer_brain.insight.changes.facts import Shortlist, changes_of, shortlist
+from engineer_brain.insight.changes.facts import Shortlist, shortlist
+from engineer_brain.insight.changes.progress import changes_of
 from engineer_brain.insight.changes.substance import substance_first
 from engineer_brain.insight.commits.paths import is_handwritten
 from engineer_brain.reports.standup.layout import word_line

@@ -4,13 +4,8 @@ from engineer_brain.core.templates import Templates
 from engineer_brain.core.text.escaping import Link
 from engineer_brain.insight.changes.bundles import Bundle
 from engineer_brain.insight.changes.change import Backport
-from engineer_brain.insight.changes.facts import (
-    cited_references,
-    citing_only,
-    count_by_sort,
-    ticket_progress,
-    title_parts,
-)
+from engineer_brain.insight.changes.facts import cited_references, citing_only, count_by_sort, title_parts
+from engineer_brain.insight.changes.progress import ticket_progress
 from tests.reports.records import LANDED, change, pull, ticket
 
 TEMPLATES = Templates()
