@@ -11,48 +11,63 @@ from engineer_brain.insight.changes.matching import Clones, match_commits, numbe
 from engineer_brain.insight.changes.trailer_reviews import reviews_in_git
 
 
+class _RepoNames:
+    """Tells which of the workspace's repositories a pull request or a release on a code host belongs to."""
+
+    def __init__(self, clones: Clones, activity: Activity, settings: Settings) -> None:
+        self._clones = clones
+        self._personal_clones = activity.personal
+        self._left_out_patterns = settings.personal_repos + settings.exclude
+
+    def name_of(self, item: PullRequest | Release) -> str:
+        """Return the name of its clone or, if there is none, its name on the host."""
+        names = self._clones.of(item.repository_url)
+        return names[0] if names else item.repository
+
+    def is_team_work(self, item: PullRequest | Release) -> bool:
+        if names := self._clones.of(item.repository_url):
+            return names[0] not in self._personal_clones
+        return not matches_any_pattern(item.repository, self._left_out_patterns)
+
+
 def join_findings(activity: Activity, findings: Findings, settings: Settings) -> None:
     """Set `activity.outside` from the findings, and tell the activity's commits of their pull requests."""
     own_pulls = list({pull.url: pull for pull in findings.pull_requests}.values())
     clones = Clones(activity, own_pulls)
-
-    def repo_name(item: PullRequest | Release) -> str:
-        """Return the name of its clone or, if there is none, its name on the host."""
-        names = clones.of(item.repository_url)
-        return names[0] if names else item.repository
-
-    def is_team_work(item: PullRequest | Release) -> bool:
-        if names := clones.of(item.repository_url):
-            return names[0] not in activity.personal
-        return not matches_any_pattern(item.repository, settings.personal_repos + settings.exclude)
-
-    tickets = {ticket.key: ticket for ticket in findings.tickets}
-    outside = activity.outside = ServiceActivity(findings, tickets=tickets, events=findings.events)
-    for review in findings.reviews:
-        pull = review.pull_request
-        if is_team_work(pull):
-            outside.reviews.append(replace(review, pull_request=replace(pull, repository=repo_name(pull))))
+    repos = _RepoNames(clones, activity, settings)
+    outside = activity.outside = _team_findings(findings, repos)
     outside.reviews += reviews_in_git(activity, outside.reviews)
-    for pull in findings.review_requests:
-        if is_team_work(pull):
-            outside.review_requests.append(replace(pull, repository=repo_name(pull)))
-    for release in findings.releases:
-        if is_team_work(release):
-            outside.releases.append((repo_name(release), release))
 
     for pull, commits in match_commits(activity, own_pulls, clones).items():
         pull = _with_merge_seen_in_git(pull, commits)
         _attach(activity, pull, commits)
-        if not is_team_work(pull):
+        if not repos.is_team_work(pull):
             continue
         outside.team_pulls.append(pull)
-        key = (repo_name(pull), pull.number)
+        key = (repos.name_of(pull), pull.number)
         if not commits and key not in outside.pulls:
             outside.pulls[key] = pull
             outside.without_commits.append(key)
     if outside.pulls:
         _drop_duplicate_commits(activity)
         _drop_merged_branches(activity)
+
+
+def _team_findings(findings: Findings, repos: _RepoNames) -> ServiceActivity:
+    """Return tickets and events, and the team's reviews, review requests and releases under their clones' names."""
+    tickets = {ticket.key: ticket for ticket in findings.tickets}
+    outside = ServiceActivity(findings, tickets=tickets, events=findings.events)
+    for review in findings.reviews:
+        pull = review.pull_request
+        if repos.is_team_work(pull):
+            outside.reviews.append(replace(review, pull_request=replace(pull, repository=repos.name_of(pull))))
+    for pull in findings.review_requests:
+        if repos.is_team_work(pull):
+            outside.review_requests.append(replace(pull, repository=repos.name_of(pull)))
+    for release in findings.releases:
+        if repos.is_team_work(release):
+            outside.releases.append((repos.name_of(release), release))
+    return outside
 
 
 def _with_merge_seen_in_git(pull: PullRequest, commits: list[Commit]) -> PullRequest:
