@@ -15,7 +15,7 @@ from engineer_brain.sources.git.contributions import add_titles, brought_by_othe
 from engineer_brain.sources.git.conventions import conventions_for
 from engineer_brain.sources.git.diffs import ShareDone, add_paths
 from engineer_brain.sources.git.discovery import RepoLocation
-from engineer_brain.sources.git.graph import MAIN_LINE, CommitPosition, CommitPositions, ancestors, first_holders
+from engineer_brain.sources.git.graph import first_holders
 from engineer_brain.sources.git.identity import Signatures, UserIdentity, configured_people
 from engineer_brain.sources.git.index.database import Index
 from engineer_brain.sources.git.index.facts import StoredFacts
@@ -24,6 +24,7 @@ from engineer_brain.sources.git.index.scans import Turns
 from engineer_brain.sources.git.jj import read_jj_tips
 from engineer_brain.sources.git.labelling import add_labels, add_routine_reasons
 from engineer_brain.sources.git.log import CommitLog
+from engineer_brain.sources.git.positioning import position_commits
 from engineer_brain.sources.git.records import RepoScan, ScanRequest
 from engineer_brain.sources.git.refs import Ref, read_refs
 from engineer_brain.sources.git.releases import mark_first_releases
@@ -178,38 +179,10 @@ class RepoReader:
         for _ in batches:
             reached = next(reversed(log.nodes.values())).committed if log.nodes else self._end
             self._report(_LOG_SHARE * min(1, max(0, self._end - reached) / span))
-        self._positions = self._claim_commits()
+        self._positions, sketches = position_commits(log.nodes, refs, self._releases, self._signatures, self._merges_in)
+        self._sketches |= sketches
         log.keep_only(self._positions.by_hash)
         log.credits.look_up()
-
-    def _claim_commits(self) -> CommitPositions:
-        refs = self._refs
-        positions = CommitPositions(self._log.nodes, self._merges_in, refs.is_long_lived)
-        for ref in refs.default:
-            positions.claim(ref.commit, MAIN_LINE)
-        for ref in _oldest_first(refs.shared):
-            if self._is_sketch(ref, positions):
-                self._sketches.add(ref.name)
-            else:
-                positions.claim(ref.commit, CommitPosition(ref.name, lands=True))
-        for ref in _oldest_first(self._releases):
-            positions.claim(ref.commit, CommitPosition(ref.name, lands=True))
-        # The oldest tip first, so that a branch stacked on another holds only its own commits.
-        for ref in sorted(refs.branches + refs.tags, key=lambda ref: (ref.kind in ("tag", "detached"), ref.time)):
-            positions.claim(ref.commit, CommitPosition(ref.name, lands=False))
-        return positions
-
-    def _is_sketch(self, ref: Ref, positions: CommitPositions) -> bool:
-        """Return whether a branch with a name such as `v3` is the user's own draft, and no release line.
-
-        A release line has other people's commits or a release of its own. Once pushed, a name such as `3.9` is enough.
-        """
-        if self._conventions.branch_kind(ref.name) != "version" or (ref.kind == "remote" and "." in ref.name):
-            return False
-        own = ancestors(self._log.nodes, ref.commit, positions.by_hash)
-        if not {release.commit for release in self._releases}.isdisjoint(own):
-            return False
-        return all(self._signatures.is_user(self._log.nodes[hash].author) for hash in own)
 
     def _live_commit_times(self) -> list[int]:
         """Return when the user wrote each unlanded commit on a live branch."""
@@ -339,7 +312,3 @@ class RepoReader:
         for node in self._log.nodes.values():
             times += (node.authored, node.committed)
         return Turns(window=times, recent=[*ref_times, *meter.last_commits])
-
-
-def _oldest_first(refs: list[Ref]) -> list[Ref]:
-    return sorted(refs, key=lambda ref: ref.time)
