@@ -6,8 +6,7 @@ from engineer_brain.core.records.activity import Activity
 from engineer_brain.insight.changelogs.entries import Changelogs
 from engineer_brain.operations.run import Run
 from engineer_brain.sources.git.changelogs import read_changelog_files
-from engineer_brain.sources.git.clone import open_clones
-from engineer_brain.sources.git.discovery import find_repositories
+from engineer_brain.sources.git.clone import open_named_clones
 from engineer_brain.sources.git.failures import failure_warning
 from engineer_brain.sources.git.runner import GitError
 
@@ -18,10 +17,7 @@ def read_changelogs(run: Run, activity: Activity) -> Changelogs:
     if "changelogs" not in run.settings.read_files:
         return changelogs
     worked_in = {commit.repo for commit in activity.team(activity.commits + activity.co_authored)}
-    locations, _ = find_repositories(run.workspace.root, run.settings)  # the scan has given its warnings
-    locations = [location for location in locations if location.name in worked_in]
-    _, clones = open_clones(run.workspace.root, locations, run.settings)
-    for clone in clones:
+    for clone in open_named_clones(run.workspace.root, worked_in, run.settings):
         try:
             files, warnings = read_changelog_files(clone, run.settings, activity.window.end)
         except GitError as error:

@@ -5,8 +5,7 @@ from dataclasses import replace
 from engineer_brain.core.records.activity import Activity
 from engineer_brain.core.records.dependencies import Dependencies
 from engineer_brain.operations.run import Run
-from engineer_brain.sources.git.clone import open_clones
-from engineer_brain.sources.git.discovery import find_repositories
+from engineer_brain.sources.git.clone import open_named_clones
 from engineer_brain.sources.git.failures import failure_warning
 from engineer_brain.sources.git.manifests import read_manifests
 from engineer_brain.sources.git.runner import GitError
@@ -18,10 +17,7 @@ def read_dependencies(run: Run, activity: Activity) -> Dependencies:
     if "manifests" not in run.settings.read_files:
         return dependencies
     worked_in = {commit.repo for commit in activity.commits + activity.co_authored + activity.reviewed}
-    locations, _ = find_repositories(run.workspace.root, run.settings)  # the scan has given its warnings
-    locations = [location for location in locations if location.name in worked_in]
-    _, clones = open_clones(run.workspace.root, locations, run.settings)
-    for clone in clones:
+    for clone in open_named_clones(run.workspace.root, worked_in, run.settings):
         try:
             dependencies.manifests[clone.name], warnings = read_manifests(clone, run.settings)
         except GitError as error:

@@ -8,8 +8,7 @@ from engineer_brain.core.errors import Notice
 from engineer_brain.core.records.activity import Activity, Commit
 from engineer_brain.core.text.wording import plural
 from engineer_brain.operations.run import Run
-from engineer_brain.sources.git.clone import open_clones
-from engineer_brain.sources.git.discovery import find_repositories
+from engineer_brain.sources.git.clone import open_named_clones
 from engineer_brain.sources.git.failures import failure_warning
 from engineer_brain.sources.git.identity import Person, UserIdentity
 from engineer_brain.sources.git.index.database import Index
@@ -27,9 +26,7 @@ class TeamRepositories:
         self._run = run
         self._activity = activity
         names = names or {commit.repo for commit in activity.team(activity.commits + activity.co_authored)}
-        locations, _ = find_repositories(run.workspace.root, run.settings)  # the scan has given the warnings
-        wanted = [location for location in locations if location.name in names]
-        _, clones = open_clones(run.workspace.root, wanted, run.settings)
+        clones = open_named_clones(run.workspace.root, names, run.settings)
         self._clones = {clone.name: clone for clone in clones}
         self._index = Index(run.workspace, "write")
         self._readers: dict[str, TeamHistoryReader] = {}

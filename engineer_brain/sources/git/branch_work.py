@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 from engineer_brain.core.settings.schema import Settings
 from engineer_brain.sources.git.clone import Clone
-from engineer_brain.sources.git.conventions import conventions_for
 from engineer_brain.sources.git.discovery import Checkout
 from engineer_brain.sources.git.identity import Person
-from engineer_brain.sources.git.refs import Refs, read_refs
+from engineer_brain.sources.git.refs import Refs
 from engineer_brain.sources.git.status import read_uncommitted
 
 
@@ -30,8 +29,7 @@ class BranchReader:
 
     @cached_property
     def _refs(self) -> Refs:
-        clone = self.clone
-        return read_refs(clone.git, clone.location, clone.config, conventions_for(self._settings), {})
+        return self.clone.read_refs(self._settings)
 
     @property
     def branch_names(self) -> set[str]:
@@ -64,8 +62,7 @@ class BranchReader:
     @cached_property
     def files(self) -> set[str]:
         """The paths that HEAD holds, whether or not they are checked out."""
-        listed = self.clone.git.ask("ls-tree", "-r", "-z", "--name-only", "HEAD") or b""
-        return set(listed.decode(errors="replace").split("\0")[:-1])
+        return self.clone.files_at("HEAD")
 
     def _work_at(self, tip: str, branch: str | None) -> BranchWork:
         git = self.clone.git

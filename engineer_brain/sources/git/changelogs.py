@@ -11,8 +11,7 @@ from engineer_brain.core.text.masking import mask_secrets
 from engineer_brain.core.text.wording import listing
 from engineer_brain.sources.git.blobs import PLAIN_MODE, Blob, Limits, list_blobs, read_blobs, select_blobs
 from engineer_brain.sources.git.clone import Clone
-from engineer_brain.sources.git.conventions import conventions_for
-from engineer_brain.sources.git.refs import Ref, read_refs
+from engineer_brain.sources.git.refs import Ref
 from engineer_brain.sources.git.runner import Git
 
 MAX_FILES = 300
@@ -47,11 +46,11 @@ def read_changelog_files(clone: Clone, settings: Settings, until: int) -> tuple[
     Some projects start their RELEASE-NOTES afresh after each release, so that file is also read as it stood at the
     last releases up to the moment `until`. Raises `GitError` if the repository cannot be read at all.
     """
-    refs = read_refs(clone.git, clone.location, clone.config, conventions_for(settings), {})
-    tips = refs.default or [ref for ref in refs.all if ref.current]
-    if not tips:
+    refs = clone.read_refs(settings)
+    tip = refs.default_or_current
+    if not tip:
         return [], []
-    blobs = sorted(_changelog_blobs(clone.git, tips[0]), key=_reading_order)
+    blobs = sorted(_changelog_blobs(clone.git, tip), key=_reading_order)
     overwritten = [blob.path for blob in blobs if _OVERWRITTEN_FILE.fullmatch(blob.path)]
     if overwritten:
         for release in _last_releases(refs.tags, until):

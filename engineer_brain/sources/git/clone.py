@@ -1,6 +1,7 @@
 """One repository of the workspace: its scan and line counts, from the index where it has them and else from git."""
 
 import time
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -9,8 +10,9 @@ from engineer_brain.core.errors import InputError
 from engineer_brain.core.records.activity import Commit
 from engineer_brain.core.settings.schema import Settings
 from engineer_brain.sources.git.config import MEND_CONFIG, Config, read_config, read_global_config, read_plain_configs
+from engineer_brain.sources.git.conventions import conventions_for
 from engineer_brain.sources.git.diffs import ShareDone, add_lines
-from engineer_brain.sources.git.discovery import RepoLocation
+from engineer_brain.sources.git.discovery import RepoLocation, find_repositories
 from engineer_brain.sources.git.failures import START_FIX
 from engineer_brain.sources.git.identity import UserIdentity
 from engineer_brain.sources.git.index.database import Index
@@ -18,6 +20,7 @@ from engineer_brain.sources.git.index.facts import StoredFacts
 from engineer_brain.sources.git.index.fingerprint import attributes_version, digest_of, facts_version, repo_state
 from engineer_brain.sources.git.index.scans import ScanKey, load_scan, save_scan
 from engineer_brain.sources.git.records import RepoScan, ScanRequest
+from engineer_brain.sources.git.refs import Refs, read_refs
 from engineer_brain.sources.git.repository import RepoReader
 from engineer_brain.sources.git.runner import Git, GitError, StartError
 
@@ -46,6 +49,15 @@ class Clone:
     def state(self) -> str:
         """Its fingerprint when it was first asked for."""
         return repo_state(self.location, self.config)
+
+    def read_refs(self, settings: Settings) -> Refs:
+        """Return its branches and tags, as git alone knows them."""
+        return read_refs(self.git, self.location, self.config, conventions_for(settings), jj_tips={})
+
+    def files_at(self, commit: str) -> set[str]:
+        """Return the paths that a commit holds, or none if git cannot list them."""
+        listed = self.git.ask("ls-tree", "-r", "-z", "--name-only", commit) or b""
+        return set(listed.decode(errors="replace").split("\0")[:-1])
 
     def stored_scan(self, index: Index, request: ScanRequest, identity: UserIdentity) -> RepoScan | None:
         """Return what `read` would, if the index has it."""
@@ -83,6 +95,13 @@ class Clone:
         settings = replace(request.settings, authors=())
         asked = digest_of(identity.shown, identity.likeness, settings, scope, zone)
         return ScanKey(self.name, self.state, asked)
+
+
+def open_named_clones(root: Path, names: Collection[str], settings: Settings) -> list[Clone]:
+    """Return the workspace's clones with these names. It is for use after a scan, which has given the warnings."""
+    locations, _ = find_repositories(root, settings)
+    _, clones = open_clones(root, [location for location in locations if location.name in names], settings)
+    return clones
 
 
 def open_clones(root: Path, locations: list[RepoLocation], settings: Settings) -> tuple[Config, list[Clone]]:

@@ -9,14 +9,12 @@ from engineer_brain.core.text.escaping import one_line
 from engineer_brain.core.text.wording import listing
 from engineer_brain.sources.git.blobs import Blob, Limits, list_blobs, read_blobs, select_blobs
 from engineer_brain.sources.git.clone import Clone
-from engineer_brain.sources.git.conventions import conventions_for
 from engineer_brain.sources.git.manifest_formats import (
     DamagedManifestError,
     format_of,
     parse_manifest,
     with_aliases_resolved,
 )
-from engineer_brain.sources.git.refs import read_refs
 
 LIMITS = Limits(files=500, file_bytes=500_000, total_bytes=5_000_000)
 
@@ -32,11 +30,10 @@ def read_manifests(clone: Clone, settings: Settings) -> tuple[list[Manifest], li
 
     Raises `GitError` if the repository cannot be read at all.
     """
-    refs = read_refs(clone.git, clone.location, clone.config, conventions_for(settings), {})
-    tips = refs.default or [ref for ref in refs.all if ref.current]
-    if not tips:
+    tip = clone.read_refs(settings).default_or_current
+    if not tip:
         return [], []
-    blobs = sorted(filter(_is_own_manifest, list_blobs(clone.git, tips[0])), key=lambda blob: blob.path.count("/"))
+    blobs = sorted(filter(_is_own_manifest, list_blobs(clone.git, tip)), key=lambda blob: blob.path.count("/"))
     selection = select_blobs(clone.git, blobs, LIMITS)
 
     manifests = []

@@ -76,6 +76,12 @@ class Refs:
     def default_tip(self) -> bytes | None:
         return self.default[0].commit if self.default else None
 
+    @property
+    def default_or_current(self) -> Ref | None:
+        """The newest copy of the default branch or, where there is none, what is checked out."""
+        tips = self.default or [ref for ref in self.all if ref.current]
+        return tips[0] if tips else None
+
     @cached_property
     def tags(self) -> list[Ref]:
         return [ref for ref in self.all if ref.kind == "tag"]

@@ -18,7 +18,7 @@ from engineer_brain.sources.git.index.database import Index
 from engineer_brain.sources.git.index.facts import StoredFacts
 from engineer_brain.sources.git.index.fingerprint import attributes_version, facts_version
 from engineer_brain.sources.git.log import CommitLog
-from engineer_brain.sources.git.refs import Ref, read_refs
+from engineer_brain.sources.git.refs import Ref
 from engineer_brain.sources.git.trailers import credited_by, trailers_in
 
 MOST_COMMITS = 5000
@@ -61,7 +61,7 @@ class TeamHistoryReader:
         self._clone = clone
         self._index = index
         self._conventions = conventions_for(settings)
-        self._refs = read_refs(clone.git, clone.location, clone.config, self._conventions, {})
+        self._refs = clone.read_refs(settings)
         self._signatures = Signatures(clone.git, identity, has_mailmap=True)
         self._log = CommitLog(clone.git, clone.name, self._signatures)
         self._facts_version = facts_version(clone.location, clone.config, self._refs.replacements)
@@ -205,8 +205,7 @@ class TeamHistoryReader:
         files: set[str] = set()
         for commit in {self._tip_at(ref, moment) for ref in self._trunks}:
             if commit:
-                listed = self._clone.git.ask("ls-tree", "-r", "-z", "--name-only", commit.decode()) or b""
-                files.update(listed.decode(errors="replace").split("\0")[:-1])
+                files |= self._clone.files_at(commit.decode())
         return files
 
     def _tip_at(self, ref: Ref, moment: int) -> bytes | None:
