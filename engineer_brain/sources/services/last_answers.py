@@ -72,11 +72,9 @@ def find_best(name: str, connection: Connection, query: ServiceQuery) -> CachedA
     Among equals, one without gaps wins, and then the newest.
     """
     answers = []
-    for file in _folder().glob(f"{_account_prefix(name, connection)}-*.json"):
-        with suppress(ValueError, OSError, RecursionError):
-            answer = from_dict(CachedAnswer, json.loads(file.read_bytes()))
-            if query.subjects.intersection(answer.subjects):
-                answers.append(answer)
+    for _, answer in read_answers(f"{_account_prefix(name, connection)}-*.json"):
+        if query.subjects.intersection(answer.subjects):
+            answers.append(answer)
 
     def rank(answer: CachedAnswer) -> tuple[int, int, bool, float]:
         shared_subjects = query.subjects.intersection(answer.subjects)
@@ -84,6 +82,15 @@ def find_best(name: str, connection: Connection, query: ServiceQuery) -> CachedA
         return len(shared_subjects), shared_days.days, not answer.findings.gaps, answer.fetched.timestamp()
 
     return max(answers, key=rank, default=None)
+
+
+def read_answers(pattern: str = "*-*-*.json") -> list[tuple[str, CachedAnswer]]:
+    """Return each readable answer whose file's name matches `pattern`, with the name of its service."""
+    answers = []
+    for file in _folder().glob(pattern):
+        with suppress(ValueError, OSError, RecursionError):
+            answers.append((file.stem.partition("-")[0], from_dict(CachedAnswer, json.loads(file.read_bytes()))))
+    return answers
 
 
 def delete_all(name: str) -> None:
