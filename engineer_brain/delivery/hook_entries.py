@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
-from typing import Any, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
 from engineer_brain.core.storage.files import TextFile
 from engineer_brain.delivery.hooks import HOOK_FORMATS, HookFormat
@@ -54,7 +54,7 @@ class HookEntries:
         with _refusing_invalid(region):
             missing = _missing_keys(text, hook_format, list(commands))
             if _VERSION in missing:
-                text = _with_value(text, (_VERSION,), 1)
+                text = json_text.set_entry(text, (_VERSION,), 1)
             for event, command in commands.items():
                 text = _with_hook(text, hook_format, event, command, known.commands.get(event, command))
         added = sorted({*known.added, *missing})
@@ -93,7 +93,7 @@ def _with_hook(text: str, hook_format: HookFormat, event: str, command: str, ear
         return text[: found.command.value_start] + json.dumps(command) + text[found.command.end :]
     if items := layout.list_at((_TABLE, event)):
         return layout.appended(items, hook_format.entry(command))
-    return _with_value(text, (_TABLE, event), [hook_format.entry(command)])
+    return json_text.set_entry(text, (_TABLE, event), [hook_format.entry(command)])
 
 
 def _without_hook(text: str, event: str, command: str) -> str:
@@ -117,10 +117,6 @@ def _find_hook(layout: ListLayout, event: str, command: str) -> _FoundHook | Non
                 return _FoundHook(member, group, hook)
             return _FoundHook(member, entries, entry)
     return None
-
-
-def _with_value(text: str, path: tuple[str, ...], value: Any) -> str:
-    return json_text.set_entry(text, path, value)
 
 
 @contextmanager

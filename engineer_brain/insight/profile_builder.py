@@ -107,7 +107,7 @@ def _achievements(
     """
     changes = annotate(group_changes(activity, window), annotations)
     landed = [change for change in changes if change.landed_at and change.repo not in hidden]
-    work = [change for change in landed if change.kind == "work" or change.agent]
+    work = [change for change in landed if change.is_own_or_directed]
     pieces = sorted(accomplishments_of(work, annotations), key=lambda each: not each.is_chosen)
     pieces = [each for each in pieces if not each.annotation.dropped]
     follow_ups = weightiest_first(change for each in pieces for change in each.changes[1:])

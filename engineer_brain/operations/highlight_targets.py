@@ -54,7 +54,7 @@ def find_target(run: Run, reference: str) -> Target:
         raise InputError(f"'{quoted}' fits {len(found)} things.", f"Give one of them: {_candidates(found)}.")
     if similar:
         fix = f"Did you mean {_candidates(similar)}?"
-    unread = [name for name in activity.unchecked if name not in activity.personal]
+    unread = activity.unchecked_in_team
     caveat = f" {listing(unread)} could not be read in full." if unread else ""
     raise InputError(f"None of your work is known as '{quoted}'.{caveat}", fix)
 

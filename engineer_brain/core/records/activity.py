@@ -215,6 +215,11 @@ class Activity:
         return service_titles(self.sources, "failed", "partial")
 
     @property
+    def unchecked_in_team(self) -> list[str]:
+        """Those of `unchecked` that a report may name: all but the personal ones."""
+        return [name for name in self.unchecked if name not in self.personal]
+
+    @property
     def unread(self) -> list[str]:
         """Those of `unchecked` whose latest work is unknown, so that no trend can be told. A shallow clone is not."""
         return [name for name in self.unchecked if name not in self.repos or name in self.stored]

@@ -28,7 +28,8 @@ def get_value(text: str, path: KeyPath) -> object | None:
     return member.value if member else None
 
 
-def set_entry(text: str, path: KeyPath, value: dict[str, Any]) -> str:
+def set_entry(text: str, path: KeyPath, value: Any) -> str:
+    """Return `text` with a JSON value at `path`, and with any tables that were missing above it."""
     steps = JsonLayout(text).follow(path)
     for missing_key in reversed(path[len(steps) :]):
         value = {missing_key: value}

@@ -145,6 +145,11 @@ class Change:
         return None
 
     @property
+    def is_own_or_directed(self) -> bool:
+        """Whether it is work, and no chore, release or backport, by the user or by an agent that they directed."""
+        return self.kind == "work" or bool(self.agent)
+
+    @property
     def sort(self) -> str | None:
         """What it is counted as: its type if it is the user's own work, else its kind."""
         return self.type if self.kind == "work" else self.kind

@@ -105,6 +105,12 @@ def damped(amount: float, unit: float, most: float) -> float:
     return log2(1 + min(max(0, amount), most) / unit)
 
 
+def evidence_of_days(commits: Sequence[Commit]) -> Evidence:
+    """Return the evidence in the number of days on which the commits were written."""
+    days = len({commit.day for commit in commits})
+    return Evidence("days", 0.1 * damped(days - 1, 1, 15), days)
+
+
 def _from_type(change: Change, footprint: Footprint) -> Iterator[Evidence]:
     if not change.agent:
         yield Evidence("share", _KIND_POINTS.get(change.kind, _CHORE_POINTS))
@@ -146,8 +152,7 @@ def _from_files(change: Change, footprint: Footprint) -> Iterator[Evidence]:
         return
     counted_lines = None if footprint.is_estimate else footprint.written_lines
     yield Evidence("size", 0.25 * damped(footprint.size, 20, 2000), counted_lines)
-    days = len({commit.day for commit in change.commits})
-    yield Evidence("days", 0.1 * damped(days - 1, 1, 15), days)
+    yield evidence_of_days(change.commits)
     if not footprint.files["product"]:
         if any(footprint.files.values()):
             yield Evidence("no_product", -0.6)

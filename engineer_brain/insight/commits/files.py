@@ -8,7 +8,8 @@ from typing import Literal, NamedTuple
 from engineer_brain.core.records.activity import Commit
 from engineer_brain.insight.commits.paths import kind_of
 
-FileRole = Literal["product", "settings", "test", "docs", "changelog", "ci", "tooling"]
+FileHint = Literal["product", "settings", "test", "docs", "changelog", "ci", "tooling"]
+"""What a file suggests of a commit's type. How much it weighs is another question, which `footprint.py` answers."""
 
 _CI_PATHS = (
     *(".github/workflows/", ".github/actions/", ".circleci/", ".buildkite/", ".gitlab-ci", ".travis", "ci/"),
@@ -27,14 +28,14 @@ _CHANGELOG_FOLDERS = (".changes", ".chloggen/", "changelog/", "changelog.d/", "n
 class FileSignals(NamedTuple):
     """The hints at a change's type in its files. Product files are those that users run."""
 
-    roles: frozenset[FileRole]
+    roles: frozenset[FileHint]
     product_files: int
     new_files: int
     """The product files that it creates."""
     gone_files: int
     """The product files that it deletes or moves."""
 
-    def only(self, *roles: FileRole) -> bool:
+    def only(self, *roles: FileHint) -> bool:
         """Return whether it has files of these roles and no others, a changelog aside."""
         others = self.roles - {"changelog"}
         return bool(others) and others.issubset(roles)
@@ -42,7 +43,7 @@ class FileSignals(NamedTuple):
 
 def read_file_signals(paths: Sequence[str], commits: Sequence[Commit]) -> FileSignals:
     """Return the signals in the files of a change. Its commits tell which of its paths are new or gone."""
-    roles = [role for role in map(_role_of, paths) if role]
+    roles = [role for role in map(_hint_of, paths) if role]
     new: set[str] = set()
     gone: set[str] = set()
     for commit in commits:
@@ -57,11 +58,11 @@ def _gone_paths(commit: Commit) -> list[str]:
 
 
 def _count_product(paths: set[str]) -> int:
-    return list(map(_role_of, paths)).count("product")
+    return list(map(_hint_of, paths)).count("product")
 
 
 @lru_cache(maxsize=1 << 15)
-def _role_of(path: str) -> FileRole | None:
+def _hint_of(path: str) -> FileHint | None:
     """Return what a file is to its project. None for files that follow a change, and say nothing of it."""
     kind = kind_of(path)
     lowered = path.lower()
@@ -78,15 +79,15 @@ def _role_of(path: str) -> FileRole | None:
     if kind == "lock" or lowered.startswith(_TOOL_FOLDERS) or f"/{lowered}".endswith(_TOOL_ENDINGS):
         return "tooling"
     if kind == "docs":
-        return _role_of_document(lowered)
+        return _hint_of_document(lowered)
     if kind == "config":
-        return _role_of_config(lowered)
+        return _hint_of_config(lowered)
     if kind == "data" and "/" not in path:
         return "tooling"
     return "product"
 
 
-def _role_of_document(path: str) -> FileRole | None:
+def _hint_of_document(path: str) -> FileHint | None:
     if path.rpartition("/")[2].startswith(_CHANGELOGS):
         return "changelog"
     if path.endswith(".txt") and not path.startswith(("doc", "readme")):
@@ -94,7 +95,7 @@ def _role_of_document(path: str) -> FileRole | None:
     return "docs"
 
 
-def _role_of_config(path: str) -> FileRole:
+def _hint_of_config(path: str) -> FileHint:
     """Return "settings" for a file that looks deployed with the product, and "tooling" for the rest."""
     is_in_folder = "/" in path
     is_hidden = "/." in f"/{path}"

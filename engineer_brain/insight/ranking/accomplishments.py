@@ -1,13 +1,13 @@
 """An accomplishment: a piece of work as its author would name it, such as a feature with its follow-up fixes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from engineer_brain.core.records.findings import Ticket, TicketParent
 from engineer_brain.insight.changes.change import Change, Evidence, commits_of, weightiest_first
 from engineer_brain.insight.changes.footprint import Footprint
-from engineer_brain.insight.changes.weights import damped, strongest_first
-from engineer_brain.insight.ranking.annotations import Annotation, Annotations
+from engineer_brain.insight.changes.weights import damped, evidence_of_days, strongest_first
+from engineer_brain.insight.ranking.annotations import Annotation, Annotations, merge_annotations
 from engineer_brain.insight.ranking.related import LARGE_GROUP, related_groups
 
 _HIGHLIGHTS = 5
@@ -52,7 +52,6 @@ class Accomplishment:
             return self.lead.evidence
         commits = commits_of(self.changes)
         footprint = Footprint(commits)
-        days = len({commit.day for commit in commits})
         lines = None if footprint.is_estimate or not commits else footprint.written_lines
         others = self.changes[1:]
         substance = sum(min(1, change.weight / 4) for change in others)
@@ -60,7 +59,7 @@ class Accomplishment:
         whole = [
             Evidence("follow_ups", 0.22 * damped(substance, 1, 30), len(others)),
             Evidence("size", (lead_size + 0.25 * damped(footprint.size, 20, 8000)) / 2, lines),
-            Evidence("days", 0.1 * damped(days - 1, 1, 15), days),
+            evidence_of_days(commits),
         ]
         return strongest_first([*self.lead.evidence, *whole])
 
@@ -73,12 +72,12 @@ class Accomplishment:
 
 def accomplishments_of(changes: list[Change], annotations: Annotations | None = None) -> list[Accomplishment]:
     """Return accomplishments that hold each change once, weightiest first. A chore is related to nothing."""
-    work = [change for change in changes if change.kind == "work" or change.agent]
+    work = [change for change in changes if change.is_own_or_directed]
     shown = {change.as_written or change: change for change in work}  # a new title regroups nothing
     groups = []
     for group in _with_main_parts_apart(related_groups(list(shown))):
         groups.append([shown[change] for change in group])
-    groups += [[change] for change in changes if change.kind != "work" and not change.agent]
+    groups += [[change] for change in changes if not change.is_own_or_directed]
     found = []
     for group in groups:
         if annotations:
@@ -93,8 +92,7 @@ def choose_highlights(accomplishments: list[Accomplishment]) -> list[Accomplishm
     chosen = [each for each in accomplishments if each.is_chosen]
     candidates = []
     for each in accomplishments:
-        is_work = each.lead.kind == "work" or each.lead.agent
-        if is_work and not each.is_chosen and not each.annotation.dropped:
+        if each.lead.is_own_or_directed and not each.is_chosen and not each.annotation.dropped:
             candidates.append(each)
     heaviest = max((each.weight for each in candidates), default=0)
     least = min(_WEIGHT_OF_A_FEATURE, max(_LEAST_HIGHLIGHT_WEIGHT, _LEAST_SHARE_OF_THE_FIRST * heaviest))
@@ -151,9 +149,5 @@ def _said_of(group: list[Change], annotations: Annotations) -> Annotation:
     found = [each for each in said if each]
     if not found:
         return Annotation()
-    return Annotation(
-        title=next((each.title for each in found if each.title), None),
-        impact=next((each.impact for each in found if each.impact), None),
-        dropped=any(each.dropped for each in found) and not found[0].pinned,
-        pinned=any(each.pinned for each in found),
-    )
+    merged = merge_annotations(found)
+    return replace(merged, dropped=merged.dropped and not found[0].pinned)

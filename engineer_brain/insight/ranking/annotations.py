@@ -1,4 +1,4 @@
-"""The user's say on changes, tickets and themes, and which of them each say is about."""
+"""The titles, impacts, pins and drops that the user gave with `highlight`, and which work each is about."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -12,8 +12,8 @@ SHORT_HASH = 7
 THEME_PREFIX = "theme:"
 
 _PULL_KEY = re.compile(r"(?P<repo>.+?) ?[#!](?P<number>[1-9][0-9]{0,8})")
-_HASH_KEY = re.compile(rf"[0-9a-f]{{{SHORT_HASH},64}}")
-_TICKET_KEY = re.compile(r"[a-z][a-z0-9_]*-[0-9]+")
+HASH_KEY = re.compile(rf"[0-9a-f]{{{SHORT_HASH},64}}")
+TICKET_KEY = re.compile(r"[a-z][a-z0-9_]*-[0-9]+")
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,16 @@ class Annotation:
     """Whether it is kept out of the highlights. It still counts."""
     pinned: bool = False
     """Whether it is a highlight whatever its rank."""
+
+
+def merge_annotations(annotations: list[Annotation]) -> Annotation:
+    """Return one annotation with the first title and the first impact. It is dropped, or pinned, if any of them is."""
+    return Annotation(
+        title=next((each.title for each in annotations if each.title), None),
+        impact=next((each.impact for each in annotations if each.impact), None),
+        dropped=any(each.dropped for each in annotations),
+        pinned=any(each.pinned for each in annotations),
+    )
 
 
 def pull_key(repo: str, number: int) -> str:
@@ -49,7 +59,7 @@ def normal_key(key: str) -> str | None:
         return theme_key(name) if name else None
     if pull := _PULL_KEY.fullmatch(text):
         return pull_key(pull["repo"], int(pull["number"]))
-    if _HASH_KEY.fullmatch(text) or _TICKET_KEY.fullmatch(text):
+    if HASH_KEY.fullmatch(text) or TICKET_KEY.fullmatch(text):
         return text
     return None
 
@@ -70,7 +80,7 @@ def all_hashes(change: Change) -> list[str]:
     hashes = []
     for commit in change.commits:
         hashes.append(commit.hash)
-        if commit.merge and _HASH_KEY.fullmatch(commit.merge.hash):
+        if commit.merge and HASH_KEY.fullmatch(commit.merge.hash):
             hashes.append(commit.merge.hash)
     return list(dict.fromkeys(hashes))
 
@@ -84,7 +94,7 @@ class Annotations:
         for written, annotation in (by_key or {}).items():
             key = normal_key(written) or written
             self._by_key[key] = annotation
-            if _HASH_KEY.fullmatch(key):
+            if HASH_KEY.fullmatch(key):
                 self._hashes_by_start.setdefault(key[:SHORT_HASH], []).append(key)
 
     def __bool__(self) -> bool:
@@ -109,13 +119,8 @@ class Annotations:
         said = [self._by_key[key] for key in self.keys_of(change)]
         if not said:
             return None
-        dropped = any(each.dropped for each in said)
-        return Annotation(
-            title=next((each.title for each in said if each.title), None),
-            impact=next((each.impact for each in said if each.impact), None),
-            dropped=dropped,
-            pinned=not dropped and any(each.pinned for each in said),
-        )
+        merged = merge_annotations(said)
+        return replace(merged, pinned=merged.pinned and not merged.dropped)
 
     def of_ticket(self, key: str) -> Annotation | None:
         return self._by_key.get(key.casefold())

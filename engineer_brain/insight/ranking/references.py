@@ -14,8 +14,9 @@ from engineer_brain.insight.changes.grouping import changes_in_flight
 from engineer_brain.insight.changes.landed import landed_changes
 from engineer_brain.insight.periods import Quarter
 from engineer_brain.insight.ranking.annotations import (
-    SHORT_HASH,
+    HASH_KEY,
     THEME_PREFIX,
+    TICKET_KEY,
     Annotations,
     all_hashes,
     normal_key,
@@ -29,17 +30,15 @@ _ADDRESS = re.compile(
 )
 _NUMBER = re.compile(r"(?:(?P<repo>[^#!]+?) ?[#!]|[#!]?)(?P<number>[0-9]{1,9})")
 _OTHER_ADDRESS = re.compile(r"https?://\S+/(?:browse|issue|commits?)/(?P<name>[\w-]+)\S*")
-_HASH = re.compile(rf"[0-9a-f]{{{SHORT_HASH},64}}")
-_TICKET = re.compile(r"[a-z][a-z0-9_]*-[0-9]+")
 _ANY_AGE_DAYS = 100_000
 
 
 class Target(NamedTuple):
-    """A thing that the user can have a say on."""
+    """A change, ticket or theme that `highlight` can annotate."""
 
     kind: Literal["change", "ticket", "theme"]
     key: str
-    """What a new say on it is stored under."""
+    """What a new annotation of it is stored under."""
     title: str
     day: date | None = None
     """When a change last moved."""
@@ -57,19 +56,19 @@ class Target(NamedTuple):
 
     @classmethod
     def stored_in(cls, annotations: Annotations, key: str) -> "Target | None":
-        """Return the target of an entry with this key, which lets the user take back a say on work that is gone."""
+        """Return the target of an entry with this key, so that the user can `--forget` work that is gone."""
         normal = normal_key(key)
         if not normal or normal not in annotations:
             return None
         if normal.startswith(THEME_PREFIX):
             return cls("theme", key, key)
-        is_change = "#" in normal or _HASH.fullmatch(normal)
+        is_change = "#" in normal or HASH_KEY.fullmatch(normal)
         return cls("change" if is_change else "ticket", key, key)
 
     @property
     def short_key(self) -> str:
         """Its key, or of a hash the start."""
-        return self.key[:10] if _HASH.fullmatch(self.key) else self.key
+        return self.key[:10] if HASH_KEY.fullmatch(self.key) else self.key
 
 
 def distinct(targets: Iterable[Target]) -> list[Target]:
@@ -91,8 +90,8 @@ def find_by_reference(reference: str, activity: Activity, fiscal_start: int) -> 
     if address := _OTHER_ADDRESS.fullmatch(text):
         text = address["name"]
     number = _ADDRESS.fullmatch(text) or _NUMBER.fullmatch(text)
-    is_hash = _HASH.fullmatch(text)
-    if not (number or is_hash or _TICKET.fullmatch(text)):
+    is_hash = HASH_KEY.fullmatch(text)
+    if not (number or is_hash or TICKET_KEY.fullmatch(text)):
         return [] if text.startswith(("http://", "https://")) else None
     changes = _changes_near(text, int(number["number"]) if number else None, activity, fiscal_start)
     found: list[Change] = []

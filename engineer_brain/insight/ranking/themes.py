@@ -120,7 +120,7 @@ def _themes_of_tail(changes: list[Change], repos_with_themes: set[str]) -> list[
 
 
 def _is_routine(change: Change) -> bool:
-    if change.kind != "work" and not change.agent:
+    if not change.is_own_or_directed:
         return True
     return change.type in ("revert", "style") or bool(routine_reason_of_subject(change.title))
 
@@ -131,7 +131,7 @@ def _roles(change: Change) -> set[FileRole]:
 
 def _is_upkeep(change: Change) -> bool:
     """Return whether it is a chore, tests or tooling. A type that was only inferred is checked against the files."""
-    if (change.kind != "work" and not change.agent) or change.type == "style":
+    if not change.is_own_or_directed or change.type == "style":
         return True
     if change.declared:
         return change.type in _UPKEEP_TYPES

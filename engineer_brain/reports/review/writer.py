@@ -104,7 +104,7 @@ class ReviewWriter:
             in_flight=self._in_flight(annotations),
             goals=goals,
             sources=activity.sources,
-            not_checked=[name for name in activity.unchecked if name not in activity.personal],
+            not_checked=activity.unchecked_in_team,
             warnings=activity.warnings + line_warnings + notes.warnings + annotation_warnings,
             reviews=self._reviews(),
             tickets=self._tickets(work),

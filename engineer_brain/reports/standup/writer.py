@@ -108,7 +108,7 @@ class StandupWriter:
             blockers=self._with_captured("blocker", [*self._blockers(titles), *self._conflicts()]),
             sources=activity.sources,
             repos=len(activity.repos),
-            not_checked=[name for name in activity.unchecked if name not in activity.personal],
+            not_checked=activity.unchecked_in_team,
             offline=offline,
             warnings=activity.warnings + titles.warnings + warnings,
         )
