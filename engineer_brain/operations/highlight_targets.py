@@ -83,7 +83,7 @@ def _titles(run: Run, annotations: Annotations) -> Iterator[_Titles]:
         yield _headings(review)
         items = list(review.in_flight)
         for theme in review.themes:
-            items += theme.named + theme.counted
+            items += theme.all_items
         titles = []
         for item in items:
             titles += [(item.title, _change_behind(item)), (without_repos(item.text), _change_behind(item))]
@@ -122,7 +122,7 @@ def _work_behind(theme: ReviewGroup) -> Target | None:
         return Target("ticket", theme.label, theme.title)
     if theme.kind != "project":
         return None
-    items = [*theme.named, *theme.counted]
+    items = theme.all_items
     return _change_behind(next((item for item in items if item.title == theme.label), items[0]))
 
 

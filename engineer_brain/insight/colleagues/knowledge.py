@@ -181,7 +181,7 @@ class KnowledgeMap:
         return list(once.values())
 
     def _add(self, commit: Commit) -> None:
-        signature = Person(commit.name, commit.email)
+        signature = Person.author_of(commit)
         author = None if is_program(signature) else self.people.add(signature)
         parts = self._parts_in(commit, author)
         landing = _Landing(commit, parts)

@@ -26,7 +26,7 @@ def is_by_user(commit: Commit) -> bool:
 
 def is_real_work(commit: Commit) -> bool:
     """Return whether a person made the commit, and it is no release, dependency update, reformat or typo fix."""
-    if is_program(Person(commit.name, commit.email)) and not is_by_user(commit):
+    if is_program(Person.author_of(commit)) and not is_by_user(commit):
         return False
     return not routine_reason(commit) and not chore_of(commit.subject, commit.paths or ())
 

@@ -38,21 +38,25 @@ def as_csv(review: Review) -> str:
     text = io.StringIO()
     writer = csv.DictWriter(text, _COLUMNS, lineterminator="\n")
     writer.writeheader()
-    for row in _rows(review):
+    for row in (*_change_rows(review), *_other_rows(review)):
         writer.writerow({column: _safe_cell(value) for column, value in row.items()})
     return text.getvalue()
 
 
-def _rows(review: Review) -> Iterator[_Row]:
+def _change_rows(review: Review) -> Iterator[_Row]:
     for theme in review.themes:
-        for item in (*theme.named, *theme.counted):
+        for item in theme.all_items:
             yield _change_row("accomplishment", item, theme.title)
     for section, groups in (("release", review.releases), ("collaboration", review.collaboration)):
         for group in groups:
-            for item in (*group.named, *group.counted):
+            for item in group.all_items:
                 yield _change_row(section, item)
     for item in review.in_flight:
         yield _change_row("in_flight", item)
+
+
+def _other_rows(review: Review) -> Iterator[_Row]:
+    """Yield a row for each review, ticket and note, and for each source that was not checked."""
     for pull in review.reviews:
         yield _service_row("review", pull) | {
             "repository": pull.repo,

@@ -90,7 +90,7 @@ def review_layout(review: Review, has_host: bool, has_tracker: bool) -> ReviewLa
     """Return what the page shows. The flags say whether a code host and a tracker are connected."""
     items = []
     for theme in review.themes:
-        items += theme.named + theme.counted
+        items += theme.all_items
     directed = sum(item.agent is not None for item in items)
     likely_aliases = addresses_in(review.warnings, "likely_alias")
     below = [theme for theme in review.themes if not theme.highlighted]

@@ -104,6 +104,11 @@ class ReviewGroup:
     """What the user said of its impact, where it is not one piece of work."""
 
     @property
+    def all_items(self) -> list[ReviewItem]:
+        """Its changes: the named ones, then the counted ones."""
+        return self.named + self.counted
+
+    @property
     def spans_repos(self) -> bool:
         return len(self.repos) > 1
 

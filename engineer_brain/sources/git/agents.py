@@ -21,7 +21,7 @@ def directed_agent(commit: Commit, signatures: Signatures, conventions: Conventi
     director = _first_person(commit, signatures)
     if not director or not (commit.committed_by_user or director in signatures.users):
         return None
-    name, kind = _author_kind(Person(commit.name, commit.email))
+    name, kind = _author_kind(Person.author_of(commit))
     if kind is None and _is_bot_of(signatures.people[director], commit.name):
         kind = "agent"
     if kind != "agent" or conventions.is_backport(commit):
@@ -37,7 +37,7 @@ def agent_alone(commits: list[Commit]) -> str | None:
     """
     names = set()
     for commit in commits:
-        name, kind = _author_kind(Person(commit.name, commit.email))
+        name, kind = _author_kind(Person.author_of(commit))
         if kind != "agent" or not name:
             return None
         if any(trailer.kind == "co_author" for _, trailer in trailers_in(f"\n{commit.body}".encode())):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from engineer_brain.core.errors import InputError
+from engineer_brain.core.records.activity import Commit
 from engineer_brain.sources.git.config import Config
 from engineer_brain.sources.git.runner import Git
 
@@ -22,6 +23,10 @@ class Person(NamedTuple):
         """Read `Name <address>`."""
         name, _, email = text.partition("<")
         return cls(name.strip(), email.partition(">")[0].strip())
+
+    @classmethod
+    def author_of(cls, commit: Commit) -> "Person":
+        return cls(commit.name, commit.email)
 
     def __str__(self) -> str:
         return f"{self.name} <{self.email}>".strip()

@@ -170,7 +170,7 @@ class TeamHistoryReader:
 
     def _credit_director(self, commit: Commit) -> None:
         """Put the first person among a commit's co-authors in the place of the program that wrote it."""
-        if not is_program(Person(commit.name, commit.email)):
+        if not is_program(Person.author_of(commit)):
             return
         if people := self._named_in(commit, ("co_author",)):
             commit.name, commit.email = people[0]
