@@ -25,8 +25,8 @@ def test_the_demo_needs_no_identity_and_leaves_the_home_alone(box):
     folder = box.root / "my demo"
     done = box.run("demo", folder, "--as-of", NOW)
     assert "double charges" in done.stdout
-    assert "1. Refund single items of an order (#463" in done.stdout
-    assert "This lets support refund one item" in done.stdout
+    assert "1. Let customers pay with a saved card at checkout (#198" in done.stdout
+    assert "Returning customers can now pay in one step" in done.stdout
     assert "Owns orders-api" in done.stdout
     assert "- Python: " in done.stdout
     assert done.stderr == ""
