@@ -133,10 +133,13 @@ def answer(box, typed, *args):
     return shown.decode()
 
 
-def test_a_terminal_gets_three_questions_for_scopes_hooks_files_and_the_refresh(box):
+def test_a_terminal_gets_three_questions_for_scopes_hooks_files_and_the_refresh(box, capfd):
     schedulers = StandInSchedulers(box, broken=["systemctl"])
-    box.repo("ledger").commit("feat: refunds")
+    ledger = box.repo("ledger")
+    ledger.commit("feat: refunds")
+    ledger.commit("fix: rounding", by="Sam Sample <sam@old.example>")
     shown = answer(box, b"1 3\ny\ny\n\x04", "codex,cursor")
+    assert capfd.readouterr().err.count("sam@old.example may be you") == 1
     assert shown.count("[n]:") + shown.count("[y/N]:") == 3
     assert b"schedule run update" in schedulers.crontab.read_bytes()
     assert has_profile(box.home / ".codex/AGENTS.md")

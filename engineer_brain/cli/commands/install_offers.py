@@ -24,16 +24,17 @@ def follow_up(run: Run, result: InstallResult) -> None:
         run = replace(run, settings=offers.allow_reading_files(run))
         print(f"Set read_files in {run.workspace.config}.")
 
+    shown = set(result.warnings)
     new_hooks = without_hooks if wants_hooks else []
     hooked = {*new_hooks, *(hooks.name for hooks in result.hooks)}
     for wider in wider_scopes:
-        _install(run, wider.platforms, wider.scope, hooks=not hooked.isdisjoint(wider.platforms))
+        _install(run, wider.platforms, wider.scope, shown, hooks=not hooked.isdisjoint(wider.platforms))
         if wider.scope == "user":  # those hooks run in the workspace too
             new_hooks = [name for name in new_hooks if name not in wider.platforms]
     if new_hooks:
-        _install(run, new_hooks, result.scope, hooks=True)
+        _install(run, new_hooks, result.scope, shown, hooks=True)
     elif reads_files and not wider_scopes:
-        _install(run, names, result.scope, hooks=False)
+        _install(run, names, result.scope, shown, hooks=False)
     if offers.should_offer_refresh(run.workspace):
         _offer_refresh(run)
 
@@ -98,9 +99,11 @@ def _ask_together(questions: list[str]) -> list[bool]:
             return [number in chosen for number in numbers]
 
 
-def _install(run: Run, platforms: list[str], scope: str, *, hooks: bool) -> None:
-    """Install and report. Without `hooks`, any that there are stay."""
+def _install(run: Run, platforms: list[str], scope: str, shown: set[Notice], *, hooks: bool) -> None:
+    """Install and report, leaving out the warnings already `shown`. Without `hooks`, any that there are stay."""
     with Output().progress(run) as run:
         result = install(run, ",".join(platforms), scope=scope, hooks=hooks or None)
+    result = replace(result, warnings=[notice for notice in result.warnings if notice not in shown])
+    shown.update(result.warnings)
     print()
     Output().present(result, lambda: render_report(run, "install", result, asking=True))
