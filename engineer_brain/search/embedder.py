@@ -52,10 +52,14 @@ class Embedder:
         return np.array(vectors, dtype=np.float32).reshape(len(texts), DIMENSIONS)
 
 
+def is_installed() -> bool:
+    return find_spec("fastembed") is not None
+
+
 def is_available() -> bool:
     """Return whether the extra is installed, and not switched off in the environment."""
     switched_off = os.environ.get(SWITCH_VARIABLE, "").lower() in ("0", "off", "false", "no")
-    return not switched_off and find_spec("fastembed") is not None
+    return not switched_off and is_installed()
 
 
 def model_folder() -> Path:

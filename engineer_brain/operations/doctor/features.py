@@ -13,6 +13,7 @@ from engineer_brain.notes.vaults.mounts import read_mounts
 from engineer_brain.operations.run import Run
 from engineer_brain.reports.health import OptionalFeature
 from engineer_brain.scheduling.jobs import jobs_of
+from engineer_brain.search import embedder
 
 _FEATURES = (
     OptionalFeature("hooks", "Give assistants the notes that you name", "engineer-brain install NAME --hooks"),
@@ -21,6 +22,7 @@ _FEATURES = (
     OptionalFeature("assistant_usage", "Reflect on your use of assistants", "assistant_usage in config.toml"),
     OptionalFeature("slack", "Post reports to Slack", "engineer-brain login slack"),
     OptionalFeature("model", "Ask and polish with your own model", "engineer-brain login model"),
+    OptionalFeature("semantic", "Search by meaning", "python3 install.py --with semantic"),
     OptionalFeature("mounts", "Search a vault or decision records", "engineer-brain mount add FOLDER"),
     OptionalFeature("remote", "Keep your notes on a second machine", "engineer-brain notes remote URL"),
 )
@@ -47,6 +49,8 @@ def _is_off(name: str, run: Run) -> bool:
             return not run.settings.read_files
         case "assistant_usage":
             return not run.settings.assistant_usage
+        case "semantic":
+            return not embedder.is_installed()
         case "mounts":
             return not read_mounts()
         case "remote":
