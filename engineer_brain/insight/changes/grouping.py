@@ -9,7 +9,7 @@ from engineer_brain.core.records.activity import Activity, Commit
 from engineer_brain.core.records.service_activity import PullKey, merged_at, pull_reference, unix_seconds
 from engineer_brain.core.text.commit_messages import split_number
 from engineer_brain.core.text.escaping import Link, one_line
-from engineer_brain.insight.changes import facts  # noqa: F401 - wherever there are changes, `changes.j2` can word them
+from engineer_brain.insight.changes import facts, progress  # noqa: F401 - so that `changes.j2` can word any change
 from engineer_brain.insight.changes.change import Change, ChangeKind
 from engineer_brain.insight.changes.links import web_address
 from engineer_brain.insight.changes.releases import released_version, with_releases
