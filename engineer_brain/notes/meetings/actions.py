@@ -7,7 +7,7 @@ The last word is an id, which stays when the user rewords the line. Obsidian hid
 
 import hashlib
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from engineer_brain.core.text.escaping import one_line
 from engineer_brain.core.text.wording import sentence
@@ -83,6 +83,17 @@ def stated_action(meeting_id: str, item: StatedItem, roster: Roster) -> ActionIt
                 text = f"{item.text[: found.start()]} {item.text[found.end() :]}".strip()
                 return ActionItem.of(meeting_id, sentence(one_line(text)), ", ".join(names), done=item.done)
     return ActionItem.of(meeting_id, item.text, ", ".join(_split_names(item.owner)), done=item.done)
+
+
+def with_outcomes_sorted(items: list[StatedItem], roster: Roster) -> list[StatedItem]:
+    """Return the items with each outcome as an action item if it has an owner or a tick, and else as a decision."""
+    sorted_items = []
+    for item in items:
+        kind = item.kind
+        if kind == "outcome":
+            kind = "action" if item.done or stated_action("", item, roster).owner else "decision"
+        sorted_items.append(replace(item, kind=kind))
+    return sorted_items
 
 
 def _split_names(text: str) -> list[str]:

@@ -3,11 +3,12 @@
 import re
 from collections import Counter
 from dataclasses import replace
+from typing import get_args
 
 from engineer_brain.notes.meetings.labels import label_of, may_be_name
 from engineer_brain.notes.meetings.minutes import plain_line, read_minutes
 from engineer_brain.notes.meetings.speech import prefix_of, with_speakers
-from engineer_brain.notes.meetings.transcript import Passage, Transcript, join_cues, seconds_of
+from engineer_brain.notes.meetings.transcript import ItemKind, Passage, Transcript, join_cues, seconds_of
 
 _TIME = r"(?:\d{1,2}:)?\d{1,3}:\d\d"
 _MEET_TIME = re.compile(r"^[#* ]{0,8}(\d\d:\d\d:\d\d)[* ]{0,4}(?:\{#[\d:]+\})?[ \t]*$", re.MULTILINE)
@@ -48,7 +49,16 @@ def is_dialogue(text: str) -> bool:
     is_announced = any(label_of(plain_line(line)) == "transcript" for line in around)
     if not _is_mostly_turns(speech, fewest=_FEWEST_TURNS):
         return False
-    return is_announced or (len(speech) > len(around) and not read_minutes(text).items)
+    if is_announced or len(speech) <= len(around):
+        return is_announced
+    return not _states_items(text)
+
+
+def _states_items(text: str) -> bool:
+    """Return whether the text, read as minutes, has an item. That reading is slow, so first a label is looked for."""
+    openings = {line.partition(":")[0] for line in text.split("\n")}
+    labels = {label_of(plain_line(opening)) for opening in openings}
+    return bool(labels & set(get_args(ItemKind)) and read_minutes(text).items)
 
 
 def read_otter(text: str) -> Transcript:

@@ -14,7 +14,7 @@ class Format(NamedTuple):
     fits: Callable[[str], bool]
     read: Callable[[str], Transcript]
     is_export: bool = True
-    """Whether only a recording tool writes it, so that it is never a note of the user's."""
+    """Whether a recording tool writes it, so that it is hardly a note of the user's."""
 
 
 FORMATS = (
@@ -34,16 +34,18 @@ def format_of(text: str) -> Format:
 
 
 def is_export(text: str) -> bool:
-    """Return whether a recording tool wrote the text."""
+    """Return whether the text looks as if a recording tool wrote it."""
     return any(each.fits(text) for each in FORMATS if each.is_export)
 
 
 def read_transcript(text: str) -> Transcript:
     """Return what a text with LF line ends holds, with its secrets masked."""
-    transcript = format_of(text).read(mask_secrets(text))
+    format = format_of(text)
+    transcript = format.read(mask_secrets(text))
     # Again, since a cue break, an escape or emphasis may have stood between a secret and its label.
     return replace(
         transcript,
+        format=format.name,
         title=mask_secrets(transcript.title),
         passages=[replace(passage, text=mask_secrets(passage.text)) for passage in transcript.passages],
         items=[replace(item, text=mask_secrets(item.text)) for item in transcript.items],

@@ -1,13 +1,14 @@
 """The headings and labels that minutes use, in English, and what tells a name from a label."""
 
 import re
+from functools import lru_cache
 from typing import Literal
 
-Label = Literal["decision", "action", "question", "attendees", "date", "title", "transcript", "other"]
+Label = Literal["decision", "action", "outcome", "question", "attendees", "date", "title", "transcript", "other"]
 
 _WORDS: dict[Label, str] = {
-    "decision": r"(?:key |final )?decisions?(?: made| taken| reached)?|decided|agreed|aligned|agreements|resolved"
-    r"|resolutions?",
+    "decision": r"(?:key |final )?decisions?(?: made| taken| reached| items?)?|decided|agreed|aligned|agreements"
+    r"|resolved|resolutions?",
     "action": r"(?:new |open |suggested )?(?:action[ -]?(?:items?|points?)|actions?(?: required)?|next steps?"
     r"|to[ -]?dos?|tasks|follow[ -]?ups?)",
     "question": r"(?:open|unresolved|outstanding|unanswered) (?:questions?|issues)|questions?|needs further discussion",
@@ -19,20 +20,38 @@ _WORDS: dict[Label, str] = {
     r"|next meeting|status|update|example|edit|step \d+|option \w",
 }
 _PATTERNS = {label: re.compile(words) for label, words in _WORDS.items()}
+_EARLIER_MEETING = re.compile(
+    r"\b(?:previous|prior|last|past|earlier|old) (?:meeting|call|minutes|decision|action)|\bfrom last (?:week|time)\b",
+    re.IGNORECASE,
+)
 _DECORATION = re.compile(r"^[\W\d_]+|\s*\(\d+\)$|\s#?[\d.]+$|[\W_]+$")
+_BETWEEN_LABELS = re.compile(r",? (?:and|&) | ?[/,] ?")
 _REMARK = re.compile(r"\s*[(\[<|].*|\s+[-–—/@]\s.*")
 _PARTICLES = ("al", "bin", "da", "de", "del", "der", "di", "la", "van", "von")
 _LONGEST_LABEL = 60
 _MOST_WORDS_OF_NAME = 5
 
 
+@lru_cache(maxsize=1024)  # a transcript asks about each speaker's name again and again
 def label_of(text: str) -> Label | None:
-    """Return what a heading or label announces. "3. Action items ✅" does, and "Decisions needed" does not."""
+    """Return what a heading or label announces. "3. Action items ✅" does, and "Decisions needed" does not.
+
+    "Decisions and action items" announces an `outcome`, which is either.
+    """
     if len(text) > _LONGEST_LABEL:
         return None
     words = _DECORATION.sub("", text.casefold())
-    labels = {_label_of_words(part) for part in re.split(r" (?:and|&) | ?/ ?", words)}
-    return _label_of_words(words) or (labels.pop() if len(labels) == 1 else None)
+    if label := _label_of_words(words):
+        return label
+    labels = set(map(_label_of_words, _BETWEEN_LABELS.split(words)))
+    if labels == {"decision", "action"}:
+        return "outcome"
+    return labels.pop() if len(labels) == 1 else None
+
+
+def is_about_earlier_meeting(heading: str) -> bool:
+    """Return whether a heading is like "Review of previous action items"."""
+    return bool(_EARLIER_MEETING.search(heading))
 
 
 def _label_of_words(words: str) -> Label | None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from engineer_brain.core.errors import InputError
 from engineer_brain.core.text.escaping import one_line
@@ -11,7 +12,14 @@ from engineer_brain.core.text.front_matter import parse_document
 from engineer_brain.core.text.markdown import BLOCK_MARKS, fenced_lines, fix_block_markers, plain_text
 from engineer_brain.notes.inbox.dates import find_timestamp, split_timestamp
 from engineer_brain.notes.links import without_wiki_links
-from engineer_brain.notes.meetings.labels import Label, bare_name, is_written_as_name, label_of, may_be_name
+from engineer_brain.notes.meetings.labels import (
+    Label,
+    bare_name,
+    is_about_earlier_meeting,
+    is_written_as_name,
+    label_of,
+    may_be_name,
+)
 from engineer_brain.notes.meetings.transcript import Passage, StatedItem, Transcript
 
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
@@ -22,6 +30,7 @@ _NOTHING = re.compile(
     r"\W*(?:(?:none|nothing)(?: yet| today| new| recorded| this \w+)?|n/?a|tbd"
     r"|no (?:new |open )?(?:decision|action|question)s?\b.{0,25})?\W*"
 )
+_SPOKEN = re.compile(r"!$|\b[a-z]{3,}\. [A-Z]")
 _OWNER_COLUMN = re.compile(r"owners?|who|assignee|assigned to|responsible")
 _DUE_COLUMN = re.compile(r"due(?: date| by)?|deadline|when|by when")
 _MOST_MARKS = 100  # in a line, beyond which parsing it is slow
@@ -60,7 +69,7 @@ def read_minutes(text: str) -> Transcript:
             _take(minutes, label_of(key), plain_line("; ".join(str(each or "") for each in values)))
     rows = list(_rows(text))
     minutes.passages = [Passage(row.text) for row in rows]
-    _read_sections(minutes, rows)
+    _read_sections(minutes, _of_this_meeting(rows))
     _read_head(minutes, rows[:_HEAD_ROWS])
     return minutes
 
@@ -105,6 +114,20 @@ def _row_of(line: str) -> _Row:
     text = plain_line(stripped)
     is_label = _BOLD_LINE.fullmatch(stripped) or text.endswith(":") or label_of(text)
     return _Row(text, _LABEL_DEPTH if is_label and len(text) < 60 else _TEXT_DEPTH)
+
+
+def _of_this_meeting(rows: list[_Row]) -> list[_Row]:
+    """Return the rows without those under a heading that looks back at an earlier meeting. The title never does."""
+    kept = rows[:1]
+    opener = None
+    for above, row in pairwise(rows):
+        if opener and label_of(row.text) != "attendees":  # who came is often put last, under whatever heading
+            is_under_heading = opener.depth < _LABEL_DEPTH and row.depth > opener.depth
+            if is_under_heading or _stands_under(opener, above, row):
+                continue
+        opener = row if row.depth <= _LABEL_DEPTH and is_about_earlier_meeting(row.text) else None
+        kept.append(row)
+    return kept
 
 
 def _read_sections(minutes: Transcript, rows: list[_Row]) -> None:
@@ -183,9 +206,9 @@ def _take_table_row(minutes: Transcript, label: Label, cells: dict[str, str]) ->
 def _take(minutes: Transcript, label: Label | None, text: str, *, owner: str = "", done: bool = False) -> None:
     if len(text) < 60 and _NOTHING.fullmatch(text.casefold()):
         return
-    if label == "decision" or label == "action" or label == "question":
+    if label == "decision" or label == "action" or label == "question" or label == "outcome":
         minutes.items.append(StatedItem(label, text, owner, done))
-    elif label == "attendees":
+    elif label == "attendees" and not _SPOKEN.search(text):  # "Participants: Thanks, all. Bye." is speech
         minutes.attendees += _names_in(text)
     elif label == "date":
         minutes.date = minutes.date or text

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from engineer_brain.core.errors import InputError
+from engineer_brain.core.errors import InputError, Notice
 from engineer_brain.core.storage.files import decode_for_display, read_bytes, write_private
 from engineer_brain.core.workspace import Workspace
 
@@ -57,6 +57,14 @@ def source_path(workspace: Workspace, meeting_id: str) -> Path:
 def kept_sources(workspace: Workspace) -> list[Path]:
     """Return the kept files. The stem of each is its meeting's id."""
     return [path for path in workspace.folder.glob("transcripts/*.txt") if _ID.fullmatch(path.stem)]
+
+
+def kept_source_notices(workspace: Workspace, meeting_id: str) -> list[Notice]:
+    """Return how to be rid of a forgotten meeting's source, if this machine has it. We erase no only copy."""
+    if not _ID.fullmatch(meeting_id) or not source_path(workspace, meeting_id).exists():
+        return []
+    fix = f"To be rid of it, delete {source_path(workspace, meeting_id)}"
+    return [Notice("ingest", "The meeting's transcript is no longer searched, but its file stays.", fix)]
 
 
 def keep_source(workspace: Workspace, source: Source) -> None:

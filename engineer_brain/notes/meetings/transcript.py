@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-ItemKind = Literal["decision", "action", "question"]
+ItemKind = Literal["decision", "action", "question", "outcome"]
+"""An outcome stands under a heading for both decisions and action items."""
 
 _ENDS_SENTENCE = re.compile(r"""[.!?…。！？]["'”’)]*$""")
 _USUAL_PASSAGE = 400  # characters, after which a passage ends with its sentence
@@ -55,6 +56,7 @@ class Transcript:
     """Those whom it lists, beside those who speak."""
     items: list[StatedItem] = field(default_factory=list)
     unread_cues: int = 0
+    format: str = ""
 
 
 def seconds_of(time: str) -> int:

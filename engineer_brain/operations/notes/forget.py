@@ -10,6 +10,7 @@ from engineer_brain.delivery.records import FileChange
 from engineer_brain.notes.drafts import CORRECTED, assistant_may_change
 from engineer_brain.notes.editing import set_fields
 from engineer_brain.notes.link_resolver import LinkResolver
+from engineer_brain.notes.meetings.source import kept_source_notices
 from engineer_brain.notes.naming import choose_note, find_note
 from engineer_brain.notes.note import Note
 from engineer_brain.notes.placement import notebook_on
@@ -83,6 +84,9 @@ def forget(
         written = WrittenNote(note.path, "", changed=False)
         if note.status != "retired":
             written = _write(run, targets, change, reason, why, dry_run or is_protected)
+    warnings = list(notebook.warnings)
+    if change.kind == "retire" and not (dry_run or by_assistant):
+        warnings += kept_source_notices(run.workspace, note.id)
     result = ForgetResult(
         action=_ACTIONS[change.kind] if written.changed else "unchanged",
         path=replace_surrogates(note.path),
@@ -93,7 +97,7 @@ def forget(
         undo=written.undo,
         proposals=[],
         dry_run=dry_run,
-        warnings=notebook.warnings,
+        warnings=warnings,
         needs_approval=is_protected and written.changed,
     )
     if dry_run or by_assistant or PREFERENCE not in (note.kind, successor and successor.kind):

@@ -15,17 +15,16 @@ from engineer_brain.notes.folder import Notebook
 from engineer_brain.notes.meetings import actions
 from engineer_brain.notes.meetings.dates import meeting_day, title_from_file_name
 from engineer_brain.notes.meetings.findings import MOST_FINDINGS, Finding
-from engineer_brain.notes.meetings.formats import format_of, read_transcript
+from engineer_brain.notes.meetings.formats import read_transcript
 from engineer_brain.notes.meetings.note import Meeting, as_markdown, meeting_text
-from engineer_brain.notes.meetings.people import Attendee, KnownNames, attendee_names
+from engineer_brain.notes.meetings.people import Attendee, KnownNames, Roster, attendee_names
 from engineer_brain.notes.meetings.source import Source, keep_source, source_path
-from engineer_brain.notes.meetings.transcript import Transcript
+from engineer_brain.notes.meetings.transcript import StatedItem, Transcript
 from engineer_brain.notes.naming import free_path
 from engineer_brain.notes.note import Note, NoteStatus, parse_note
 from engineer_brain.notes.privacy import hides_private, private_notes
 from engineer_brain.notes.proposals.reminder import list_waiting
 from engineer_brain.notes.store import NoteStore
-from engineer_brain.notion.privacy import Privacy
 from engineer_brain.operations.notes.findings import RecordedFinding, record_findings
 from engineer_brain.operations.notes.meeting_plans import add_plans, roster_of
 from engineer_brain.operations.own_model import Preview
@@ -115,23 +114,21 @@ def ingest(
         return _result(run, "duplicate", note, source, transcript, dry_run=dry_run)
 
     roster = roster_of(run, transcript, known)
+    transcript = replace(transcript, items=actions.with_outcomes_sorted(transcript.items, roster))
     if not note:
         meeting = _describe(source, transcript, known, ask, title, given_day)
         doubts = _doubts(meeting, transcript)
         warnings += doubts
-        items = [actions.stated_action(source.id, item, roster) for item in transcript.items if item.kind == "action"]
-        sections = {
-            "Decisions": [f"- {as_markdown(item.text)}" for item in transcript.items if item.kind == "decision"],
-            "Open questions": [f"- {as_markdown(item.text)}" for item in transcript.items if item.kind == "question"],
-            "To check": [f"- {as_markdown(doubt.message)}" for doubt in doubts],
-            actions.HEADING: [item.written() for item in dict.fromkeys(items)],
-        }
+        sections = _sections(source, transcript.items, doubts, roster)
         note = _write_note(run, meeting, meeting_text(meeting, sections, draft=draft), draft=draft, dry_run=dry_run)
     result = _result(run, "inserted", note, source, transcript, dry_run=dry_run)
     if dry_run:
         return replace(result, warnings=warnings)
 
-    stated = [Finding(item.kind, item.text, quote=item.text) for item in transcript.items if item.kind != "action"]
+    stated = []
+    for item in transcript.items:
+        if item.kind == "decision" or item.kind == "question":
+            stated.append(Finding(item.kind, item.text, quote=item.text))
     recorded = record_findings(run, note, transcript, stated, drafted_by="assistant" if draft else "ingest")
     plans = add_plans(run, note, result.action_items, roster, warnings)
     with run.workspace.lock():
@@ -194,9 +191,19 @@ def _describe(
     return Meeting(source, title, day, attendees, mentioned, private=_is_marked_private(source))
 
 
+def _sections(source: Source, stated: list[StatedItem], doubts: list[Notice], roster: Roster) -> dict[str, list[str]]:
+    """Return the lines under each heading of the meeting's note."""
+    tasks = [actions.stated_action(source.id, item, roster) for item in stated if item.kind == "action"]
+    return {
+        "Decisions": [f"- {as_markdown(item.text)}" for item in stated if item.kind == "decision"],
+        "Open questions": [f"- {as_markdown(item.text)}" for item in stated if item.kind == "question"],
+        "To check": [f"- {as_markdown(doubt.message)}" for doubt in doubts],
+        actions.HEADING: [task.written() for task in dict.fromkeys(tasks)],
+    }
+
+
 def _is_marked_private(source: Source) -> bool:
-    opening = parse_note("minutes.md", source.text[:_PRIVATE_MARK_WITHIN])
-    return Privacy([], lambda _: False).of_note(opening) == "private"
+    return parse_note("minutes.md", source.text[:_PRIVATE_MARK_WITHIN]).private
 
 
 def _doubts(meeting: Meeting, transcript: Transcript) -> list[Notice]:
@@ -256,7 +263,7 @@ def _result(
         title=note.title,
         date=note.created,
         status=note.status,
-        format=format_of(source.text).name,
+        format=transcript.format,
         sha256=source.sha256,
         attendees=attendee_names(transcript)[:_MOST_ATTENDEES],
         action_items=actions.action_items(note) if note.is_live else [],

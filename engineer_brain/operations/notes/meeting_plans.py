@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from engineer_brain.core.errors import InputError, Notice
-from engineer_brain.core.text.wording import excerpt
+from engineer_brain.core.text.wording import excerpt, plural
 from engineer_brain.notes.inbox import INBOX
 from engineer_brain.notes.inbox.capture import LONGEST_LINE
 from engineer_brain.notes.inbox.edits import with_line
@@ -39,7 +39,13 @@ def add_plans(run: Run, meeting: Note, items: list[ActionItem], roster: Roster, 
     """Add the user's open items that the inbox lacks, and return their words. Takes the workspace's lock.
 
     The lines have no date, so that once confirmed they stay in the standup until they are ticked.
+    A private meeting adds none, since assistants read the inbox and standups are posted.
     """
+    own = _own_items(items, roster, warnings)
+    if own and meeting.private:
+        message = f"The meeting is private, so your {plural(len(own), 'action item')} stayed out of the inbox."
+        warnings.append(Notice("ingest", message, "To have one in your standup, add it with `capture --kind plan`."))
+        return []
     origin = f"  From {link_to(meeting)}"
     store = NoteStore(run.workspace)
     with run.workspace.lock():
@@ -47,7 +53,7 @@ def add_plans(run: Run, meeting: Note, items: list[ActionItem], roster: Roster, 
         for line in read_inbox(run.workspace):
             if not line.ticked or origin in line.more:
                 taken.add(line.text)
-        plans = [text for text in dict.fromkeys(_own_items(items, roster, warnings)) if text not in taken]
+        plans = [text for text in dict.fromkeys(own) if text not in taken]
 
         def add_lines(inbox: str) -> str:
             for text in plans:

@@ -1,11 +1,12 @@
 """The verb `remember`: turns its arguments into a request, for the user or for an assistant."""
 
+from dataclasses import replace
 from datetime import date
 from typing import Annotated
 
 from engineer_brain.core.clock import parse_moment
 from engineer_brain.core.date_words import read_date_words
-from engineer_brain.core.errors import InputError
+from engineer_brain.core.errors import InputError, Notice
 from engineer_brain.notes.folder import LARGEST_NOTE
 from engineer_brain.notes.note import NoteKind
 from engineer_brain.notes.request import make_note_request
@@ -83,8 +84,6 @@ def remember_text(
     dry_run: DryRun = False,
 ) -> RememberResult:
     """Start a note, or add to the one that `title` or `id` names. With `draft`, either waits for the user's review."""
-    if not (title or id):
-        _refuse_transcript(text)
     entry = make_note_request(
         text,
         kind=kind,
@@ -96,19 +95,21 @@ def remember_text(
         facts=facts or (),
         until=None if until is None else _last_day(run, until),
     )
-    if draft:
-        return remember_as_assistant(run, entry, dry_run=dry_run)
-    return remember(run, entry, dry_run=dry_run)
+    keep = remember_as_assistant if draft else remember
+    result = keep(run, entry, dry_run=dry_run)
+    if title or id or not _looks_like_transcript(text):
+        return result
+    fix = "`engineer-brain ingest FILE` keeps it as a meeting, with who said what. Then `forget` this note."
+    warning = Notice("notes", "This looks like a meeting's transcript.", fix)
+    return replace(result, warnings=[*result.warnings, warning])
 
 
-def _refuse_transcript(text: str) -> None:
+def _looks_like_transcript(text: str) -> bool:
     if "\n" not in text.strip():
-        return
+        return False
     from engineer_brain.notes.meetings.formats import is_export
 
-    if is_export(text):
-        fix = "Give it to `engineer-brain ingest FILE`, or `ingest -`. To keep it as a plain note, add --title."
-        raise InputError("This is a meeting's transcript, and nothing was written.", fix)
+    return is_export(text)
 
 
 def _last_day(run: Run, typed: str) -> date:

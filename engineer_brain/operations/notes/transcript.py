@@ -45,7 +45,8 @@ def find_meeting(workspace: Workspace, name: str) -> tuple[Note, Transcript]:
     note = find_note(Notebook.read(workspace).without_retired(), name)
     source = read_source(workspace, note.id)
     if not source:
-        raise InputError(f"This machine has no transcript of notes/{note.path}.", "Add it with `ingest`.")
+        fix = "Transcripts stay where they were ingested. To have it here too, give the same file to `ingest`."
+        raise InputError(f"This machine has no transcript of notes/{note.path}.", fix)
     return note, read_transcript(source.text)
 
 

@@ -3,7 +3,7 @@ from datetime import date
 
 import pytest
 
-from engineer_brain.notes.meetings.actions import stated_action
+from engineer_brain.notes.meetings.actions import stated_action, with_outcomes_sorted
 from engineer_brain.notes.meetings.citations import Citations
 from engineer_brain.notes.meetings.dates import meeting_day
 from engineer_brain.notes.meetings.formats import format_of, is_export, read_transcript
@@ -57,6 +57,38 @@ def test_minutes_give_only_what_they_state():
 def test_a_tables_number_is_not_its_item():
     minutes = read_transcript("## Actions required\n\nAction item | Description\n--|--\n88.1 | Merge the plan\n")
     assert minutes.items == [StatedItem("action", "Merge the plan")]
+
+
+def test_a_mixed_heading_gives_both_kinds_and_an_earlier_meeting_gives_none():
+    minutes = read_transcript(
+        "# Retro of the last call\n\n## Decision items\n- Keep it\n\n"
+        "## Review of previous decisions\n**Decisions**:\n- Drop it\n### Actions\n- Robin to drop it\n\n"
+        "## Decisions made / Action items\n- Move to Postgres\n- Robin to book a room\n\n"
+        "**From last week:**\n- TODO: Ask legal\n\nQuestion: Who pays?\n\nParticipants: Thanks, all. Bye.\n"
+    )
+    items = with_outcomes_sorted(minutes.items, Roster([], ["Robin Lee"], []))
+    assert [(item.kind, item.text) for item in items] == [
+        ("decision", "Keep it"),
+        ("decision", "Move to Postgres"),
+        ("action", "Robin to book a room"),
+        ("question", "Who pays?"),
+    ]
+    assert minutes.attendees == []
+
+
+@pytest.mark.parametrize(
+    ("head", "first", "second", "credits", "attendees"),
+    [
+        ("WEBVTT\n\n", f"<v {'a' * 36}@{'0' * 36}>", "<v >", ["Speaker 1 at 00:00:00", "00:01:02"], []),
+        ("", "Robin Lee\n", "Alex\n", ["Robin Lee at 00:00:00", "Alex at 00:01:02"], ["Robin Lee", "Alex"]),
+    ],
+    ids=["without names", "from Word"],
+)
+def test_older_teams_exports(head, first, second, credits, attendees):
+    transcript = read_transcript(f"{head}0:0:0.0 --> 0:0:3.490\n{first}Hello.\n\n0:1:2.90 --> 0:1:4.0\n{second}Bye.\n")
+    assert [passage.credit for passage in transcript.passages] == credits
+    assert [passage.text for passage in transcript.passages] == ["Hello.", "Bye."]
+    assert attendee_names(transcript) == attendees
 
 
 def test_a_label_that_is_spoken_states_nothing():

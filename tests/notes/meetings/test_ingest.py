@@ -65,7 +65,7 @@ def test_a_transcript_is_kept_found_masked_and_forgotten(box, week, known, token
             assert token.encode() not in file.read_bytes()
             assert password.encode() not in file.read_bytes()
 
-    box.run("forget", "Payments sync")
+    assert f"delete {source}" in box.run("forget", "Payments sync").stderr
     assert not found(box, '"new queue"')
     assert "no note" in box.run("notes", "transcript", "Payments sync", code=2).stderr
     assert box.json("ingest", "-", stdin=text)["action"] == "duplicate"
@@ -108,14 +108,20 @@ def test_minutes_give_drafts_plans_and_briefs(box, week, known):
     assert "420" not in brief.read_text()
 
 
-def test_private_minutes_stay_from_assistants(box, week):
+def test_private_minutes_stay_from_assistants(box, week, known):
     minutes = "---\ntitle: Pay review\ndate: 2026-06-16\ntags: [private]\n---\nDecision: Raises come in July.\n"
-    result = box.json("ingest", "-", stdin=minutes)
+    minutes += "Action: Sam Sample to announce the raises\n"
+    result = box.json("ingest", "-", "--author", "Sam Sample", stdin=minutes)
+    assert (len(result["action_items"]), result["plans"]) == (1, [])
+    assert "stayed out of the inbox" in str(result["warnings"])
+    finding = {"kind": "add", "note": "Payments API", "text": "Raises are due.", "quote": "Raises come in July."}
+    assert box.json("notes", "findings", "Pay review", json.dumps([finding]))["findings"][0]["action"] == "proposed"
     assert "private: true" in (week.notes / result["path"]).read_text()
     assert (result["title"], result["date"]) == ("Pay review", "2026-06-16")
     assert found(box, "raises")
     agent = Agent(personal_server(Scope(Workspace(box.work), as_of=NOW)))
     assert agent.call("recall", query="raises")["results"] == []
+    assert "aises" not in str(agent.call("review_list"))
     assert "no note" in agent.error("notes_transcript", meeting=result["id"])
     assert "already kept" in agent.error("ingest", text=minutes)
 
@@ -192,7 +198,7 @@ def test_a_terminal_asks_for_the_date_and_the_person(box, week, known, monkeypat
     assert "To check" not in note
 
 
-def test_what_is_no_transcript_is_refused_and_a_transcript_is_no_learning(box):
+def test_what_is_no_transcript_is_refused(box):
     for data, message in (
         (b"WEBVTT\n", "holds no speech"),
         (b"PK\x03\x04word/document.xml", "is not plain text"),
@@ -201,5 +207,10 @@ def test_what_is_no_transcript_is_refused_and_a_transcript_is_no_learning(box):
     ):
         assert message in box.run("ingest", saved(box, "bad", data), code=2).stderr
     assert "Cannot read" in box.run("ingest", "missing.vtt", code=2).stderr
-    assert "ingest" in box.run("remember", "-", stdin=samples.ZOOM, code=2).stderr
     assert not box.brain.parent.exists()
+
+
+def test_remember_keeps_a_transcript_as_it_always_did_and_points_to_ingest(box):
+    result = box.json("remember", "-", stdin=samples.ZOOM)
+    assert result["action"] == "inserted"
+    assert "engineer-brain ingest" in str(result["warnings"])
