@@ -12,8 +12,8 @@ from engineer_brain.connections import model
 from engineer_brain.core.errors import InputError
 from engineer_brain.core.settings.schema import WEEKDAYS
 from engineer_brain.core.text.front_matter import parse_document
-from engineer_brain.insight.changes.changelog_items import split_items
-from engineer_brain.insight.changes.changelog_text import as_markdown, own_words
+from engineer_brain.insight.changelogs.items import split_items
+from engineer_brain.insight.changelogs.paragraphs import as_markdown, own_words
 from engineer_brain.notes.links import read_links
 from engineer_brain.notes.recall.time_words import period_in_question
 from engineer_brain.notes.remote.text_merge import merge_markdown, merge_toml
