@@ -28,7 +28,10 @@ class Aliases:
         for addresses in (self.added, self.adopted, self.disowned, self.asked):
             if address in addresses:
                 addresses.remove(address)
-        (self.added if is_mine else self.disowned).append(address)
+        if is_mine:
+            self.added.append(address)
+        else:
+            self.disowned.append(address)
 
 
 def read_aliases(workspace: Workspace) -> Aliases:

@@ -4,7 +4,7 @@ import json
 
 from engineer_brain.delivery.settings_files.common import KeyPath, error_at
 from engineer_brain.delivery.settings_files.json_layout import JsonLayout, JsonMember, JsonObject
-from engineer_brain.delivery.settings_files.json_text import _add_member, _indent_unit, _remove_member
+from engineer_brain.delivery.settings_files.json_text import add_member, indent_unit_of, remove_member
 
 _NO_KEY = "\0engineer-brain"
 
@@ -39,12 +39,12 @@ class ListLayout(JsonLayout):
     def appended(self, items: JsonObject, value: object) -> str:
         """Return the text with `value` as the list's last item. `removed` undoes that byte for byte."""
         root = self._read_object(self._skip_space(0))
-        text = _add_member(self.text, items, _NO_KEY, value, _indent_unit(self.text, root))
+        text = add_member(self.text, items, _NO_KEY, value, indent_unit_of(self.text, root))
         return text.replace(f"{json.dumps(_NO_KEY)}: ", "")
 
     def removed(self, items: JsonObject, item: JsonMember) -> str:
         """Return the text without one item of the list."""
-        return _remove_member(self.text, items, item)
+        return remove_member(self.text, items, item)
 
     def _read_list(self, start: int) -> JsonObject:
         """Return the list whose opening bracket stands at `start`."""

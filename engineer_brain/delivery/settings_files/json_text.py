@@ -1,4 +1,4 @@
-"""Edits JSON, with or without comments. Each way of adding a member has its exact inverse in `_remove_member`."""
+"""Edits JSON, with or without comments. Each way of adding a member has its exact inverse in `remove_member`."""
 
 import json
 import re
@@ -37,9 +37,9 @@ def set_entry(text: str, path: KeyPath, value: Any) -> str:
         return _add_root(text, value)
     root, _ = steps[0]
     table, member = steps[-1]
-    indent_unit = _indent_unit(text, root)
+    indent_unit = indent_unit_of(text, root)
     if member is None:
-        return _add_member(text, table, path[len(steps) - 1], value, indent_unit)
+        return add_member(text, table, path[len(steps) - 1], value, indent_unit)
     if same_value(member.value, value):
         return text
     formatted = _format_value(value, indent_unit, _line_start(text, member))
@@ -53,7 +53,7 @@ def remove_entry(text: str, path: KeyPath, prune: int) -> str:
     table, member = steps[-1]
     if member is None:
         return text
-    edited = _remove_member(text, table, member)
+    edited = remove_member(text, table, member)
     table_end = table.end - (len(text) - len(edited))
     left_in_table = edited[table.start + 1 : table_end - 1].strip()
     if left_in_table:
@@ -81,7 +81,7 @@ def _remove_root(text: str, start: int, end: int) -> str:
     return text[:start].removesuffix("\n").removesuffix("\r") + text[end:]
 
 
-def _add_member(text: str, table: JsonObject, key: str, value: object, indent_unit: str) -> str:
+def add_member(text: str, table: JsonObject, key: str, value: object, indent_unit: str) -> str:
     """Return `text` with a new last member in `table`, laid out like the one before it."""
     label = json.dumps(key) + ": "
     table_line_start = newline_of(text) + _indent_at(text, table.start)
@@ -103,7 +103,7 @@ def _add_member(text: str, table: JsonObject, key: str, value: object, indent_un
     return head + comments + added + "," + tail  # the file uses trailing commas
 
 
-def _remove_member(text: str, table: JsonObject, member: JsonMember) -> str:
+def remove_member(text: str, table: JsonObject, member: JsonMember) -> str:
     """Return `text` without the member, the space before it and one comma. Comments stay."""
     index = table.members.index(member)
     comma_before = table.members[index - 1].comma if index else None
@@ -142,7 +142,7 @@ def _line_start(text: str, member: JsonMember) -> str:
     return newline_of(text) + indent
 
 
-def _indent_unit(text: str, root: JsonObject) -> str:
+def indent_unit_of(text: str, root: JsonObject) -> str:
     """Return one level of the file's indentation."""
     if not root.members:
         return _DEFAULT_INDENT
