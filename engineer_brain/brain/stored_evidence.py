@@ -26,15 +26,29 @@ class StoredRepo:
     authors: list[str]
     """The addresses and names that stood for the user."""
     landmarks: list[int]
-    """When the user's oldest few landed commits were written. They tell it from another project of its name."""
+    """When the user's oldest few landed commits were written, and the newest few.
+
+    They tell it from another project of its name, and from a clone that was set back.
+    """
     digest: str
     """Changes with the work. It is empty once the message bodies have been dropped."""
     work: str
 
     @classmethod
     def of(cls, work: RepoWork, read_at: int, authors: list[str]) -> "StoredRepo":
-        landed = sorted(commit.authored for commit in work.parts["commits"] if commit.landed)
-        return cls(work.repo.name, read_at, authors, landed[:_LANDMARKS], work.digest(), work.pack())
+        landed = [commit for commit in work.parts["commits"] if commit.landed]
+        pushed = [commit for commit in landed if commit.pushed]  # what is not yet pushed may well be rewritten
+        oldest = sorted(commit.authored for commit in landed)[:_LANDMARKS]
+        newest = sorted(commit.authored for commit in pushed or landed)[-_LANDMARKS:]
+        return cls(work.repo.name, read_at, authors, sorted({*oldest, *newest}), work.digest(), work.pack())
+
+    @property
+    def oldest_landmarks(self) -> list[int]:
+        return self.landmarks[:_LANDMARKS]
+
+    @property
+    def newest_landmarks(self) -> list[int]:
+        return self.landmarks[-_LANDMARKS:]
 
     @property
     def checksum(self) -> int:
@@ -48,12 +62,12 @@ def read_evidence(workspace: Workspace) -> list[StoredRepo]:
         f"Put back a copy from a backup. Or run `engineer-brain update`, which keeps it as {_DAMAGED_NAME} "
         "and starts anew from the repositories that are here."
     )
-    return read_versioned_json(workspace.folder / EVIDENCE_FILE, FORMAT, _repos_in, fix) or []
+    return read_versioned_json(workspace.evidence, FORMAT, _repos_in, fix) or []
 
 
 def save_evidence(workspace: Workspace, repos: list[StoredRepo], *, replaces_damaged: bool) -> None:
     """Store the evidence. The caller holds the workspace's lock."""
-    path = workspace.folder / EVIDENCE_FILE
+    path = workspace.evidence
     if replaces_damaged:
         write_bytes(path.with_name(_DAMAGED_NAME), read_bytes(path) or b"", mode=0o600)
     entries = [vars(repo) | {"checksum": repo.checksum} for repo in repos]

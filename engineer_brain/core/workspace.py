@@ -60,6 +60,10 @@ class Workspace:
         return self.folder / "templates"
 
     @property
+    def evidence(self) -> Path:
+        return self.folder / "evidence.json"
+
+    @property
     def notes(self) -> Path:
         return self.folder / "notes"
 

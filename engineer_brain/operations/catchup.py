@@ -15,6 +15,7 @@ from engineer_brain.insight.changes.grouping import changes_in_flight
 from engineer_brain.insight.colleagues.absence import Absence, Basis, latest_absence
 from engineer_brain.insight.colleagues.catchup import RelevanceJudge, TheirChange, most_relevant_first
 from engineer_brain.operations.collect import ask_services, collect
+from engineer_brain.operations.missing_clones import warn_of_missing_clones
 from engineer_brain.operations.parameters import Option
 from engineer_brain.operations.run import Run
 from engineer_brain.operations.team_histories import TeamRepositories
@@ -65,6 +66,7 @@ def catchup(
         raise InputError(f"--since {first_day} is later than the report's day, {today}.", "Give an earlier date.")
     answers = ask_services(run, today - timedelta(days=_CALENDAR_DAYS), ("pull_requests", "events"))
     activity = collect(run, _days_before(first_day, _OWN_DAYS, run), answers)
+    warn_of_missing_clones(run, activity)
     absence = latest_absence(activity, run.settings) if since is None else Absence(first_day, "given")
     start = Window(absence.since, run.as_of).start
 

@@ -13,9 +13,12 @@ from engineer_brain.core.errors import Notice
 from engineer_brain.core.records.activity import Activity, Commit, Repo
 from engineer_brain.core.settings.schema import matches_any_pattern
 from engineer_brain.core.storage.versioned import DamagedError
+from engineer_brain.operations.missing_clones import is_awaited
 from engineer_brain.operations.run import Run
 from engineer_brain.sources.git.failures import no_repositories_warning
 from engineer_brain.sources.git.identity import Person, UserIdentity
+
+_GONE = "is no longer in the workspace"
 
 
 class Evidence:
@@ -60,6 +63,21 @@ class Evidence:
             renewed += [self._without_bodies(stored) for stored in excluded if not self._can_be_read_again(stored)]
             self._to_save = sorted(renewed, key=lambda stored: (stored.name, stored.read_at, stored.digest))
         self._settle_status(activity)
+
+    def warn_of_missing(self, activity: Activity) -> None:
+        """Mark the team repositories that are gone as not checked, in a scan of a few days. Their work is not added."""
+        present = work_by_repo(activity)
+        for stored in self._stored:
+            name = stored.name
+            if name in present or name in activity.unchecked or not is_awaited(name, self._run.settings):
+                continue
+            if _name_now(self._unpack(stored, activity.window.end), present) in present:
+                continue
+            fix = f"Bring the clone back or, if you renamed it, run `engineer-brain update`. {_choice(name)}"
+            activity.warnings.append(Notice("git", f"{name} {_GONE}.", fix, "repo_unchecked", name))
+            activity.unchecked = sorted([*activity.unchecked, name])
+            if activity.repos:
+                activity.sources["git"] = "partial"
 
     def save(self) -> None:
         """Store what `fill` saw, unless nothing changed. The caller holds the workspace's lock."""
@@ -168,8 +186,10 @@ def _is_read_again(stored: StoredRepo, live: dict[str, RepoWork], activity: Acti
         return False
     if not stored.landmarks or not set(stored.authors) <= set(activity.authors):
         return True
-    oldest_first = reversed(live[stored.name].parts["commits"])
-    return any(commit.authored in stored.landmarks for commit in oldest_first)
+    moments = {commit.authored for commit in live[stored.name].parts["commits"]}
+    oldest, newest = stored.oldest_landmarks, stored.newest_landmarks
+    is_earlier_run = activity.window.end < stored.read_at
+    return not moments.isdisjoint(oldest) and (is_earlier_run or not moments.isdisjoint(newest))
 
 
 def _name_now(work: RepoWork, present: dict[str, RepoWork]) -> str:
@@ -198,21 +218,25 @@ def _drop_what_is_shown(work: RepoWork, clone: RepoWork) -> None:
 def _warn(activity: Activity, name: str, day: date, *, is_present: bool) -> None:
     """Say that a repository's stored evidence was used, in the scan's own warning if there is one."""
     used = f"Its evidence from {day} is used."
-    entry = json.dumps([name], ensure_ascii=False)
-    choice = (
-        f"If it will not return, set `retired_repos = {entry}` in .engineer-brain/config.toml to keep its evidence, "
-        f"or `gone_repos = {entry}` to forget it."
-    )
+    choice = _choice(name)
     for place, notice in enumerate(activity.warnings):
         if notice.repo == name and notice.code == "repo_unchecked":
             if choice not in notice.fix:  # a fix may end in a command, so nothing goes after it
                 message = f"{notice.message} {used}"
                 activity.warnings[place] = replace(notice, message=message, fix=f"{choice} Otherwise: {notice.fix}")
             return
-    problem = "lacks work that an earlier clone held" if is_present else "is no longer in the workspace"
+    problem = "lacks work that an earlier clone held" if is_present else _GONE
     fix = f"Bring the clone back. {choice}"
     activity.warnings.append(Notice("git", f"{name} {problem}. {used}", fix, "repo_unchecked", name))
     activity.unchecked.append(name)
+
+
+def _choice(name: str) -> str:
+    entry = json.dumps([name], ensure_ascii=False)
+    return (
+        f"If it will not return, set `retired_repos = {entry}` in .engineer-brain/config.toml to keep its evidence, "
+        f"or `gone_repos = {entry}` to forget it."
+    )
 
 
 def _author(commit: Commit) -> Person:

@@ -20,6 +20,7 @@ from engineer_brain.insight.colleagues.handover import (
 )
 from engineer_brain.insight.colleagues.knowledge import ACTIVE_DAYS, HISTORY_DAYS
 from engineer_brain.operations.collect import ask_services, collect
+from engineer_brain.operations.missing_clones import warn_of_missing_clones
 from engineer_brain.operations.parameters import Option
 from engineer_brain.operations.run import Run
 from engineer_brain.operations.team_histories import TeamRepositories
@@ -56,6 +57,7 @@ def handover(run: Run) -> Handover:
     answers = ask_services(run, Window.of_days(recent_days, run.as_of).since, _SUBJECTS)
     window = Window.of_days(HISTORY_DAYS, run.as_of)
     activity = collect(run, window, answers, uncommitted=True)
+    warn_of_missing_clones(run, activity)
     repositories = TeamRepositories(run, activity)
     histories = repositories.read(window, Window.of_days(ACTIVE_DAYS, run.as_of).start)
     planner = HandoverPlanner(activity, histories)

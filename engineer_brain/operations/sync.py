@@ -13,6 +13,7 @@ from engineer_brain.insight.changes.agenda import last_active_at
 from engineer_brain.insight.changes.change import Change
 from engineer_brain.insight.changes.hindsight import place_by_hindsight
 from engineer_brain.operations.collect import RECENT_DAYS, Answers, ask_services, collect
+from engineer_brain.operations.missing_clones import warn_of_missing_clones
 from engineer_brain.operations.parameters import Option, PasteFormat
 from engineer_brain.operations.run import Run
 from engineer_brain.reports.standup.layout import render
@@ -51,6 +52,7 @@ def sync(
     services_since = min(first_day, Window.of_days(RECENT_DAYS, run.as_of).since)
     answers = cache(ask_services(run, services_since, seconds=DEFAULT_WAIT_SECONDS))
     activity = collect(run, window, answers, branches=False, uncommitted=True)
+    warn_of_missing_clones(run, activity)
     place_by_hindsight(activity)
     titles = Titles(run.workspace)
     changes = titles.changes_done(activity, window)

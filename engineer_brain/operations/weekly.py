@@ -10,6 +10,7 @@ from engineer_brain.core.records.activity import Activity
 from engineer_brain.insight import periods
 from engineer_brain.notes.inbox.journal import read_journal
 from engineer_brain.operations.collect import ask_services, collect
+from engineer_brain.operations.missing_clones import warn_of_missing_clones
 from engineer_brain.operations.parameters import Argument, Option, PasteFormat
 from engineer_brain.operations.periodic import About, narrowed, read_days, write_review
 from engineer_brain.operations.run import Run
@@ -45,6 +46,7 @@ def weekly(
 
     answers = ask_services(run, previous.since)
     activity = collect(run, Window(previous.since, run.as_of), answers, lines_since=previous.since)
+    warn_of_missing_clones(run, activity)
     topic = TopicFilter(about, activity.repos) if about else None
     activity = narrowed(run, activity, topic, period, previous)
     # Growth is measured against the whole history, which is not read for a week.

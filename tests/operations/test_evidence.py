@@ -210,3 +210,38 @@ def test_an_adopted_profile_does_not_contradict_itself(box):
     assert text.count("Last updated") == 1
     assert "> Measured on: 2026-06-17" in text
     assert "No skills measured" not in text
+
+
+def test_reports_of_a_few_days_call_a_deleted_clone_not_checked(box, api):
+    box.repo("web").commit("feat: add a page", "page.py", at="2026-06-02T11:00")
+    moved = shutil.move(api.path, box.root / "api")
+
+    for verb in ("sync", "weekly", "catchup", "handover"):
+        report = box.json(verb)
+        assert (report["not_checked"], report["sources"]["git"]) == (["api"], "partial")
+        assert [warning["message"] for warning in report["warnings"]] == ["api is no longer in the workspace."]
+    assert "Done on Tue 2 Jun (the last work found)" in box.run("sync").stdout
+
+    for setting in ("retired_repos", "personal_repos"):
+        configure(box, f'{setting} = ["api"]')
+        assert box.json("sync")["warnings"] == []
+    configure(box)
+    shutil.move(moved, box.work / "renamed")
+    assert box.json("weekly")["warnings"] == []
+
+
+def test_a_clone_that_was_set_back_loses_no_evidence_but_an_undone_commit_does(box, api):
+    for day in range(5, 11):
+        api.commit(f"feat: add step {day}", f"app/tax/step{day}.py", at=f"2026-06-{day:02}T11:00")
+    box.json("update")
+    api.git("reset", "--hard", "HEAD~1")
+    assert box.json("update")["warnings"] == []
+    api.git("reset", "--hard", "HEAD~6")
+
+    for _ in range(2):
+        result = box.json("update")
+        assert result["strong"] == ["Python"]
+        [warning] = result["warnings"]
+        assert warning["message"].startswith("api lacks work that an earlier clone held.")
+    api.git("reset", "--hard", "HEAD@{1}")
+    assert box.json("update")["warnings"] == []

@@ -102,10 +102,10 @@ def standup_layout(
 
 
 def _done_heading(standup: "Standup", *, all_answered: bool) -> DoneHeading:
-    """Return what the first day is. It is only known to be the last active one if every service answered."""
+    """Return what the first day is. It is only known to be the last active one if every source answered."""
     if not standup.away:
         return "since"
-    return "last_active_day" if all_answered else "last_work_found"
+    return "last_active_day" if all_answered and not standup.not_checked else "last_work_found"
 
 
 def _why_no_work(standup: "Standup") -> NoWork:
