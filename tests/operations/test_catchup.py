@@ -118,3 +118,16 @@ def test_a_history_that_was_cut_short_is_not_taken_for_whole(box, api, monkeypat
     lands(api, "Round down", "refunds/rules.py")
     report = box.json("catchup")
     assert (report["sources"]["git"], report["not_checked"]) == ("partial", ["api"])
+
+
+def test_a_branch_that_the_clone_lacks_conflicts_only_with_what_landed_after_it_began(box, api):
+    lands(api, "Round down", "refunds/rules.py")
+    api.branch("retry")
+    api.commit("Retry refunds", "refunds/rules.py", "refunds/mail.py", at="2026-06-12T11:00")
+    api.git("switch", "main")
+    lands(api, "Sign the mails", "refunds/mail.py", at="2026-06-15T11:00")
+    api.git(
+        "merge", "--no-ff", "-X", "ours", "retry", "-m", "Merge pull request #9 from acme/retry", at="2026-06-20T11:00"
+    )
+    api.git("branch", "-D", "retry")
+    assert listed(box, "--since", "2026-06-08") == [("Sign the mails", "conflict"), ("Round down", "created")]

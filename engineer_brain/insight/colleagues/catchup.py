@@ -87,7 +87,7 @@ class RelevanceJudge:
         self._repo = repo
         self._history = history
         self._standing = without_reverted(own)
-        self._in_flight = [(change.branch, change.paths) for change in in_flight if change.branch is not None]
+        self._in_flight = [(change.branch, change.paths, change.started) for change in in_flight if change.branch]
         self._files_by_name: dict[str, set[str]] = defaultdict(set)
         for path in history.files:
             self._files_by_name[path.rpartition("/")[2]].add(path)
@@ -180,8 +180,10 @@ class RelevanceJudge:
     def _conflict(self, commits: list[Commit], paths: set[str]) -> tuple[str | None, set[str]]:
         """Return the unmerged branch that shares most of `paths` with the commits that it lacks, and those paths."""
         best: tuple[str | None, set[str]] = None, set()
-        for branch, own_paths in self._in_flight:
-            held = self._history.held_by_branch.get(branch, set())
+        for branch, own_paths, started in self._in_flight:
+            held = self._history.held_by_branch.get(branch)
+            if held is None:  # the clone lacks the branch, which is taken to hold what had landed when it was begun
+                held = {commit.hash for commit in commits if (commit.landed_at or 0) < started}
             shared: set[str] = set()
             for commit in commits:
                 if commit.hash not in held:
@@ -210,7 +212,7 @@ class RelevanceJudge:
         if number := pull_request_number(last):
             return f"#{number}", web_address(self._repo.web_url, "pull", number)
         hash = last.merge.hash if last.merge else last.hash
-        return hash[:9], web_address(self._repo.web_url, "commit", hash)
+        return hash[:7], web_address(self._repo.web_url, "commit", hash)
 
 
 def most_relevant_first(ranked: Iterable[RankedChange]) -> list[TheirChange]:
