@@ -13,11 +13,12 @@ Style = Literal["markdown", "slack", "plain"]
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]+")
 _TERMINAL_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_CODE_SPAN = re.compile(r"((?<!`)`[^`]+`(?!`))")
+_CODE_SPAN = re.compile(r"((?<!`)(?:`[^`]+`|``[^`]+``)(?!`))")
 _MARKDOWN_ACTIVE = re.compile(r"[\\`*<\[\]]|~(?=~)|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
 _WEB_ADDRESS = re.compile(r"https?://[^\s<>()|`\\]+")
 _PLACEHOLDER = 0x10F000  # private-use characters, which hold the place of links while the text is escaped
 _MOST_LINKS = 0x1000
+_MARK_BEFORE_LINK = re.compile("!(?=[\U0010f000-\U0010ffff])")  # which would make an image of the link
 _BLOCK_OPENER = re.compile(r"^(\d+(?=[.)](?:\s|$))|(?=(?:#+|\+|-+)(?:\s|$)|>))")
 
 
@@ -90,14 +91,17 @@ def styled(text: str, style: Style, links: Iterable[Link] = ()) -> str:
             links_by_placeholder[placeholder] = f"[{markdown(link.label)}]({link.url})"
         else:
             links_by_placeholder[placeholder] = f"<{link.url}|{slack(link.label)}>"
-    return escape(line).translate(links_by_placeholder)
+    line = escape(line)
+    if style == "markdown":
+        line = _MARK_BEFORE_LINK.sub(r"\\!", line)
+    return line.translate(links_by_placeholder)
 
 
 def _last_mention(label: str, line: str) -> re.Match[str] | None:
     """Return the last place outside code spans where `label` stands as a word of its own."""
     last = None
     for mention in re.finditer(rf"(?<![\w#.@/-]){re.escape(label)}(?![\w-]|\.\w)", line):
-        if line.count("`", mention.end()) % 2 == 0:
+        if line[mention.end() :].replace("``", "`").count("`") % 2 == 0:
             last = mention
     return last
 

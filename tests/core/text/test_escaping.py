@@ -1,13 +1,14 @@
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from engineer_brain.core.text.escaping import Link, styled
 from engineer_brain.core.text.wording import listing
 
-PIECES = [*"`*_[]()<>!#&\\~-+.1 a\n", "&amp;", "<b>", "http://x", "#7"]
+PIECES = [*"`*_[]()<>!#&\\~-+.1 a\n", "``", "&amp;", "<b>", "http://x", "#7"]
 
 
+@example("Done!#7")
 @given(st.lists(st.sampled_from(PIECES), min_size=1).map("".join))
 def test_markdown_never_makes_markup_of_a_users_text(text):
     tokens = MarkdownIt("commonmark").parse(f"- {styled(text, 'markdown', [Link('#7', 'https://example.com/7')])}")
