@@ -62,6 +62,8 @@ class RecallResults:
     since: date | None = None
     until: date | None = None
     """The first and the last day that were searched, if the options or the question set them."""
+    only_latest: bool = False
+    """Whether the limit ended a list of all that a period holds, which may so have earlier work too."""
 
 
 @dataclass
@@ -190,7 +192,8 @@ def _search(run: Run, indexing: Indexing, query: SearchQuery, preset: Preset, st
         warnings += query_warnings(query, index)
     period = query.period or Period()
     mode: Literal["keyword", "hybrid"] = "keyword" if similarities is None else "hybrid"
-    return RecallResults(mode, results, finder.weights.guesses, 0, warnings, period.since, period.until)
+    only_latest = bool(query.period) and not query.words and len(results) >= preset.limit
+    return RecallResults(mode, results, finder.weights.guesses, 0, warnings, period.since, period.until, only_latest)
 
 
 def _update_index(run: Run, index: SearchIndex, stats: IndexingStats) -> Indexing:

@@ -17,6 +17,8 @@ def test_a_period_narrows_or_lists(box, memory):
     memory.write("freeze.md", "# Freeze\n\nNo refund ships in December.", created="2025-10-01", updated="2026-01-05")
     memory.write("undated.md", "# Refund basics")
     assert titles(box, "what did I work on last week?") == ["feat: refund by voucher", "Daily"]
+    cut = box.run("recall", "what did I do on 2026-03-04", "--limit", "1", "--as-of", "2026-03-11").stdout
+    assert "The latest 1 result (keyword search, on 2026-03-04). Raise --limit" in cut
     assert titles(box, "refunds", "--since", "2026-03-01") == ["feat: refund by voucher"]
     assert titles(box, "refunds", "--until", "October") == ["Freeze"]
     assert titles(box, "refunds in December") == ["Freeze"]
