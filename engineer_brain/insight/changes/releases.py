@@ -17,7 +17,7 @@ _TAGGED_WITHIN = 2 * DAY
 _PREFIX = re.compile(r"^(?:chore|build|ci)(?:\((release)?.*?\))?: ")
 _SUBJECT = re.compile(
     r"(?:(release[ds]?|publish|cut|tag)|(?:bump|bumped|start|set|update)(?: the)? version|prepare(?: for)?|version)?"
-    r":? ?(?:version |to |release )*((?:[\w@/-]+[@ ])??v?\d+(?:\.\d+)+[\w.+-]*)(?: release)?(?: \[[\w ]+\])?",
+    r":? ?(?:version |to |release )*((?:[\w@/-]+[@ -])??v?\d+(?:\.\d+)+[\w.+-]*)(?: release)?(?: \[[\w ]+\])?",
     re.IGNORECASE,
 )
 

@@ -21,7 +21,8 @@ _DEPENDENCIES = re.compile(
 _TYPO = re.compile(r"(?:\S+ ){0,3}(?:typos?|spelling|misspell\w*)\b(?! (?:tolera|check|detect|correct|suggest))", re.I)
 _GENERATED = re.compile(
     r"(?:re-?generated?|re-?ran|ran|run|apply|applied) (?:cog|black|ruff|prettier|gofmt|rustfmt|codegen|formatt\w+)\b"
-    r"(?: \w+)?$|re-?generated?\b|update[ds]? (?:\S+ )?snapshots?$|(?:black|cog|ruff|lint|fmt|format(?:ting)?)$",
+    r"(?: \w+)?$|re-?generated?\b|update[ds]? (?:\S+ )?snapshots?$|(?:black|cog|ruff|lint|fmt|format(?:ting)?)$"
+    r"|(?:prepare|start) (?:for )?(?:the )?next (?:development|dev|snapshot)(?: version| iteration| cycle)?\.?$",
     re.IGNORECASE,
 )
 _EMPTY_WORDS = re.compile(
@@ -38,7 +39,8 @@ def chore_of(subject: str, paths: Sequence[str]) -> Chore | None:
         return None
     text = prefix.text[:200]
     path_kinds = {kind_of(path) for path in paths}
-    if prefix.scope in ("deps", "deps-dev", "dependencies") or _DEPENDENCIES.match(text) or path_kinds == {"lock"}:
+    is_declared = prefix.scope in ("deps", "deps-dev", "dependencies") or subject.lower().startswith("deps: ")
+    if is_declared or _DEPENDENCIES.match(text) or path_kinds == {"lock"}:
         return "dependencies"
     if _TYPO.match(text) and not text.lower().startswith(("add", "support")):
         return "typos"

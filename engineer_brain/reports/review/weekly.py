@@ -36,6 +36,8 @@ class ShippedLine(NamedTuple):
     changes: int = 1
     impact: str | None = None
     """The user's own statement. One that is quoted from a commit would make the update too long."""
+    upkeep: str | None = None
+    """The type of a lone change that is no work on the product, unless its title says so."""
 
     @property
     def references(self) -> list[str]:
@@ -105,8 +107,16 @@ def _shipped(weekly: Weekly) -> tuple[list[ShippedLine], int]:
         room += 1
     for item in others[:room]:
         title = f"{item.scope}: {item.title}" if item.scope and item.scope not in item.title else item.title
-        lines.append(ShippedLine(title, item, item.links))
+        lines.append(ShippedLine(title, item, item.links, upkeep=_upkeep_type(item.type, title)))
     return lines, len(others[room:])
+
+
+def _upkeep_type(type: str | None, title: str) -> str | None:
+    """Return the type of a change to CI, the build, docs or tests, which its title alone would pass off as more."""
+    if type not in ("ci", "build", "docs", "test"):
+        return None
+    is_said = any(word.startswith(type.removesuffix("s")) for word in title.lower().split())
+    return None if is_said else type
 
 
 def _reviews_given(weekly: Weekly) -> ReviewsGiven | None:

@@ -60,3 +60,23 @@ def test_a_code_host_tells_what_is_next_and_what_is_stuck(box, monkeypatch):
 
 def test_an_empty_week_is_said_plainly(box, api):
     assert weekly(box, "last") == "**Update, 8 Jun to 14 Jun 2026**\n\nNo work was found in these days.\n"
+
+
+def test_releasing_many_packages_is_no_work_and_upkeep_says_what_it_is(box, api):
+    for number in range(1, 9):
+        api.commit(f"deps: bump to part{number} 1.{number}.0", "Cargo.toml", at=f"2026-06-16T10:0{number}")
+        api.commit(f"part{number}-1.{number}.0", f"part{number}/Cargo.toml", at=f"2026-06-16T10:0{number}")
+        api.git("tag", f"part{number}-1.{number}.0")
+    api.commit("Prepare next development version", "gradle.properties")
+    api.commit("feat: mend ``flag`` as #7 asks", lines=80)
+
+    shipped = weekly(box, "--format", "plain")
+    assert "part5-1.5.0 and 4 more" in shipped
+    themes = box.json("weekly")["themes"]
+    assert [theme["counts"] for theme in themes] == [{"feat": 1}, {"dependencies": 8, "generated": 1}]
+    assert (
+        "**Mend ``flag`` as [#7](https://github.com/sample/api/issues/7) asks**"
+        in box.run("quarterly", "--as-of", NOW).stdout
+    )
+    api.commit("ci: skip Ruby 2.7", ".github/workflows/test.yml")
+    assert "- CI: skip Ruby 2.7" in weekly(box, "--about", "Ruby")
