@@ -36,7 +36,7 @@ def brain(root: Path, *words: str | Path) -> None:
 def memory_verb(root: Path, name: str, **arguments: str) -> None:
     """Start the MCP server of the memory verbs, and make one call."""
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "growth", "version": "1"}}
-    messages = [
+    messages: list[dict[str, object]] = [
         {"id": 1, "method": "initialize", "params": hello},
         {"method": "notifications/initialized"},
         {"id": 2, "method": "tools/call", "params": {"name": name, "arguments": arguments}},
