@@ -93,6 +93,8 @@ def _highlights_in(note: Note, file: NoteFile, kinds: Collection[str], warnings:
             warnings.append(notice)
     if note.kind not in _NOTE_KINDS or note.kind not in kinds:
         return found
+    if note.until:  # it holds only for a while, and BRAIN.md's log would keep it for good
+        return found
     if lines and lines[0].day and note.body.lstrip("\n").startswith(lines[0].written()):
         line = lines[0]  # the note was made from it
         found.append(

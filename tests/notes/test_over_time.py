@@ -131,3 +131,13 @@ def test_a_merge_shows_what_it_writes_and_drops(box):
     assert "\n- Give up after a day.\n" in box.run("review", "show", proposal["id"]).stdout
     assert box.json("review", "approve", "--all", "--about", "billing")["decisions"] == []
     assert "Approved 1." in box.run("review", "approve", "--all", "--about", "retry").stdout
+
+
+def test_what_expires_does_not_live_on_in_the_learning_log(box):
+    box.repo("api").commit("feat: add receipts")
+    box.json("remember", "Staging is frozen.", "--until", "2026-06-18")
+    box.json("remember", "Webhooks retry for a day.")
+    box.json("update")
+    assert "Webhooks retry for a day." in box.brain.read_text()
+    results = box.json("recall", "staging frozen", as_of="2026-06-25")["results"]
+    assert [result["status"] for result in results] == ["expired"]
