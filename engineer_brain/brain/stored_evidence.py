@@ -11,8 +11,7 @@ from engineer_brain.core.storage.versioned import read_versioned_json
 from engineer_brain.core.workspace import Workspace
 
 FORMAT = 1
-EVIDENCE_FILE = "evidence.json"
-_DAMAGED_NAME = f"{EVIDENCE_FILE}.damaged"
+_DAMAGED_NAME = "evidence.json.damaged"
 _LANDMARKS = 5
 
 

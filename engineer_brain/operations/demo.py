@@ -7,7 +7,6 @@ from pathlib import Path
 
 from engineer_brain.brain.first_files import first_config
 from engineer_brain.brain.outline import EXPERTISE, Outline
-from engineer_brain.brain.stored_evidence import EVIDENCE_FILE
 from engineer_brain.core.clock import parse_moment
 from engineer_brain.core.errors import Notice
 from engineer_brain.core.progress import Progress, no_progress
@@ -73,7 +72,7 @@ def demo(
     workspace.folder.mkdir(exist_ok=True)  # unannounced, since the result says where the demo is
     with workspace.lock():
         sample_warnings = rebuild_samples(root, workspace.cache / "demo", histories, moment.date(), progress)
-        remove_file(workspace.folder / EVIDENCE_FILE)  # or the samples' earlier histories would count too
+        remove_file(workspace.evidence)  # or the samples' earlier histories would count too
         # An identity in the repositories' own configuration would make Sam the user in any workspace around them.
         if not workspace.config.exists():
             config = first_config(Templates(), (address,), services=False, semantic=semantic)
