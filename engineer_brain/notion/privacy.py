@@ -6,7 +6,7 @@ from engineer_brain.core.text.front_matter import FrontMatterError, field_key, p
 from engineer_brain.core.text.secret_scan import find_secrets
 from engineer_brain.notes.inbox.lines import CapturedLine
 from engineer_brain.notes.note import Note, has_private_tag
-from engineer_brain.notes.privacy import names_as_source
+from engineer_brain.notes.privacy import links_to, names_as_source
 from engineer_brain.notion.report import WithheldReason
 
 
@@ -31,19 +31,13 @@ class Privacy:
         return self.of_text(f"{note.path}\n{note.front_matter}{note.body}")
 
     def of_plan(self, line: CapturedLine) -> WithheldReason | None:
-        text = "\n".join([line.text, *line.more])
-        if any(links_to(text, meeting) for meeting in self._private_meetings):
+        if any(links_to(line.whole_text, meeting) for meeting in self._private_meetings):
             return "private"
-        return self.of_text(text)
+        return self.of_text(line.whole_text)
 
     def is_private_meeting(self, source: str | None) -> bool:
         """Return whether a note's or a proposal's source is a private meeting, which it may quote."""
         return any(source in names_as_source(meeting) for meeting in self._private_meetings)
-
-
-def links_to(text: str, note: Note) -> bool:
-    """Return whether the text has the link that `ingest` makes to a note."""
-    return f"[[{note.path.removesuffix('.md')}|" in text
 
 
 def fields_of(note: Note) -> dict[str, object]:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from engineer_brain.notes.inbox.lines import CapturedLine, filed_lines
 from engineer_brain.notes.meetings.actions import action_items
 from engineer_brain.notes.note import Note
+from engineer_brain.notes.privacy import links_to
 from engineer_brain.notes.proposals.record import fingerprint
-from engineer_brain.notion.privacy import links_to
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.delivery.support import write
+from tests.sandbox import NOW
 
 MEETING = "---\nkind: meeting\ntitle: Skip level\ndate: 2026-06-16\n---\nWe talked.\n"
 NOTES = {
@@ -58,3 +59,56 @@ def test_a_link_to_one_is_not_broken(agent, notes):
 def test_a_vaults_own_until_and_entity_are_no_fault(box):
     write(box.brain.parent / "notes", {"lease.md": "---\nuntil: further notice\nentity: {name: Acme}\n---\nA flat.\n"})
     assert box.json("notes", "list")["warnings"] == []
+
+
+PRIVATE_LINES = """\
+- 2026-06-16 done: Met Robin about the canary #private
+- 2026-06-16 win: A canary raise #private
+- 2026-06-16 learning: Ask Robin for the canary early #private
+- [ ] 2026-01-05 blocker: No answer from Robin on the canary
+  #private
+- [ ] plan: Draft the canary for Robin
+  From [[meetings/skip|Skip level]]
+- 2026-06-16 done: Paired with Robin on herons
+"""
+
+
+@pytest.mark.parametrize("place", ["inbox.md", "log/2026-06.md"])
+def test_a_private_line_is_in_no_report_and_no_tools_reply(box, agent, place):
+    head = "" if place == "inbox.md" else "---\nkind: log\n---\n# June\n\n"
+    files = {
+        place: head + PRIVATE_LINES,
+        "meetings/skip.md": f"{MEETING}\n#private\n",
+        "people/robin.md": "---\nkind: person\n---\n# Robin\n",
+    }
+    write(box.brain.parent / "notes", files)
+    box.run("update", "--as-of", NOW)
+    shown = {verb: box.run(verb, "--as-of", NOW).stdout for verb in ("sync", "weekly", "quarterly")}
+    shown["context"] = box.run("context").stdout
+    shown["BRAIN.md"] = box.brain.read_text()
+    for tool in ("sync", "quarterly", "notes_inbox", "notes_lint", "notes_graph"):
+        shown[f"tool {tool}"] = json.dumps(agent.call(tool))
+    shown["card"] = json.dumps(agent.call("notes_show", name="Robin"))
+    shown["log"] = json.dumps(agent.call("notes_show", name="June"))
+    shown["recall"] = json.dumps(agent.call("recall", query="Robin"))
+
+    assert [name for name, text in shown.items() if "canary" in text] == []
+    assert "herons" in shown["recall"]
+    assert "herons" in shown["quarterly"]
+    assert box.run("recall", "canary").stdout.count("Robin") >= 5
+
+
+def test_capture_says_that_a_line_is_private_and_the_other_lines_keep_their_numbers(box, agent):
+    assert "It is private" in box.run("capture", "blocked: waiting for HR #private", "--as-of", NOW).stdout
+    box.json("capture", "blocked: no sandbox account")
+
+    assert [line["number"] for line in agent.call("notes_inbox")["lines"]] == [2]
+    assert agent.call("capture", text="blocked: waiting for HR #private")["action"] == "captured"
+    assert [item["text"] for item in box.json("sync")["blockers"]] == ["No sandbox account"]
+
+
+def test_a_line_that_is_filed_in_a_private_note_leaves_the_standup(box, notes):
+    box.json("capture", "done: Agreed the figures")
+    assert [item["text"] for item in box.json("sync")["done"]] == ["Agreed the figures"]
+    box.json("notes", "inbox", "--file", "3", "--to", "Heron budget")
+    assert box.json("sync")["done"] == []

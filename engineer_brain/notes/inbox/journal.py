@@ -16,6 +16,8 @@ from engineer_brain.notes.inbox import INBOX
 from engineer_brain.notes.inbox.dates import last_day_named
 from engineer_brain.notes.inbox.kinds import UNREPORTED
 from engineer_brain.notes.inbox.lines import CapturedLine, filed_lines, read_lines
+from engineer_brain.notes.note import parse_note
+from engineer_brain.notes.privacy import PrivateMeetings, hides_private, is_private_line
 
 REACH_DAYS = 45
 """How long before a standup a filed line is still looked for: it may be the last active day."""
@@ -27,7 +29,7 @@ _IN_A_STANDUP = ("done", "plan", "blocker", "drop")
 @dataclass
 class Journal:
     lines: list[CapturedLine] = field(default_factory=list)
-    """The lines, each once."""
+    """The lines, each once. None is private."""
     warnings: list[Notice] = field(default_factory=list)
 
 
@@ -35,13 +37,22 @@ def read_inbox(workspace: Workspace) -> list[CapturedLine]:
     return read_lines(decode_for_display(read_bytes(workspace.notes / INBOX) or b""))
 
 
+def hidden_lines(workspace: Workspace, lines: list[CapturedLine]) -> set[CapturedLine]:
+    """Return those of the lines that the caller must not learn of."""
+    if not hides_private():
+        return set()
+    meetings = PrivateMeetings(workspace)
+    return {line for line in lines if is_private_line(line, meetings)}
+
+
 def read_journal(workspace: Workspace, since: date, today: date) -> Journal:
     """Return the lines for a standup about `since` to `today`. Never raises: what cannot be read gives a warning."""
     lines: list[CapturedLine] = []
     warnings: list[Notice] = []
+    meetings = PrivateMeetings(workspace)
     for source in (_inbox_lines(workspace, warnings), _filed_lines(workspace, since, today, warnings)):
         try:
-            lines.extend(source)
+            lines.extend(line for line in source if not is_private_line(line, meetings))
         except BrainError as error:
             warnings.append(Notice("inbox", f"{error.message} Captured lines may be missing.", error.fix))
     distinct = {(line.key, line.section, line.ticked): line for line in lines}
@@ -121,10 +132,17 @@ def _filed_lines(workspace: Workspace, since: date, today: date, warnings: list[
             continue
         data = read_bytes(workspace.notes / path.lstrip("/"))
         if data is not None:
-            yield from (line for line in filed_lines(decode_for_display(data)) if line.kind in _IN_A_STANDUP)
+            yield from _standup_lines_in(path, decode_for_display(data))
         elif last >= since.isoformat():
             message = f"notes/{path} is gone, and with it lines that were filed there for this standup."
             warnings.append(Notice("inbox", message, "If you moved the note, move it back until they are past."))
+
+
+def _standup_lines_in(path: str, text: str) -> list[CapturedLine]:
+    """Return the lines for a standup that were filed in a note. A private note has none."""
+    if "private" in text.lower() and parse_note(path, text).private:  # parsing loads the YAML library
+        return []
+    return [line for line in filed_lines(text) if line.kind in _IN_A_STANDUP]
 
 
 def _first_and_last_day(stored: object) -> list[str]:

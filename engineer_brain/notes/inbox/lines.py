@@ -67,6 +67,11 @@ class CapturedLine:
         return self.number + self.wrapped + len(self.more)
 
     @property
+    def whole_text(self) -> str:
+        """Its text and its details."""
+        return "\n".join([self.text, *self.more])
+
+    @property
     def moment(self) -> datetime | None:
         """Its day and time, in local time."""
         if not self.day:

@@ -19,7 +19,7 @@ from engineer_brain.notes.inbox.lines import CapturedLine, read_lines
 from engineer_brain.notes.links import name_key
 from engineer_brain.notes.names import NAMED_KINDS, names_of
 from engineer_brain.notes.note import Note, has_private_tag
-from engineer_brain.notes.privacy import hides_private
+from engineer_brain.notes.privacy import PrivateMeetings, hides_private
 from engineer_brain.notes.subjects import statement_of
 from engineer_brain.notes.timeline import Timeline, timelines
 from engineer_brain.search.analysis import STOP_WORDS, terms, written_words
@@ -60,7 +60,7 @@ KIND_HINTS = {
 """Words by which a question asks for a kind: "what did we decide?"."""
 
 
-def documents_of(note: Note, origin: str = "") -> list[Document]:
+def documents_of(note: Note, origin: str = "", meetings: PrivateMeetings | None = None) -> list[Document]:
     """Return the documents of a note: one, or one a line for the inbox and a log, or none if it is retired.
 
     `origin` names the mount that holds it. Links and reversals stay within one origin.
@@ -72,6 +72,8 @@ def documents_of(note: Note, origin: str = "") -> list[Document]:
     shown = []
     for document in documents:
         is_private = note.private or (is_by_line and has_private_tag(document.text))
+        if is_by_line and meetings and meetings.are_linked_in(document.text):
+            is_private = True
         if not is_private:
             shown.append(document)
         elif not hides_private():
@@ -207,7 +209,7 @@ def _line_document(line: CapturedLine, note: Note) -> Document:
         status = "active"
     return Document(
         title=shorten(line.text, 80),
-        text="\n".join([line.text, *line.more]),
+        text=line.whole_text,
         kind=line.kind,
         hints="" if line.ticked else KIND_HINTS.get(line.kind, ""),
         moment=day_moment(line.day),

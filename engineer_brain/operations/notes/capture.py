@@ -7,9 +7,10 @@ from typing import Annotated, Literal
 from engineer_brain.core.errors import Notice, RefusedError
 from engineer_brain.notes.inbox import INBOX
 from engineer_brain.notes.inbox.capture import parse_capture, plan_addition, standup_days
-from engineer_brain.notes.inbox.journal import read_inbox
+from engineer_brain.notes.inbox.journal import hidden_lines, read_inbox
 from engineer_brain.notes.inbox.kinds import SECTIONS, CaptureKind, LineKind
 from engineer_brain.notes.inbox.lines import CapturedLine
+from engineer_brain.notes.privacy import PrivateMeetings, is_private_line
 from engineer_brain.notes.store import NoteStore
 from engineer_brain.operations.notes.corrections import Correction, as_correction, dropped_lines
 from engineer_brain.operations.parameters import Argument, DryRun, Option
@@ -27,6 +28,8 @@ class CaptureResult:
     """The line's text, without a leading kind."""
     date: datetime.date
     unconfirmed: bool
+    private: bool = False
+    """Whether it is kept from reports and assistants."""
     standups: list[datetime.date] = field(default_factory=list)
     """The first and the last day whose standup shows it. A blocker has no last, and one that is too old has none."""
     before: list[str] = field(default_factory=list)
@@ -84,14 +87,17 @@ def capture(
     line = replace(line, unconfirmed=by_assistant)
     if line.kind == "drop" and by_assistant:
         raise RefusedError("Only the user can drop a line.", "They can run `engineer-brain capture --drop WORDS`.")
+    is_private = is_private_line(line, PrivateMeetings(run.workspace))
     if line.kind == "drop":
         correction = Correction(line, before=dropped_lines(run, line))
-    elif not by_assistant and line.kind in (*SECTIONS, "thought") and reference_tokens(line.text):
+    elif not (by_assistant or is_private) and line.kind in (*SECTIONS, "thought") and reference_tokens(line.text):
         correction = as_correction(run, line, is_dated=day is not None)
     else:
         correction = Correction(line)
     with run.workspace.lock(dry_run=dry_run):
         result = _add_to_inbox(run, correction.line, dry_run=dry_run)
+    if is_private:
+        result = replace(result, private=True, standups=[])
     return replace(result, before=correction.before, after=correction.after)
 
 
@@ -102,7 +108,8 @@ def render(run: Run, captured: CaptureResult) -> str:
 def _add_to_inbox(run: Run, line: CapturedLine, *, dry_run: bool) -> CaptureResult:
     store = NoteStore(run.workspace, dry_run=dry_run)
     existing = read_inbox(run.workspace)
-    addition = plan_addition(line, existing, run.as_of.replace(tzinfo=None))
+    hidden = hidden_lines(run.workspace, existing)
+    addition = plan_addition(line, [other for other in existing if other not in hidden], run.as_of.replace(tzinfo=None))
     if store.read(INBOX) is None:
         written = store.create(INBOX, addition.apply(run.templates.render("notes/inbox.md.j2")), "captured a line")
     else:

@@ -12,7 +12,7 @@ from engineer_brain.notes.inbox import INBOX
 from engineer_brain.notes.inbox.destinations import Destination
 from engineer_brain.notes.inbox.edits import LineChanges, with_changes
 from engineer_brain.notes.inbox.filing import LineFiler, chosen_destination
-from engineer_brain.notes.inbox.journal import read_inbox
+from engineer_brain.notes.inbox.journal import hidden_lines, read_inbox
 from engineer_brain.notes.inbox.kinds import CaptureKind
 from engineer_brain.notes.inbox.lines import CapturedLine
 from engineer_brain.notes.inbox.triage import InboxLine, InboxListing, relabelled, ticked_off
@@ -40,7 +40,9 @@ def show_inbox(run: Run) -> Inbox:
     captured = read_inbox(run.workspace)
     notebook = Notebook.read(run.workspace) if captured else Notebook([])
     listing = _listing(run, captured, notebook)
-    return Inbox(str(run.workspace.notes / INBOX), listing.lines, warnings=notebook.warnings)
+    hidden = hidden_lines(run.workspace, captured)
+    shown = [line for line in listing.lines if line.source not in hidden]  # each keeps its number
+    return Inbox(str(run.workspace.notes / INBOX), shown, warnings=notebook.warnings)
 
 
 def file_lines(

@@ -62,7 +62,7 @@ def _index_changed_notes(
         key = index_key(file.path)
         problems: list[Notice] = []
         note = read_note(workspace, file, problems, meetings)
-        index.replace(WRITINGS, key, documents_of(note) if note else ())
+        index.replace(WRITINGS, key, documents_of(note, meetings=meetings) if note else ())
         if note and file.is_settled(began_ns):
             index.set_state("notes", key, file[1:])
         else:
