@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from engineer_brain.core.errors import InputError
-from engineer_brain.core.text.escaping import one_line, replace_surrogates, with_lf
+from engineer_brain.core.text.escaping import one_line, replace_surrogates, with_lf, without_escape_sequences
 from engineer_brain.core.text.front_matter import format_document, parse_document
 from engineer_brain.core.text.secret_scan import refuse_secrets
 from engineer_brain.core.text.wording import excerpt, unknown_choice_error
@@ -27,13 +27,7 @@ _PARAGRAPH_BREAK = re.compile(
     re.VERBOSE,
 )
 _HEADING_LINE = re.compile(r"^#+ .*\n", re.MULTILINE)
-_UNPRINTABLE = re.compile(
-    r"""
-      \x1b\[[0-9;]*[A-Za-z]             # a terminal's escape sequence, such as a colour
-    | [\x00-\x08\x0b-\x1f\x7f\ufeff]    # a control character other than tab and LF, or a byte-order mark
-    """,
-    re.VERBOSE,
-)
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ufeff]")  # control characters but tab and LF, and the BOM
 
 
 @dataclass(frozen=True)
@@ -77,7 +71,7 @@ def make_note_request(
     private: bool = False,
 ) -> NoteRequest:
     """Return what was typed as a request, checked and tidied. Each fact is `NAME=VALUE`."""
-    text = replace_surrogates(_UNPRINTABLE.sub("", with_lf(text))).rstrip()
+    text = replace_surrogates(_UNPRINTABLE.sub("", without_escape_sequences(with_lf(text)))).rstrip()
     is_one_line = "\n" not in text.strip()
     text = text.strip() if is_one_line else text.lstrip("\n")
     refuse_secrets(text, "The text")

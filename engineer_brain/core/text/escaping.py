@@ -12,6 +12,7 @@ Style = Literal["markdown", "slack", "plain"]
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]+")
 _TERMINAL_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_ESCAPE_SEQUENCE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _CODE_SPAN = re.compile(r"((?<!`)(?:`[^`]+`|``[^`]+``)(?!`))")
 _MARKDOWN_ACTIVE = re.compile(r"[\\`*<\[\]]|~(?=~)|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
@@ -48,6 +49,11 @@ def with_lf(text: str) -> str:
 def printable(text: str) -> str:
     """Return any number of lines without the control characters that a terminal would obey."""
     return _TERMINAL_CONTROL.sub("", text)
+
+
+def without_escape_sequences(text: str) -> str:
+    """Return text that was copied from a terminal without its colours and cursor moves."""
+    return _ESCAPE_SEQUENCE.sub("", text)
 
 
 def is_invisible(char: str) -> bool:

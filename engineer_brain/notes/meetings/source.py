@@ -9,6 +9,7 @@ from pathlib import Path
 
 from engineer_brain.core.errors import InputError, Notice
 from engineer_brain.core.storage.files import decode_for_display, read_bytes, write_private
+from engineer_brain.core.text.escaping import without_escape_sequences
 from engineer_brain.core.workspace import Workspace
 
 LARGEST_SOURCE = 10 * 10**6
@@ -38,7 +39,8 @@ class Source:
 
     @cached_property
     def text(self) -> str:
-        return unicodedata.normalize("NFC", decode_for_display(self.data)).replace("\xa0", " ").lstrip("\ufeff")
+        text = without_escape_sequences(decode_for_display(self.data))
+        return unicodedata.normalize("NFC", text).replace("\xa0", " ").lstrip("\ufeff")
 
     @cached_property
     def id(self) -> str:

@@ -214,3 +214,12 @@ def test_remember_keeps_a_transcript_as_it_always_did_and_points_to_ingest(box):
     result = box.json("remember", "-", stdin=samples.ZOOM)
     assert result["action"] == "inserted"
     assert "engineer-brain ingest" in str(result["warnings"])
+
+
+def test_minutes_copied_from_a_terminal_read_as_plain_ones(box):
+    coloured = "# Retro\n\n\x1b[1mDecisions:\x1b[0m\n- Ship on \x1b[32mFridays\x1b[0m too\n"
+    box.json("ingest", saved(box, "retro.md", coloured))
+
+    assert "Ship on Fridays too" in found(box, "Fridays")[0]["snippet"]
+    plain = "# Retro\n\nDecisions:\n- Ship on Fridays too\n"
+    assert box.json("ingest", saved(box, "plain.md", plain))["action"] == "duplicate"
