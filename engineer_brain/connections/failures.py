@@ -9,6 +9,9 @@ from engineer_brain.connections.connection import Connection, ServiceError
 from engineer_brain.core.errors import BrainError, InputError
 from engineer_brain.core.text.wording import excerpt
 
+UNREACHABLE = "could not be reached"
+"""The words by which a scheduled job knows, from a verb's output, that it may try again."""
+
 
 class StatusError(ServiceError):
     """A server refused a request with the HTTP `status`, or with what amounts to it."""
@@ -20,6 +23,10 @@ class StatusError(ServiceError):
 
 def timeout_error(title: str) -> ServiceError:
     return ServiceError(f"{title} did not answer in time.", "Try again.")
+
+
+def unreachable_error(title: str, cause: str, fix: str) -> ServiceError:
+    return ServiceError(f"{title} {UNREACHABLE}: {cause}.", fix)
 
 
 def repeated_page_error(title: str) -> ServiceError:

@@ -8,7 +8,13 @@ from typing import Any, Self
 import httpx
 
 from engineer_brain.connections.connection import Deadline, ServiceError
-from engineer_brain.connections.failures import StatusError, repeated_page_error, safe_excerpt, timeout_error
+from engineer_brain.connections.failures import (
+    StatusError,
+    repeated_page_error,
+    safe_excerpt,
+    timeout_error,
+    unreachable_error,
+)
 from engineer_brain.connections.rate_limits import is_rate_limited, seconds_to_wait
 from engineer_brain.connections.transport import NETWORK_ERRORS, describe_network_error, open_client
 from engineer_brain.core.background import run_in_background
@@ -157,7 +163,7 @@ class ServiceApi:
         except NETWORK_ERRORS as error:
             usual_fix = "Check the address and your network or VPN."
             cause, fix = describe_network_error(self._excerpt(str(error)) or type(error).__name__, usual_fix)
-            raise ServiceError(f"{self._title} at {self._base.host} could not be reached: {cause}.", fix) from None
+            raise unreachable_error(f"{self._title} at {self._base.host}", cause, fix) from None
 
     def _download(self, method: str, url: httpx.URL, body: Any) -> httpx.Response:
         """Return the whole response, unless it grows too large or outlasts the deadline."""

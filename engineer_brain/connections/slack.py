@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 import httpx
 
 from engineer_brain.connections.connection import Connection, Deadline, ServiceError
-from engineer_brain.connections.failures import safe_excerpt, secret_forms
+from engineer_brain.connections.failures import safe_excerpt, secret_forms, unreachable_error
 from engineer_brain.connections.rate_limits import is_rate_limited, seconds_to_wait
 from engineer_brain.connections.transport import describe_network_error, open_client
 from engineer_brain.core.background import run_in_background
@@ -102,7 +102,7 @@ def _post(connection: Connection, body: dict[str, object], deadline: Deadline) -
     except _NEVER_SENT as error:
         reason = safe_excerpt(str(error), secret_forms(connection)) or type(error).__name__
         cause, fix = describe_network_error(reason, "Check your network or VPN.")
-        raise ServiceError(f"Slack at {connection.address} could not be reached: {cause}.", fix) from None
+        raise unreachable_error(f"Slack at {connection.address}", cause, fix) from None
     except (TimeoutError, httpx.TimeoutException):
         raise NoAnswerError("Slack did not answer in time.", "Try again.") from None
     except Exception:  # even a bug's own words, which a crash log would keep, may quote the address

@@ -12,6 +12,7 @@ from engineer_brain.connections.failures import (
     catch_malformed_response,
     repeated_page_error,
     safe_excerpt,
+    unreachable_error,
 )
 from engineer_brain.connections.lookup import find_connection
 from engineer_brain.connections.rate_limits import seconds_to_wait
@@ -82,7 +83,7 @@ class NotionApi:
             except NETWORK_ERRORS as error:
                 reason = safe_excerpt(str(error), self._secrets) or type(error).__name__
                 cause, fix = describe_network_error(reason, f"Check your network. {_RUN_AGAIN}")
-                raise ServiceError(f"The connection to Notion failed: {cause}.", fix) from None
+                raise unreachable_error(TITLE, cause, fix) from None
             if seconds > _LONGEST_WAIT_SECONDS:
                 break
             self._gap_seconds = _SLOW_GAP_SECONDS

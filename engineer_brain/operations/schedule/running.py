@@ -11,6 +11,7 @@ from time import sleep
 from filelock import FileLock, Timeout
 
 from engineer_brain.brain.stored_findings import read_findings
+from engineer_brain.connections.failures import UNREACHABLE
 from engineer_brain.core.clock import end_of_day
 from engineer_brain.core.errors import BrainError, InputError, Notice, RefusedError
 from engineer_brain.core.records.service_activity import ServiceActivity
@@ -30,7 +31,6 @@ _EARLY = timedelta(minutes=1)  # a scheduler's clock may be a moment ahead
 _LATE = timedelta(minutes=5)
 _NETWORK_SECONDS = 30
 _RETRY_SECONDS = (60, 240, 600)
-_UNREACHABLE = "could not be reached"  # how a verb's error says that no connection was made
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ def run_if_due(folder: Path) -> JobRun:
             sleep(_NETWORK_SECONDS)  # a machine that has just woken has no network yet
         result = _run_and_record(job, due, now, handled=due)
         for seconds in _RETRY_SECONDS:
-            if result.outcome.status != "failed" or _UNREACHABLE not in result.outcome.reason:
+            if result.outcome.status != "failed" or UNREACHABLE not in result.outcome.reason:
                 break
             sleep(seconds)
             if jobs.read_job(folder) is None:  # the user has removed it
