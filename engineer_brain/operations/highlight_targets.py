@@ -38,7 +38,7 @@ def find_target(run: Run, reference: str) -> Target:
     activity = whole_history(run, Window.of_days(_SERVICE_DAYS, run.as_of).since, count_lines=False)
 
     similar: list[Target] = []
-    fix = "Give a number, a hash or a ticket as a report shows it. Personal repositories are in no report."
+    fix = "Give a number, a hash or a ticket as a report shows it. A release or personal work is never a highlight."
     found = find_by_reference(reference, activity, run.settings.fiscal_year_start)
     if found is None:
         fix = "Give a title as a review of this year or the last shows it. For an older one, add --as-of."
