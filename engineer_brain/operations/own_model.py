@@ -1,4 +1,4 @@
-"""What `--polish` and `ask` share: finding the user's model, what it may not be sent, and `--dry-run`."""
+"""What `--polish` and `ask` share: finding the user's model, and `--dry-run`."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,13 +10,9 @@ from engineer_brain.connections.connection import Connection
 from engineer_brain.connections.lookup import find_connection
 from engineer_brain.connections.model import Prompt
 from engineer_brain.core.errors import InputError
-from engineer_brain.core.settings.schema import matches_any_pattern
 from engineer_brain.core.text.escaping import printable
 from engineer_brain.core.warnings import warn
 from engineer_brain.operations.run import Run
-from engineer_brain.operations.without_private import names_any, plain_names, with_hidden_as_personal
-from engineer_brain.sources.git.discovery import find_repositories
-from engineer_brain.sources.git.scanner import personal_folders
 
 
 @dataclass(frozen=True)
@@ -61,23 +57,3 @@ def find_model(run: Run) -> Connection:
             raise InputError("The model is on another machine, and was not asked.", "Leave out --offline.")
         run.require_services()
     return lookup.connection
-
-
-class PrivateRepos:
-    """The personal and the hidden repositories, of which a model is told nothing."""
-
-    def __init__(self, run: Run) -> None:
-        self._patterns = run.settings.personal_repos + run.settings.hide
-        self._names = plain_names(run.settings.personal_repos)  # a clone may be gone
-        if self._patterns:
-            locations, _ = find_repositories(run.workspace.root, run.settings)
-            self._names |= personal_folders(locations, with_hidden_as_personal(run).settings)
-
-    def __bool__(self) -> bool:
-        return bool(self._names)
-
-    def includes(self, repo: str) -> bool:
-        return repo in self._names or matches_any_pattern(repo, self._patterns)
-
-    def are_named_in(self, text: str) -> bool:
-        return names_any(text, self._names)

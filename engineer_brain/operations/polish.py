@@ -12,9 +12,10 @@ from engineer_brain.core.text.masking import mask_secrets
 from engineer_brain.core.text.wording import listing, plural, sentence
 from engineer_brain.core.warnings import warn
 from engineer_brain.insight.grounding import plain_text
-from engineer_brain.operations.own_model import Preview, PrivateRepos, find_model
+from engineer_brain.operations.own_model import Preview, find_model
 from engineer_brain.operations.post import Post
 from engineer_brain.operations.run import Run
+from engineer_brain.operations.without_private import PrivateRepos
 from engineer_brain.reports.rewording import Line, Report, reworded
 
 MAX_LINES = 48

@@ -1,12 +1,14 @@
 """What `notion sync` publishes, and what it takes back into the notes."""
 
 import json
+import shutil
 from collections import Counter
 
+from engineer_brain.connections.failures import UNREACHABLE
 from engineer_brain.notion import api
 from tests.notion.fake_notion import COLLEAGUE, OWNER
 from tests.sandbox import NOW, files_under
-from tests.stand_in import Reply
+from tests.stand_in import Reply, StandIn
 
 SECRET = "ghp_" + "aB3dE5fG7hJ9kL1mN3pQ5rS7tU9vW1xY3zA5"
 
@@ -94,6 +96,27 @@ def test_what_is_never_published(box, brain, notion):
     brain.change(brain.orders, "kind: project", "kind: project\nprivate: yes")
     brain.sync()
     assert notion.contents() == {"Projects": [], "Tasks": [], "Review Queue": []}
+
+
+def test_hide_withholds_a_repositorys_name_even_after_its_clone_is_gone_but_not_a_skills(box, brain, notion):
+    repo = box.repo("skunkworks")
+    repo.commit("Add the launcher", "main.go")
+    box.json("update")
+    shutil.rmtree(repo.path)
+    (brain.folder / "config.toml").write_text('hide = ["Go", "skunk*"]\n')
+    brain.note("project", "Launch", "We go live in May.")
+    brain.note("project", "Plans", "It lives in skunkworks.")
+    brain.connect("--kind", "projects")
+
+    assert [each["reason"] for each in brain.sync()["withheld"]] == ["personal"]
+    assert notion.row("Projects", "Launch")
+
+
+def test_a_lost_connection_is_worded_so_that_a_job_tries_again(box, brain, notion, monkeypatch):
+    brain.connect()
+    with StandIn(notion) as stopped:
+        monkeypatch.setenv("NOTION_URL", stopped.url)
+    assert f"Notion {UNREACHABLE}" in box.run("notion", "sync", code=3).stderr
 
 
 def test_each_property_is_merged_three_ways(box, brain, notion):

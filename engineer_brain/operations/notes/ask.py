@@ -16,9 +16,10 @@ from engineer_brain.notes.privacy import private_notes
 from engineer_brain.notes.recall.documents import PROFILE
 from engineer_brain.notes.recall.results import RecallResult
 from engineer_brain.operations.notes import recall
-from engineer_brain.operations.own_model import Preview, PrivateRepos, find_model
+from engineer_brain.operations.own_model import Preview, find_model
 from engineer_brain.operations.parameters import Argument, Option
 from engineer_brain.operations.run import Run
+from engineer_brain.operations.without_private import PrivateRepos
 
 LONGEST_QUESTION = 1000
 _PASSAGES = 8

@@ -19,8 +19,9 @@ from engineer_brain.notion.privacy import Privacy
 from engineer_brain.operations.notes.findings import record_findings
 from engineer_brain.operations.notes.ingest import IngestResult
 from engineer_brain.operations.notes.transcript import find_meeting, pages_of
-from engineer_brain.operations.own_model import Preview, PrivateRepos
+from engineer_brain.operations.own_model import Preview
 from engineer_brain.operations.run import Run
+from engineer_brain.operations.without_private import PrivateRepos
 
 _MOST_NOTES = 8
 _LONGEST_NOTE = 1000

@@ -2,11 +2,9 @@
 
 from contextlib import nullcontext
 from dataclasses import replace
-from functools import partial
 
 from engineer_brain.connections.failures import catch_malformed_response
 from engineer_brain.core.errors import BrainError, InputError, Notice, RefusedError
-from engineer_brain.core.settings.schema import matches_any_pattern
 from engineer_brain.core.storage.locks import write_lock
 from engineer_brain.core.text.wording import plural
 from engineer_brain.notes.folder import Notebook
@@ -28,8 +26,7 @@ from engineer_brain.operations.notion.connect import NO_OWNER
 from engineer_brain.operations.notion.pull import Puller
 from engineer_brain.operations.parameters import DryRun
 from engineer_brain.operations.run import Run
-from engineer_brain.operations.without_private import names_any, plain_names
-from engineer_brain.sources.git.discovery import find_repositories
+from engineer_brain.operations.without_private import PrivateRepos
 
 
 def sync(run: Run, *, dry_run: DryRun = False) -> SyncReport:
@@ -65,7 +62,7 @@ class _Sync:
         self._api = api
         self._link = link
         self._report = report
-        self._names_personal_repo = partial(names_any, repos=_private_repo_names(run))
+        self._private_repos = PrivateRepos(run)
 
     def run(self) -> None:
         report = self._report
@@ -103,7 +100,7 @@ class _Sync:
         notebook = notebook_on(Notebook.read(workspace), self._run.as_of.date())
         queue = list_proposals(self._run, decided=True)
         self._report.warnings.extend(notebook.warnings + queue.warnings)
-        privacy = Privacy(notebook.notes, self._names_personal_repo)
+        privacy = Privacy(notebook.notes, self._private_repos.are_named_in)
         return LocalItems(notebook, read_inbox(workspace), queue.proposals, self._link, privacy)
 
     def _keep_statuses(self, tables: list[Table], local: LocalItems) -> None:
@@ -117,13 +114,3 @@ class _Sync:
             write_snapshot(self._run.workspace, text, is_empty=not statuses)
         except BrainError as error:
             self._report.warnings.append(Notice.of("notion", error))
-
-
-def _private_repo_names(run: Run) -> set[str]:
-    """Return the names of the personal and hidden repositories, with those that are named but not cloned here."""
-    patterns = run.settings.personal_repos + run.settings.hide
-    if not patterns:
-        return set()
-    locations, _ = find_repositories(run.workspace.root, run.settings)
-    names = {location.name for location in locations if matches_any_pattern(location.name, patterns)}
-    return names | plain_names(patterns)
