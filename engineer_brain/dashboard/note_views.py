@@ -1,4 +1,4 @@
-"""The views under Notes. Notes are read afresh for each request, and found by name, never opened by a given path."""
+"""The views under Notes. Each request sees the notes as they are now, and finds one by name, never by a given path."""
 
 import threading
 from collections.abc import Mapping

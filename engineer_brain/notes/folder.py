@@ -2,9 +2,11 @@
 
 import os
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -158,17 +160,41 @@ def note_text(workspace: Workspace, file: NoteFile) -> str | None:
 
 def read_note(workspace: Workspace, file: NoteFile, warnings: list[Notice], meetings: PrivateMeetings) -> Note | None:
     """Return the note, or None with a warning if it cannot be read. Its own problems join `warnings` too."""
+    note = _parse_file(workspace, file, warnings)
+    return _as_shown(note, warnings, meetings) if note else None
+
+
+def _parse_file(workspace: Workspace, file: NoteFile, warnings: list[Notice]) -> Note | None:
     try:
         text = note_text(workspace, file)
     except RefusedError as error:
         warnings.append(Notice.of("notes", error))
         return None
-    if text is None:
-        return None
-    note = meetings.applied_to(parse_note(file.path, text))
+    return None if text is None else parse_note(file.path, text)
+
+
+def _as_shown(note: Note, warnings: list[Notice], meetings: PrivateMeetings) -> Note | None:
+    """Return the note and add its problems to `warnings`, or return None if the caller must not learn of it."""
+    note = meetings.applied_to(note)
     if is_hidden(note):
         return None
     warnings += note.warnings
+    return note
+
+
+@lru_cache(maxsize=1)
+def _parsed_notes(workspace: Workspace) -> dict[str, tuple[NoteFile, Note]]:
+    """Return the notes that this process has parsed, by path, so that a server parses only what has changed since."""
+    return {}
+
+
+def _parse_if_changed(workspace: Workspace, file: NoteFile, warnings: list[Notice], began_ns: int) -> Note | None:
+    parsed = _parsed_notes(workspace)
+    if (known := parsed.get(file.path)) and known[0] == file:
+        return known[1]
+    note = _parse_file(workspace, file, warnings)
+    if note and file.is_settled(began_ns):
+        parsed[file.path] = file, note
     return note
 
 
@@ -190,10 +216,14 @@ class Notebook:
     def read(cls, workspace: Workspace) -> "Notebook":
         warnings: list[Notice] = []
         notes = []
+        began_ns = time.time_ns()
         listing = list_folder(workspace.notes, warnings)
         meetings = PrivateMeetings(workspace)
         for file in map(NoteFile._make, sorted(listing.notes)):
-            if file.path != INBOX and (note := read_note(workspace, file, warnings, meetings)):
+            if file.path == INBOX:
+                continue
+            parsed = _parse_if_changed(workspace, file, warnings, began_ns)
+            if parsed and (note := _as_shown(parsed, warnings, meetings)):
                 notes.append(note)
         return cls(notes, warnings, listing)
 

@@ -1,5 +1,7 @@
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.notes.folder import Notebook
+from engineer_brain.notes.privacy import private_notes
+from tests.delivery.support import write
 
 FULL = """\
 ---
@@ -46,3 +48,18 @@ def test_the_folder(tmp_path):
     for name in ("retry policy", "BACKOFF", "retry", "decisions/retry.md", "retries"):
         assert [note.id for note in book.named(name)] == ["retries"]
     assert book.named("cafe-plan")[0].body == "text"
+
+
+def test_a_second_read_parses_only_what_changed_and_still_hides_what_is_private(tmp_path, monkeypatch):
+    monkeypatch.setattr("engineer_brain.notes.folder.SETTLING_NS", 0)
+    workspace = Workspace(tmp_path)
+    write(workspace.notes, {"edited.md": "# Old\n", "gone.md": "# Gone\n", "kept.md": "# Kept\n#private\n"})
+    first = Notebook.read(workspace).notes
+    write(workspace.notes, {"edited.md": "# Newer\n"})
+    (workspace.notes / "gone.md").unlink()
+
+    second = Notebook.read(workspace).notes
+    assert [note.title for note in second] == ["Newer", "Kept"]
+    assert second[1] is first[2]
+    with private_notes(shown=False):
+        assert [note.title for note in Notebook.read(workspace).notes] == ["Newer"]
