@@ -16,6 +16,7 @@ from engineer_brain.notes.folder import BRIEF_BLOCK, BRIEFS, Notebook
 from engineer_brain.notes.index import IndexedNote, IndexFileState
 from engineer_brain.notes.link_resolver import LinkResolver
 from engineer_brain.notes.meetings.actions import ActionItem, action_items
+from engineer_brain.notes.meetings.note import without_doubts
 from engineer_brain.notes.meetings.people import KnownNames
 from engineer_brain.notes.naming import stem_for
 from engineer_brain.notes.note import Note
@@ -67,7 +68,7 @@ def project_briefs(groups: dict[str, list[IndexedNote]]) -> dict[str, Brief]:
 def subjects_of(note: Note, known: KnownNames, resolver: LinkResolver) -> list[Note]:
     """Return the notes that a note links to, and the known ones that it names."""
     linked = [target for link in note.links for target in resolver.follow(link, note)]
-    return linked + known.named_in([note.title, note.body])
+    return linked + known.named_in([note.title, without_doubts(note.body)])
 
 
 def _add_to_briefs(briefs: dict[str, Brief], each: IndexedNote, known: KnownNames, resolver: LinkResolver) -> None:

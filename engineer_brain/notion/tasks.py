@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from engineer_brain.notes.inbox.lines import CapturedLine, filed_lines
-from engineer_brain.notes.meetings.actions import action_items
+from engineer_brain.notes.meetings.actions import action_items, source_item
 from engineer_brain.notes.note import Note
-from engineer_brain.notes.privacy import links_to
 from engineer_brain.notes.proposals.record import fingerprint
 
 
@@ -29,12 +28,12 @@ def list_tasks(notes: list[Note], inbox: list[CapturedLine]) -> Iterator[Task]:
         if note.status != "retired":
             homes |= {line: note for line in filed_lines(note.body) if line.kind == "plan"}
 
+    plans = {source_item(line): line for line in homes}
     for meeting in notes:
         if meeting.kind != "meeting" or meeting.status != "active":
             continue
-        plans = {line.text: line for line in homes if links_to("".join(line.more), meeting)}
         for action in action_items(meeting):
-            plan = plans.pop(action.text, None)
+            plan = plans.pop(action.id, None)
             is_in_inbox = plan is not None and homes.pop(plan) is None
             is_done = action.done or (plan is not None and plan.ticked)
             yield Task(action.id, action.text, is_done, meeting, plan, is_in_inbox, action.owner)

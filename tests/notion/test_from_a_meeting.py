@@ -67,3 +67,28 @@ def test_what_a_meeting_decided_is_approved_in_notion_and_recalled(box, brain, n
     notion.edit(task, Status="Done")
     assert [each["action"] for each in brain.sync()["received"]] == ["ticked"]
     assert [row["Ticked"] for row in notion.rows("Tasks")] == ["Yes"]
+
+
+def test_an_ambiguous_attendee_is_related_to_nobody(box, brain, notion):
+    brain.note("person", "Alex Wong")
+    brain.note("person", "Alex Berg")
+    box.json("ingest", "-", "--title", "Planning", stdin=TRANSCRIPT.replace("Robin Reed", "Alex"))
+    brain.connect()
+    brain.sync()
+
+    assert notion.row("Meetings", "Planning")["People"] == ""
+
+
+def test_a_reworded_plan_keeps_its_action_items_row(box, brain, notion):
+    minutes = "# Kickoff\nDate: 2026-06-16\n\n## Action items\n- Sam Sample: call the auditor\n"
+    box.json("ingest", "-", "--author", "Sam Sample", stdin=minutes)
+    box.json("notes", "inbox", "--confirm", "1")
+    brain.connect()
+    brain.sync()
+    brain.change(brain.inbox, "the auditor", "the external auditor")
+    brain.sync()
+
+    (row,) = notion.rows("Tasks")
+    notion.edit(row, Status="Done")
+    assert [each["action"] for each in brain.sync()["received"]] == ["ticked"]
+    assert box.json("sync")["planned"] == []

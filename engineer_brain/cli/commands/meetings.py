@@ -39,7 +39,9 @@ def ingest(
     may_ask = on_terminal() and not (call.output.as_json or call.output.quiet or draft or dry_run)
     ask = _Terminal(run) if may_ask else operation.Questions()
     result = operation.ingest(run, source, ask, title=title, day=day, draft=draft, dry_run=dry_run)
-    if connection and dry_run:
+    if connection and result.private:
+        result = meeting_model.withheld(result)
+    elif connection and dry_run:
         result = meeting_model.preview(run, connection, source, result)
     elif connection:
         with call.output.progress(run) as shown:

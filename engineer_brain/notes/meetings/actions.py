@@ -2,7 +2,8 @@
 
     - [ ] Write the RFC — owner: Sam Sample ^task-1a2b3c4d
 
-The last word is an id, which stays when the user rewords the line. Obsidian hides it.
+The last word is an id, which stays when the user rewords the line. Obsidian hides it. A plan that is made of the
+item has the id too, at the end of its link to the meeting.
 """
 
 import hashlib
@@ -11,6 +12,7 @@ from dataclasses import dataclass, replace
 
 from engineer_brain.core.text.escaping import one_line
 from engineer_brain.core.text.wording import sentence
+from engineer_brain.notes.inbox.lines import CapturedLine
 from engineer_brain.notes.meetings.labels import is_written_as_name, label_of
 from engineer_brain.notes.meetings.minutes import plain_line
 from engineer_brain.notes.meetings.note import as_markdown
@@ -70,6 +72,14 @@ def action_items(meeting: Note) -> list[ActionItem]:
             item = ActionItem.of(meeting.id, text, owner, done=task[1] in "xX")
             items.append(ActionItem(given_id[0], text, owner, item.done) if given_id else item)
     return items
+
+
+def source_item(plan: CapturedLine) -> str | None:
+    """Return the id of the action item that a plan was made of, if any."""
+    for row in plan.more:
+        if found := _ID.search(row.rstrip()):
+            return found[1]
+    return None
 
 
 def stated_action(meeting_id: str, item: StatedItem, roster: Roster) -> ActionItem:

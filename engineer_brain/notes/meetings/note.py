@@ -12,6 +12,9 @@ from engineer_brain.notes.meetings.people import Attendee
 from engineer_brain.notes.meetings.source import Source
 from engineer_brain.notes.note import Note
 
+DOUBTS_HEADING = "To check"
+_DOUBTS = re.compile(rf"^## {DOUBTS_HEADING}\n(?:(?!#).*\n)*", re.MULTILINE)
+
 
 @dataclass(frozen=True)
 class Meeting:
@@ -34,6 +37,11 @@ def link_to(note: Note) -> str:
     """Return a link by the note's path, since meetings and people share titles."""
     label = re.sub(r"[\[\]|<`]", "", note.title)
     return f"[[{note.path.removesuffix('.md')}|{label}]]"
+
+
+def without_doubts(body: str) -> str:
+    """Return a note's body without what we list to check, which names all whom an ambiguous name may mean."""
+    return _DOUBTS.sub("", body)
 
 
 def meeting_text(meeting: Meeting, sections: Mapping[str, Sequence[str]], *, draft: bool) -> str:

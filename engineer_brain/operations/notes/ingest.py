@@ -16,7 +16,7 @@ from engineer_brain.notes.meetings import actions
 from engineer_brain.notes.meetings.dates import meeting_day, title_from_file_name
 from engineer_brain.notes.meetings.findings import MOST_FINDINGS, Finding
 from engineer_brain.notes.meetings.formats import read_transcript
-from engineer_brain.notes.meetings.note import Meeting, as_markdown, meeting_text
+from engineer_brain.notes.meetings.note import DOUBTS_HEADING, Meeting, as_markdown, meeting_text
 from engineer_brain.notes.meetings.people import Attendee, KnownNames, Roster, attendee_names
 from engineer_brain.notes.meetings.source import Source, keep_source, source_path
 from engineer_brain.notes.meetings.transcript import StatedItem, Transcript
@@ -51,6 +51,7 @@ class IngestResult:
     attendees: list[str]
     action_items: list[actions.ActionItem]
     dry_run: bool
+    private: bool = False
     findings: list[RecordedFinding] = field(default_factory=list)
     plans: list[str] = field(default_factory=list)
     """The user's own action items, which now wait unconfirmed in the inbox."""
@@ -197,7 +198,7 @@ def _sections(source: Source, stated: list[StatedItem], doubts: list[Notice], ro
     return {
         "Decisions": [f"- {as_markdown(item.text)}" for item in stated if item.kind == "decision"],
         "Open questions": [f"- {as_markdown(item.text)}" for item in stated if item.kind == "question"],
-        "To check": [f"- {as_markdown(doubt.message)}" for doubt in doubts],
+        DOUBTS_HEADING: [f"- {as_markdown(doubt.message)}" for doubt in doubts],
         actions.HEADING: [task.written() for task in dict.fromkeys(tasks)],
     }
 
@@ -268,4 +269,5 @@ def _result(
         attendees=attendee_names(transcript)[:_MOST_ATTENDEES],
         action_items=actions.action_items(note) if note.is_live else [],
         dry_run=dry_run,
+        private=note.private,
     )

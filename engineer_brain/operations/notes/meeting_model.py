@@ -48,6 +48,12 @@ class _Reply(model.Reply):
     findings: list[_Found] = Field(json_schema_extra={"maxItems": _MOST_OF_A_PAGE})
 
 
+def withheld(result: IngestResult) -> IngestResult:
+    """Return the result for a private meeting, which no model is sent."""
+    notice = Notice("model", "The meeting is private, so it was not sent.", "To send it, take that mark off its note.")
+    return replace(result, warnings=[*result.warnings, notice])
+
+
 def preview(run: Run, connection: Connection, source: Source, result: IngestResult) -> IngestResult:
     """Return the result with all that would be sent."""
     return replace(result, preview=Preview.of(connection, _prompts(run, read_transcript(source.text))))

@@ -9,7 +9,7 @@ from engineer_brain.notes.inbox.capture import LONGEST_LINE
 from engineer_brain.notes.inbox.edits import with_line
 from engineer_brain.notes.inbox.journal import read_inbox
 from engineer_brain.notes.inbox.lines import CapturedLine
-from engineer_brain.notes.meetings.actions import ActionItem
+from engineer_brain.notes.meetings.actions import ActionItem, source_item
 from engineer_brain.notes.meetings.note import link_to
 from engineer_brain.notes.meetings.people import KnownNames, Roster, attendee_names
 from engineer_brain.notes.meetings.transcript import Transcript
@@ -46,17 +46,16 @@ def add_plans(run: Run, meeting: Note, items: list[ActionItem], roster: Roster, 
         message = f"The meeting is private, so your {plural(len(own), 'action item')} stayed out of the inbox."
         warnings.append(Notice("ingest", message, "To have one in your standup, add it with `capture --kind plan`."))
         return []
-    origin = f"  From {link_to(meeting)}"
     store = NoteStore(run.workspace)
     with run.workspace.lock():
-        taken = set()
-        for line in read_inbox(run.workspace):
-            if not line.ticked or origin in line.more:
-                taken.add(line.text)
-        plans = [text for text in dict.fromkeys(own) if text not in taken]
+        lines = read_inbox(run.workspace)
+        open_texts = {line.text for line in lines if not line.ticked}
+        taken_ids = {source_item(line) for line in lines}
+        plans = {text: item for text, item in own.items() if text not in open_texts and item.id not in taken_ids}
 
         def add_lines(inbox: str) -> str:
-            for text in plans:
+            for text, item in plans.items():
+                origin = f"  From {link_to(meeting)} ^{item.id}"
                 inbox = with_line(inbox, CapturedLine("plan", text, unconfirmed=True, more=(origin,)), INBOX)
             return inbox
 
@@ -64,16 +63,17 @@ def add_plans(run: Run, meeting: Note, items: list[ActionItem], roster: Roster, 
             store.create(INBOX, add_lines(run.templates.render("notes/inbox.md.j2")), "took action items")
         elif plans:
             store.edit(INBOX, add_lines, "took action items")
-    return plans
+    return list(plans)
 
 
-def _own_items(items: list[ActionItem], roster: Roster, warnings: list[Notice]) -> list[str]:
-    texts = []
+def _own_items(items: list[ActionItem], roster: Roster, warnings: list[Notice]) -> dict[str, ActionItem]:
+    """Return the user's open items, by their words as a plan."""
+    own: dict[str, ActionItem] = {}
     for item in items:
         answers = [] if item.done else [roster.is_user(owner) for owner in item.owners]
         if True in answers:
-            texts.append(excerpt(item.text, LONGEST_LINE))
+            own.setdefault(excerpt(item.text, LONGEST_LINE), item)
         elif None in answers:
             message = f'The owner of "{excerpt(item.text, 60)}" is ambiguous: "{item.owner}" may or may not be you.'
             warnings.append(Notice("ingest", message, "If it is yours, add it with `capture --kind plan`."))
-    return texts
+    return own

@@ -189,6 +189,15 @@ def test_the_model_gets_nothing_unasked_and_its_findings_are_checked(box, week, 
     assert token not in shown
 
 
+def test_a_private_meeting_is_not_sent_to_the_model(box, monkeypatch):
+    file = saved(box, "pay.md", "---\nprivate: true\n---\n# Pay review\n\nRaises come in July.\n")
+    asked = []
+    with FakeModel(monkeypatch, asked.append):
+        assert box.json("ingest", file, "--model", "--dry-run")["preview"] is None
+        assert "private, so it was not sent" in box.run("ingest", file, "--model").stderr
+    assert asked == []
+
+
 def test_a_terminal_asks_for_the_date_and_the_person(box, week, known, monkeypatch):
     monkeypatch.setattr("engineer_brain.cli.commands.meetings.on_terminal", lambda: True)
     done = box.run("ingest", saved(box, "granola.txt", samples.GRANOLA), stdin="soonish\n2026-06-16\n2\n")
