@@ -15,7 +15,7 @@ from engineer_brain.hooks.name_table import decision_in_force, is_current
 from engineer_brain.notes.links import without_wiki_links
 from engineer_brain.notes.names import NameTable
 from engineer_brain.notes.note import Note, parse_note
-from engineer_brain.notes.privacy import PrivateMeetings
+from engineer_brain.notes.privacy import PrivateMeetings, private_notes
 from engineer_brain.notes.summary import body_without_facts
 
 _READ_CHARACTERS = 20_000
@@ -53,9 +53,9 @@ def _notes_in_force(workspace: Workspace, table: NameTable, path: str) -> list[N
 
 def _read_note(workspace: Workspace, path: str) -> Note | None:
     """Return the start of a note, or None if it is not to be shown. A secret anywhere withholds it all."""
-    with suppress(RefusedError):
+    with suppress(RefusedError), private_notes(shown=False):
         text = decode_for_display(read_bytes(workspace.notes / path) or b"")[:_READ_CHARACTERS]
-        note = PrivateMeetings(workspace).applied_to(parse_note(path, text))
+        note = PrivateMeetings(workspace.notes).applied_to(parse_note(path, text))
         if text and is_current(note) and not find_secrets(text):
             return note
     return None

@@ -218,7 +218,7 @@ class Notebook:
         notes = []
         began_ns = time.time_ns()
         listing = list_folder(workspace.notes, warnings)
-        meetings = PrivateMeetings(workspace)
+        meetings = PrivateMeetings(workspace.notes)
         for file in map(NoteFile._make, sorted(listing.notes)):
             if file.path == INBOX:
                 continue
@@ -277,7 +277,7 @@ def read_sources(workspace: Workspace, files: list[FileStat]) -> tuple[list[Note
     """Return these files as notes, sorted by path, and each one that could not be read, with the reason."""
     sources = []
     unreadable = {}
-    meetings = PrivateMeetings(workspace)
+    meetings = PrivateMeetings(workspace.notes)
     for file in map(NoteFile._make, sorted(files)):
         try:
             text = note_text(workspace, file) or ""

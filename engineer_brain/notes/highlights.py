@@ -17,7 +17,7 @@ from engineer_brain.notes.inbox import INBOX
 from engineer_brain.notes.inbox.journal import undated_notice
 from engineer_brain.notes.inbox.lines import CapturedLine, filed_lines, read_lines
 from engineer_brain.notes.note import Note
-from engineer_brain.notes.privacy import PrivateMeetings, is_private_line
+from engineer_brain.notes.privacy import PrivateMeetings, private_notes
 from engineer_brain.notes.summary import note_summary, without_markup
 
 _NOTE_KINDS = ("win", "learning")
@@ -46,12 +46,12 @@ def read_highlights(
     """
     warnings: list[Notice] = []
     found = []
-    meetings = PrivateMeetings(workspace)
+    meetings = PrivateMeetings(workspace.notes)
     for file in map(NoteFile._make, sorted(stat_notes(workspace, warnings))):
-        note = read_note(workspace, file, warnings, meetings)
-        if note and note.is_live and not note.private:  # these go into reports and BRAIN.md
-            lines = [line for line in _captured_lines(note) if not is_private_line(line, meetings)]
-            found += _highlights_in(note, lines, file, kinds, warnings)
+        with private_notes(shown=False):  # these go into reports and BRAIN.md
+            note = read_note(workspace, file, warnings, meetings)
+        if note and note.is_live:
+            found += _highlights_in(note, file, kinds, warnings)
     in_period = [highlight for highlight in found if since <= highlight.date <= until]
     in_period.sort(key=lambda highlight: (highlight.date, highlight.unconfirmed, highlight.text))
     distinct: dict[tuple[str, datetime.date, str], NotedHighlight] = {}
@@ -75,12 +75,11 @@ def confirmed_learnings(highlights: list[NotedHighlight]) -> list[NotedHighlight
     return list(by_text.values())
 
 
-def _highlights_in(
-    note: Note, lines: list[CapturedLine], file: NoteFile, kinds: Collection[str], warnings: list[Notice]
-) -> list[NotedHighlight]:
-    """Return those of the note's `lines` that are of these kinds, and the note itself if it is a win or a learning."""
+def _highlights_in(note: Note, file: NoteFile, kinds: Collection[str], warnings: list[Notice]) -> list[NotedHighlight]:
+    """Return the note's captured lines of these kinds, and the note itself if it is a win or a learning."""
     path = one_line(note.path)
     is_draft = note.status == "draft"
+    lines = _captured_lines(note)
     found = []
     for line in lines:
         if line.achieved and line.closed:

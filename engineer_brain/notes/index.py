@@ -22,6 +22,7 @@ from engineer_brain.notes.inbox import INBOX
 from engineer_brain.notes.inbox.destinations import LOG
 from engineer_brain.notes.naming import FOLDERS
 from engineer_brain.notes.note import Note
+from engineer_brain.notes.privacy import private_notes
 from engineer_brain.notes.summary import first_paragraph
 
 IndexFileState = Literal["current", "missing", "outdated", "written", "yours"]
@@ -44,11 +45,12 @@ class IndexedNote:
 
 def notes_by_kind(workspace: Workspace, warnings: list[Notice]) -> dict[str, list[IndexedNote]]:
     """Return the notes to list, by kind and then by title. Our own kinds come first."""
-    sources, unreadable = read_sources(workspace, stat_notes(workspace, warnings))
+    with private_notes(shown=False):
+        sources, unreadable = read_sources(workspace, stat_notes(workspace, warnings))
     warnings += unreadable.values()
     groups: dict[str, list[IndexedNote]] = defaultdict(list)
     for note, text, _ in sorted(sources, key=lambda source: source.note.title.casefold()):
-        if note.path == INBOX or note.status == "retired" or note.private:
+        if note.path == INBOX or note.status == "retired":
             continue
         if secrets := find_secrets(text):
             message = f"notes/{note.path}, line {secrets[0].line}: this looks like {secrets[0].kind}."

@@ -66,6 +66,8 @@ class Note:
     """The name of the person, project or organisation that it is about."""
     private: bool = False
     """Whether it is kept from assistants, models, reports and Notion. `notes.privacy` has the rest of the rule."""
+    has_private_lines: bool = False
+    """Whether some of its lines are private. Those from whom they are hidden get the note without them."""
     problems: tuple[NoteProblem, ...] = ()
     """What could not be understood. The rest of the note still holds."""
     front_matter: str = ""

@@ -1,7 +1,7 @@
 """Private notes. While an assistant's call is answered, or a model's prompt is made, whatever reads notes finds none.
 
-A note is private if it is marked so, which `parse_note` sees, or if its source is a private meeting. In the inbox and
-in a work log, each line is private or not by itself.
+A note is private if it is marked so, which `parse_note` sees, or if its source is a private meeting. A line is private
+if it links to such a meeting, as an action item does, or has the tag in the inbox or a work log.
 """
 
 from collections.abc import Iterator
@@ -9,11 +9,11 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 
 from engineer_brain.core.errors import RefusedError
 from engineer_brain.core.storage.files import decode_for_display, read_bytes
-from engineer_brain.core.workspace import Workspace
-from engineer_brain.notes.inbox.lines import CapturedLine, read_lines
+from engineer_brain.notes.inbox.lines import read_lines
 from engineer_brain.notes.note import Note, has_private_tag, parse_note
 
 _shown = ContextVar("private_notes_shown", default=True)
@@ -51,18 +51,40 @@ def links_to(text: str, note: Note) -> bool:
 class PrivateMeetings:
     """The private notes in `meetings/`. They are read once, and only if a source is asked about."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self._folder = workspace.notes / "meetings"
+    def __init__(self, notes_folder: Path) -> None:
+        self._folder = notes_folder / "meetings"
 
     def include(self, source: str | None) -> bool:
         return bool(source) and source in self.sources
 
     def applied_to(self, note: Note) -> Note:
-        """Return the note, which is private if it was drawn from one of them."""
-        return replace(note, private=True) if self.include(note.source) else note
+        """Return the note, which is private if it was drawn from one of them.
 
-    def are_linked_in(self, text: str) -> bool:
+        Where private lines are hidden they come back blank, so the result is for showing and never for saving.
+        """
+        if note.private:
+            return note
+        if self.include(note.source):
+            return replace(note, private=True)
+        if not self.is_private_text(note.body):
+            return note
+        if hides_private():
+            return replace(note, body=self._without_private_lines(note.body))
+        return replace(note, has_private_lines=True)
+
+    def is_private_text(self, text: str) -> bool:
+        """Return whether the text has the tag, or links to one of them."""
+        if has_private_tag(text):
+            return True
         return "[[meetings/" in text and any(links_to(text, meeting) for meeting in self._notes)
+
+    def _without_private_lines(self, body: str) -> str:
+        """Return a note's body with blank rows in place of each private line and its details."""
+        rows = body.split("\n")
+        for line in read_lines(body):
+            if self.is_private_text(line.whole_text):
+                rows[line.number - 1 : line.last_number] = [""] * (1 + line.last_number - line.number)
+        return "\n".join("" if self.is_private_text(row) else row for row in rows)
 
     @cached_property
     def sources(self) -> set[str]:
@@ -78,17 +100,3 @@ class PrivateMeetings:
                 if "private" in text.lower() and (meeting := parse_note(path, text)).private:
                     notes.append(meeting)
         return notes
-
-
-def is_private_line(line: CapturedLine, meetings: PrivateMeetings) -> bool:
-    """Return whether a captured line has the tag, or links to a private meeting, as its action items do."""
-    return has_private_tag(line.whole_text) or meetings.are_linked_in(line.whole_text)
-
-
-def without_private_lines(log: Note, meetings: PrivateMeetings) -> Note:
-    """Return a work log with blank rows in place of its private ones. It is for showing, never for saving."""
-    rows = log.body.split("\n")
-    for line in read_lines(log.body):
-        if is_private_line(line, meetings):
-            rows[line.number - 1 : line.last_number] = [""] * (1 + line.last_number - line.number)
-    return replace(log, body="\n".join("" if has_private_tag(row) else row for row in rows))

@@ -21,7 +21,7 @@ def drafts_and_preferences(workspace: Workspace) -> list[Note]:
     files = [NoteFile._make(stat) for stat in stat_notes(workspace, unreported) if stat[0] != INBOX]
     settled = frozenset(file for file in files if file.is_settled(began_ns))
     found = _settled_candidates(workspace, settled) | _candidates(workspace, frozenset(files) - settled)
-    meetings = PrivateMeetings(workspace)
+    meetings = PrivateMeetings(workspace.notes)
     last_saved_first = sorted(found, key=lambda file: (-file.modified_ns, file.path))
     notes = [meetings.applied_to(found[file]) for file in last_saved_first]
     return [note for note in notes if not is_hidden(note)]

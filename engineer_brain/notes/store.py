@@ -41,7 +41,7 @@ class NoteStore:
         self._workspace = workspace
         self._history = HistoryStore(workspace)
         self._dry_run = dry_run
-        self._meetings = PrivateMeetings(workspace)
+        self._meetings = PrivateMeetings(workspace.notes)
 
     def locate(self, path: str) -> Path:
         """Return the note's file. Links that the user made are followed, but no path may itself leave the folder."""

@@ -26,7 +26,7 @@ class Privacy:
         return None
 
     def of_note(self, note: Note) -> WithheldReason | None:
-        if note.private or self.is_private_meeting(note.source):
+        if note.private or note.has_private_lines or self.is_private_meeting(note.source):
             return "private"
         return self.of_text(f"{note.path}\n{note.front_matter}{note.body}")
 

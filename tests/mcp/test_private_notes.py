@@ -4,7 +4,11 @@ import json
 
 import pytest
 
+from engineer_brain.core.workspace import Workspace
+from engineer_brain.mcp.scope import Scope
+from engineer_brain.mcp.verbs.table import verbs_server
 from tests.delivery.support import write
+from tests.mcp.conftest import Agent
 from tests.sandbox import NOW
 
 MEETING = "---\nkind: meeting\ntitle: Skip level\ndate: 2026-06-16\n---\nWe talked.\n"
@@ -90,6 +94,10 @@ def test_a_private_line_is_in_no_report_and_no_tools_reply(box, agent, place):
         shown[f"tool {tool}"] = json.dumps(agent.call(tool))
     shown["card"] = json.dumps(agent.call("notes_show", name="Robin"))
     shown["log"] = json.dumps(agent.call("notes_show", name="June"))
+    verbs = Agent(verbs_server(Scope(Workspace(box.work), as_of=NOW)))
+    shown["verbs"] = json.dumps([verbs.call("recall"), verbs.call("context_pack", entities="June,Robin")])
+    box.run("notes", "index")
+    shown["index"] = (box.brain.parent / "notes/llms-full.txt").read_text()
     shown["recall"] = json.dumps(agent.call("recall", query="Robin"))
 
     assert [name for name, text in shown.items() if "canary" in text] == []
@@ -112,3 +120,30 @@ def test_a_line_that_is_filed_in_a_private_note_leaves_the_standup(box, notes):
     assert [item["text"] for item in box.json("sync")["done"]] == ["Agreed the figures"]
     box.json("notes", "inbox", "--file", "3", "--to", "Heron budget")
     assert box.json("sync")["done"] == []
+
+
+@pytest.mark.parametrize("is_mounted", [False, True])
+def test_a_filed_action_item_is_hidden_once_its_meeting_is_private(box, agent, monkeypatch, is_mounted):
+    monkeypatch.setattr("engineer_brain.notes.folder.SETTLING_NS", 0)
+    folder = box.home / "vault" if is_mounted else box.brain.parent / "notes"
+    item = "- [x] 2026-06-16 plan: Warn Kelp of the canary\n  From [[meetings/skip|Skip level]]\n"
+    write(folder, {"kelp.md": f"---\nkind: project\n---\n# Kelp\nOur tide product.\n\n{item}"})
+    write(folder, {"meetings/skip.md": MEETING})
+    box.run("remember", "Tides turn twice a day.")
+    if is_mounted:
+        box.run("mount", "add", folder)
+    assert "canary" in json.dumps(agent.call("recall", query="Kelp canary")["results"])
+
+    write(folder, {"meetings/skip.md": f"{MEETING}\n#private\n"})
+    found = json.dumps(agent.call("recall", query="Kelp canary")["results"])
+    assert "Our tide product" in found
+    assert "canary" not in found
+    assert "canary" in box.run("recall", "Kelp canary").stdout
+
+
+def test_a_private_line_is_filed_in_the_log_and_not_in_the_note_that_it_names(box, agent):
+    box.json("remember", "Runs on Nomad.", "--kind", "project", "--title", "Wrack")
+    box.json("capture", "done: asked to leave Wrack #private")
+
+    assert [line["home"]["path"] for line in box.json("notes", "inbox", "--all")["changed"]] == ["log/2026-06.md"]
+    assert "Runs on Nomad" in agent.call("notes_show", name="Wrack")["note"]["body"]

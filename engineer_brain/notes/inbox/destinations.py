@@ -11,7 +11,7 @@ from engineer_brain.notes.inbox.keywords import key_words
 from engineer_brain.notes.inbox.lines import CapturedLine, filed_lines
 from engineer_brain.notes.links import read_links
 from engineer_brain.notes.naming import title_from
-from engineer_brain.notes.note import PLAIN, Note
+from engineer_brain.notes.note import PLAIN, Note, has_private_tag
 from engineer_brain.notes.summary import note_summary, without_markup
 
 LOG = "log"
@@ -60,6 +60,8 @@ class DestinationFinder:
     def suggest(self, line: CapturedLine) -> Destination:
         if note := self._note_holding(line):
             return Destination.of(note, "held")
+        if has_private_tag(line.whole_text):  # in any other note, the tag would make all of it private
+            return self._work_log(line)
         if line.kind != "drop" and (linked := self._linked(line)):
             return linked
         if line.kind in ("win", "decision"):
@@ -68,6 +70,9 @@ class DestinationFinder:
             return related
         if line.kind == "learning":
             return Destination.new(line, line.kind)
+        return self._work_log(line)
+
+    def _work_log(self, line: CapturedLine) -> Destination:
         month = f"{line.day or self._today:%Y-%m}"
         return Destination(f"Work log {month}", LOG, f"{LOG}/{month}.md", "log")
 

@@ -17,7 +17,7 @@ from engineer_brain.notes.inbox.dates import last_day_named
 from engineer_brain.notes.inbox.kinds import UNREPORTED
 from engineer_brain.notes.inbox.lines import CapturedLine, filed_lines, read_lines
 from engineer_brain.notes.note import parse_note
-from engineer_brain.notes.privacy import PrivateMeetings, hides_private, is_private_line
+from engineer_brain.notes.privacy import PrivateMeetings, hides_private
 
 REACH_DAYS = 45
 """How long before a standup a filed line is still looked for: it may be the last active day."""
@@ -41,18 +41,18 @@ def hidden_lines(workspace: Workspace, lines: list[CapturedLine]) -> set[Capture
     """Return those of the lines that the caller must not learn of."""
     if not hides_private():
         return set()
-    meetings = PrivateMeetings(workspace)
-    return {line for line in lines if is_private_line(line, meetings)}
+    meetings = PrivateMeetings(workspace.notes)
+    return {line for line in lines if meetings.is_private_text(line.whole_text)}
 
 
 def read_journal(workspace: Workspace, since: date, today: date) -> Journal:
     """Return the lines for a standup about `since` to `today`. Never raises: what cannot be read gives a warning."""
     lines: list[CapturedLine] = []
     warnings: list[Notice] = []
-    meetings = PrivateMeetings(workspace)
+    meetings = PrivateMeetings(workspace.notes)
     for source in (_inbox_lines(workspace, warnings), _filed_lines(workspace, since, today, warnings)):
         try:
-            lines.extend(line for line in source if not is_private_line(line, meetings))
+            lines.extend(line for line in source if not meetings.is_private_text(line.whole_text))
         except BrainError as error:
             warnings.append(Notice("inbox", f"{error.message} Captured lines may be missing.", error.fix))
     distinct = {(line.key, line.section, line.ticked): line for line in lines}

@@ -22,7 +22,7 @@ class ProposalStore:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._meetings = PrivateMeetings(workspace)
+        self._meetings = PrivateMeetings(workspace.notes)
         self._folder = workspace.folder / "proposals"
 
     def read(self, warnings: list[Notice]) -> list[Proposal]:

@@ -18,8 +18,8 @@ from engineer_brain.notes.inbox.destinations import LOG
 from engineer_brain.notes.inbox.lines import CapturedLine, read_lines
 from engineer_brain.notes.links import name_key
 from engineer_brain.notes.names import NAMED_KINDS, names_of
-from engineer_brain.notes.note import Note, has_private_tag
-from engineer_brain.notes.privacy import PrivateMeetings, hides_private
+from engineer_brain.notes.note import Note
+from engineer_brain.notes.privacy import is_hidden
 from engineer_brain.notes.subjects import statement_of
 from engineer_brain.notes.timeline import Timeline, timelines
 from engineer_brain.search.analysis import STOP_WORDS, terms, written_words
@@ -39,7 +39,7 @@ LINK = "link "
 ABOUT = "about "
 """How a label starts that holds one of a note's names, a name that it links to, or a word of a decision."""
 PRIVATE = "private"
-"""The label of a private note's documents."""
+"""The label of the documents of a note that is private, or has a private line."""
 
 _SUPERSEDED_WEIGHT = 0.5
 _OTHER_ORIGIN_WEIGHT = 0.95  # of equal matches, the user's own comes first
@@ -60,25 +60,18 @@ KIND_HINTS = {
 """Words by which a question asks for a kind: "what did we decide?"."""
 
 
-def documents_of(note: Note, origin: str = "", meetings: PrivateMeetings | None = None) -> list[Document]:
+def documents_of(note: Note, origin: str = "") -> list[Document]:
     """Return the documents of a note: one, or one a line for the inbox and a log, or none if it is retired.
 
     `origin` names the mount that holds it. Links and reversals stay within one origin.
     """
-    if note.status == "retired":
+    if note.status == "retired" or is_hidden(note):
         return []
     is_by_line = note.path == INBOX or (note.kind == LOG and note.status == "active")
     documents = list(_line_documents(note)) if is_by_line else [_note_document(note, origin)]
-    shown = []
-    for document in documents:
-        is_private = note.private or (is_by_line and has_private_tag(document.text))
-        if is_by_line and meetings and meetings.are_linked_in(document.text):
-            is_private = True
-        if not is_private:
-            shown.append(document)
-        elif not hides_private():
-            shown.append(replace(document, labels=[*document.labels, PRIVATE]))
-    return [with_origin(document, origin) for document in shown]
+    if note.private or note.has_private_lines:
+        documents = [replace(document, labels=[*document.labels, PRIVATE]) for document in documents]
+    return [with_origin(document, origin) for document in documents]
 
 
 def with_origin(document: Document, origin: str, within: str = "") -> Document:

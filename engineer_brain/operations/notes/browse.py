@@ -1,7 +1,7 @@
 """`notes show` and `notes list`."""
 
 import datetime
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Annotated
 
 from engineer_brain.brain.dates import read_day
@@ -12,13 +12,11 @@ from engineer_brain.core.text.wording import unknown_choice_error
 from engineer_brain.core.workspace import Workspace
 from engineer_brain.notes.drafts import is_assistants_draft
 from engineer_brain.notes.folder import Notebook
-from engineer_brain.notes.inbox.destinations import LOG
 from engineer_brain.notes.link_resolver import LinkResolver
 from engineer_brain.notes.mentions import Mention, mentions_of
 from engineer_brain.notes.naming import FOLDERS, near_matches
 from engineer_brain.notes.note import PLAIN, Note, NoteStatus
 from engineer_brain.notes.placement import notebook_on
-from engineer_brain.notes.privacy import PrivateMeetings, hides_private, without_private_lines
 from engineer_brain.notes.proposals.record import NOTES
 from engineer_brain.notes.proposals.waiting import WaitingChange, waiting_changes
 from engineer_brain.notes.sentences import notes_meant
@@ -107,8 +105,6 @@ def show_note(
     """Return the note that `name` means or, if there is none, the near matches."""
     now = parse_moment(as_of)
     notebook = _visible_on(notebook or Notebook.read(workspace), now.date(), with_retired)
-    if hides_private():
-        notebook = _without_private_lines(workspace, notebook)
     found = sorted(notes_meant(notebook, name).notes, key=lambda note: note.status in ("expired", "retired"))
     if not found:
         near = near_matches(notebook.without_retired().notes, name)
@@ -190,12 +186,6 @@ def _visible_on(notebook: Notebook, day: datetime.date, with_retired: bool) -> N
     if with_retired:
         return notebook
     return notebook.without_retired()
-
-
-def _without_private_lines(workspace: Workspace, notebook: Notebook) -> Notebook:
-    meetings = PrivateMeetings(workspace)
-    notes = [without_private_lines(note, meetings) if note.kind == LOG else note for note in notebook.notes]
-    return replace(notebook, notes=notes)
 
 
 def _card(workspace: Workspace, notebook: Notebook, note: Note, pending: list[WaitingChange]) -> NoteCard:

@@ -10,7 +10,7 @@ from engineer_brain.notes.inbox.capture import parse_capture, plan_addition, sta
 from engineer_brain.notes.inbox.journal import hidden_lines, read_inbox
 from engineer_brain.notes.inbox.kinds import SECTIONS, CaptureKind, LineKind
 from engineer_brain.notes.inbox.lines import CapturedLine
-from engineer_brain.notes.privacy import PrivateMeetings, is_private_line
+from engineer_brain.notes.privacy import PrivateMeetings
 from engineer_brain.notes.store import NoteStore
 from engineer_brain.operations.notes.corrections import Correction, as_correction, dropped_lines
 from engineer_brain.operations.parameters import Argument, DryRun, Option
@@ -87,7 +87,7 @@ def capture(
     line = replace(line, unconfirmed=by_assistant)
     if line.kind == "drop" and by_assistant:
         raise RefusedError("Only the user can drop a line.", "They can run `engineer-brain capture --drop WORDS`.")
-    is_private = is_private_line(line, PrivateMeetings(run.workspace))
+    is_private = PrivateMeetings(run.workspace.notes).is_private_text(line.whole_text)
     if line.kind == "drop":
         correction = Correction(line, before=dropped_lines(run, line))
     elif not (by_assistant or is_private) and line.kind in (*SECTIONS, "thought") and reference_tokens(line.text):

@@ -41,7 +41,7 @@ def _index_changed_notes(
 ) -> bool:
     """Index the new and changed notes, and drop the deleted. Return whether any later edit will show in `stats`."""
     indexed = index.state("notes")
-    meetings = PrivateMeetings(workspace)
+    meetings = PrivateMeetings(workspace.notes)
     private_sources = sorted(meetings.sources)
     if index.state("listings").get("private meetings", []) != private_sources:  # any note may be drawn from one
         indexed = dict.fromkeys(indexed)
@@ -62,7 +62,7 @@ def _index_changed_notes(
         key = index_key(file.path)
         problems: list[Notice] = []
         note = read_note(workspace, file, problems, meetings)
-        index.replace(WRITINGS, key, documents_of(note, meetings=meetings) if note else ())
+        index.replace(WRITINGS, key, documents_of(note) if note else ())
         if note and file.is_settled(began_ns):
             index.set_state("notes", key, file[1:])
         else:
