@@ -82,7 +82,8 @@ class Anonymizer:
         )
 
     def _entry(self, entry: Expertise) -> Expertise:
-        is_known_skill = entry.kind == "skill" and entry.name in CATEGORY
+        repo_names = {repo.rpartition("/")[2].casefold() for repo in entry.repos}  # a library's own is named after it
+        is_known_skill = entry.kind == "skill" and entry.name in CATEGORY and entry.name.casefold() not in repo_names
         return Expertise(
             name=entry.name if is_known_skill else self._alias(entry.kind, entry.name),
             kind=entry.kind,

@@ -125,3 +125,14 @@ def test_only_an_earlier_export_is_replaced(box):
         with pytest.raises(BrainError, match=cause):
             export(run, box.root / name, [], anonymous=False, sample=False)
     assert (box.root / "mine.html").read_text() == (box.root / "mine.txt").read_text() == "<h1>Mine</h1>"
+
+
+def test_an_anonymous_export_numbers_a_skill_that_is_named_as_its_repository(box):
+    repo = box.repo("terraform")
+    for name in ("network", "storage"):
+        repo.commit(f"Add the {name}", f"{name}.tf", f"{name}.py")
+    file = box.root / "anonymous.html"
+    box.run("dashboard", "--export", file, "--anonymize", "--as-of", NOW)
+
+    assert "Python" in file.read_text()
+    assert "terraform" not in file.read_text().lower()
