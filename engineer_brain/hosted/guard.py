@@ -57,7 +57,8 @@ class HostedGuard:
         """Refuse a request that names another host, or comes from another site's page."""
         host = incoming.host_name(request.headers.get("host", ""))
         if not host or not (is_loopback(host) or host == incoming.host_name(self.settings.url)):
-            raise ApiError("forbidden", "The server does not answer to this host name.", "Its owner sets it as `url`.")
+            fix = "Its owner sets it as `url` in serve.toml."
+            raise ApiError("forbidden", "The server does not answer to this host name.", fix)
         origin = request.headers.get("origin")
         if origin is not None and origin != self.settings.url:
             raise ApiError("forbidden", "The server answers only its own page.", "Open it at its own address.")
