@@ -31,6 +31,11 @@ def shown(page: Page, selector: str) -> float:
     return time.perf_counter()
 
 
+def run_verb(verb: str, root: Path, env: dict[str, str]) -> None:
+    words = [sys.executable, "-m", "engineer_brain", verb, "--workspace", str(root), "--author", ADDRESS, "--quiet"]
+    subprocess.run(words, env=env, check=True, stdout=subprocess.DEVNULL)
+
+
 def one_visit(page: Page, root: Path, env: dict[str, str]) -> dict[str, float]:
     started = time.perf_counter()
     with dashboard("--workspace", root, "--author", ADDRESS, env=env) as address:
@@ -52,8 +57,7 @@ def one_visit(page: Page, root: Path, env: dict[str, str]) -> dict[str, float]:
             page.dispatch_event(target, "click")
             times[label] = shown(page, result) - clicked
     started = time.perf_counter()
-    sync = [sys.executable, "-m", "engineer_brain", "sync", "--workspace", str(root), "--author", ADDRESS]
-    subprocess.run(sync, env=env, check=True, stdout=subprocess.DEVNULL)
+    run_verb("sync", root, env)
     return times | {"for comparison, the whole of `sync`": time.perf_counter() - started}
 
 
@@ -67,6 +71,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as home, chromium() as browser:
         root = workspace((options.folder or Path(home)).resolve(), 50, 2_000)
         env = {"PATH": os.environ["PATH"], "HOME": home, "LANG": "C.UTF-8", "GIT_CONFIG_NOSYSTEM": "1"}
+        run_verb("update", root, env)  # as in a user's workspace, which keeps an index
         print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Chromium {browser.version}")
         print(f"Load before: {os.getloadavg()[0]:.1f}. Medians of {options.rounds}, with the fastest and slowest run")
         page = browser.new_page()

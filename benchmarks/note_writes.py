@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from engineer_brain.notes.folder import Notebook
 from engineer_brain.notes.request import make_note_request
 from engineer_brain.notes.snapshot import record_manual_edits
 from engineer_brain.notes.store import NoteStore
@@ -44,8 +45,9 @@ def measure(folder: Path, count: int) -> None:
             "writing one note and its version", lambda n: NoteStore(workspace).create(f"new-{n}.md", "Text", "created")
         )
     report("history --all", lambda _: list_versions(workspace))
-    report("remember", lambda n: remember(run, make_note_request(f"Lesson {n}")))
-    report("notes show", lambda _: show_note(workspace, "Note 7"))
+    report("reading every note, as a command must", lambda _: Notebook.read(workspace), rounds=1)
+    report("remember, after that", lambda n: remember(run, make_note_request(f"Lesson {n}")))
+    report("notes show, after that", lambda _: show_note(workspace, "Note 7"))
     report("notes lineage", lambda n: lineage(workspace, words[n]))
 
 
