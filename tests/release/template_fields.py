@@ -4,6 +4,7 @@ Records are listed under their classes' names, but compared by where a template 
 """
 
 import inspect
+import threading
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import fields, is_dataclass
@@ -19,16 +20,17 @@ class TemplateFields:
 
     def __init__(self, monkeypatch):
         self._given = defaultdict(set)
+        self._thread = threading.current_thread()
         render, phrase, present = Templates.render, Templates.phrase, Output.present
 
         def note_render(templates, template, /, **values):
             for name, value in values.items():
-                self._given[f"{template}: {name}"] |= _classes_of(value)
+                self._note(f"{template}: {name}", value)
             return render(templates, template, **values)
 
         def note_phrase(templates, template, macro, /, *args):
             for position, value in enumerate(args, 1):
-                self._given[f"{template}: argument {position} of {macro}"] |= _classes_of(value)
+                self._note(f"{template}: argument {position} of {macro}", value)
             return phrase(templates, template, macro, *args)
 
         def render_too(output, document, text):
@@ -38,6 +40,11 @@ class TemplateFields:
         monkeypatch.setattr(Templates, "render", note_render)
         monkeypatch.setattr(Templates, "phrase", note_phrase)
         monkeypatch.setattr(Output, "present", render_too)
+
+    def _note(self, name, value):
+        """Note a value, but none of another thread: a server's warm-up may not get far before it is stopped."""
+        if threading.current_thread() is self._thread:
+            self._given[name] |= _classes_of(value)
 
     def listed(self):
         """Return `given`, from each value's name to its records, and `records`, from each one's fields to theirs."""

@@ -15,11 +15,15 @@ from tests.release.tour import AT, Tour
 
 REWORDINGS = {
     "standup.j2": ("sync", {"Blockers": "Hurdles", "ticket done": "ticket closed"}, ["Hurdles", "ticket closed"]),
-    "changes.j2": ("sync", {'("merged", landed': '("shipped", landed'}, ["shipped [#12]"]),
+    "changes.j2": (
+        "sync",
+        {'("merged", landed': '("shipped", landed', '"merged " ~': '"shipped " ~'},
+        ["shipped [#12]"],
+    ),
     "quarterly.md.j2": ("quarterly", {"## Numbers": "## Sums"}, ["## Sums"]),
     "quarterly-phrases.j2": ("quarterly", {"Add the impact": "Say what came of it"}, ["Say what came of it"]),
 }
-"""For a template: a verb that uses it, a user's edits to the copy, and the words that the verb must then print."""
+"""For a template: a verb that uses it, a user's edits to any release's copy, and what the verb must then print."""
 
 
 @pytest.fixture(params=RELEASES)
