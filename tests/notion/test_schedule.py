@@ -8,6 +8,7 @@ from tests.scheduling.stand_ins import StandInSchedulers
 
 def test_a_scheduled_sync_publishes_with_the_stored_login_and_applies_nothing(box, brain, notion, monkeypatch):
     StandInSchedulers(box)
+    box.configure('workdays = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]\n')  # a day off would be skipped
     brain.propose("database", "Postgres 16")
     brain.connect("--kind", "projects,review")
     brain.sync()

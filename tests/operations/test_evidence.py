@@ -220,7 +220,7 @@ def test_reports_of_a_few_days_call_a_deleted_clone_not_checked(box, api):
         report = box.json(verb)
         assert (report["not_checked"], report["sources"]["git"]) == (["api"], "partial")
         assert [warning["message"] for warning in report["warnings"]] == ["api is no longer in the workspace."]
-    assert "Done on Tue 2 Jun (the last work found)" in box.run("sync").stdout
+    assert "Done on Tue 2 Jun (the last work found)" in box.run("sync", "--as-of", NOW).stdout
 
     for setting in ("retired_repos", "personal_repos"):
         configure(box, f'{setting} = ["api"]')
