@@ -38,6 +38,14 @@ def is_hidden(note: Note) -> bool:
     return note.private and hides_private()
 
 
+def parse_if_private(path: str, text: str) -> Note | None:
+    """Return the note if it is marked private. Text without that word is not parsed, which would load YAML."""
+    if "private" not in text.lower():
+        return None
+    note = parse_note(path, text)
+    return note if note.private else None
+
+
 def names_as_source(meeting: Note) -> set[str]:
     """Return what the `source` of a note or a proposal says if it was drawn from this meeting."""
     return {meeting.title, f"{meeting.title}, {meeting.created}"}
@@ -49,7 +57,7 @@ def links_to(text: str, note: Note) -> bool:
 
 
 class PrivateMeetings:
-    """The private notes in `meetings/`. They are read once, and only if a source is asked about."""
+    """The private notes in `meetings/`. They are read once, and only if a source or a link is asked about."""
 
     def __init__(self, notes_folder: Path) -> None:
         self._folder = notes_folder / "meetings"
@@ -97,6 +105,6 @@ class PrivateMeetings:
             with suppress(RefusedError):  # it is reported when it is read as a note
                 text = decode_for_display(read_bytes(file) or b"")
                 path = file.relative_to(self._folder.parent).as_posix()
-                if "private" in text.lower() and (meeting := parse_note(path, text)).private:
+                if meeting := parse_if_private(path, text):
                     notes.append(meeting)
         return notes

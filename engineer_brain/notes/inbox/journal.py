@@ -16,8 +16,7 @@ from engineer_brain.notes.inbox import INBOX
 from engineer_brain.notes.inbox.dates import last_day_named
 from engineer_brain.notes.inbox.kinds import UNREPORTED
 from engineer_brain.notes.inbox.lines import CapturedLine, filed_lines, read_lines
-from engineer_brain.notes.note import parse_note
-from engineer_brain.notes.privacy import PrivateMeetings, hides_private
+from engineer_brain.notes.privacy import PrivateMeetings, hides_private, parse_if_private
 
 REACH_DAYS = 45
 """How long before a standup a filed line is still looked for: it may be the last active day."""
@@ -140,7 +139,7 @@ def _filed_lines(workspace: Workspace, since: date, today: date, warnings: list[
 
 def _standup_lines_in(path: str, text: str) -> list[CapturedLine]:
     """Return the lines for a standup that were filed in a note. A private note has none."""
-    if "private" in text.lower() and parse_note(path, text).private:  # parsing loads the YAML library
+    if parse_if_private(path, text):
         return []
     return [line for line in filed_lines(text) if line.kind in _IN_A_STANDUP]
 
