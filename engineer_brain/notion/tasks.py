@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from engineer_brain.notes.inbox.lines import CapturedLine, filed_lines
-from engineer_brain.notes.meetings.actions import action_items, source_item
+from engineer_brain.notes.meetings.actions import action_item_id, action_items
 from engineer_brain.notes.note import Note
 from engineer_brain.notes.proposals.record import fingerprint
 
@@ -28,7 +28,7 @@ def list_tasks(notes: list[Note], inbox: list[CapturedLine]) -> Iterator[Task]:
         if note.status != "retired":
             homes |= {line: note for line in filed_lines(note.body) if line.kind == "plan"}
 
-    plans = {source_item(line): line for line in homes}
+    plans = {action_item_id(line): line for line in homes}
     for meeting in notes:
         if meeting.kind != "meeting" or meeting.status != "active":
             continue

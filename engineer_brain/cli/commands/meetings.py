@@ -40,7 +40,7 @@ def ingest(
     ask = _Terminal(run) if may_ask else operation.Questions()
     result = operation.ingest(run, source, ask, title=title, day=day, draft=draft, dry_run=dry_run)
     if connection and result.private:
-        result = meeting_model.withheld(result)
+        result = meeting_model.with_private_warning(result)
     elif connection and dry_run:
         result = meeting_model.preview(run, connection, source, result)
     elif connection:

@@ -74,7 +74,7 @@ def action_items(meeting: Note) -> list[ActionItem]:
     return items
 
 
-def source_item(plan: CapturedLine) -> str | None:
+def action_item_id(plan: CapturedLine) -> str | None:
     """Return the id of the action item that a plan was made of, if any."""
     for row in plan.more:
         if found := _ID.search(row.rstrip()):

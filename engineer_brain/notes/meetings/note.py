@@ -40,7 +40,7 @@ def link_to(note: Note) -> str:
 
 
 def without_doubts(body: str) -> str:
-    """Return a note's body without what we list to check, which names all whom an ambiguous name may mean."""
+    """Return a body without its "To check" section, which names everyone whom an ambiguous name may mean."""
     return _DOUBTS.sub("", body)
 
 

@@ -48,8 +48,8 @@ class _Reply(model.Reply):
     findings: list[_Found] = Field(json_schema_extra={"maxItems": _MOST_OF_A_PAGE})
 
 
-def withheld(result: IngestResult) -> IngestResult:
-    """Return the result for a private meeting, which no model is sent."""
+def with_private_warning(result: IngestResult) -> IngestResult:
+    """Return the result with a warning that the meeting is private, and was not sent to the model."""
     notice = Notice("model", "The meeting is private, so it was not sent.", "To send it, take that mark off its note.")
     return replace(result, warnings=[*result.warnings, notice])
 

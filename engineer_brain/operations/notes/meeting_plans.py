@@ -9,7 +9,7 @@ from engineer_brain.notes.inbox.capture import LONGEST_LINE
 from engineer_brain.notes.inbox.edits import with_line
 from engineer_brain.notes.inbox.journal import read_inbox
 from engineer_brain.notes.inbox.lines import CapturedLine
-from engineer_brain.notes.meetings.actions import ActionItem, source_item
+from engineer_brain.notes.meetings.actions import ActionItem, action_item_id
 from engineer_brain.notes.meetings.note import link_to
 from engineer_brain.notes.meetings.people import KnownNames, Roster, attendee_names
 from engineer_brain.notes.meetings.transcript import Transcript
@@ -50,7 +50,7 @@ def add_plans(run: Run, meeting: Note, items: list[ActionItem], roster: Roster, 
     with run.workspace.lock():
         lines = read_inbox(run.workspace)
         open_texts = {line.text for line in lines if not line.ticked}
-        taken_ids = {source_item(line) for line in lines}
+        taken_ids = {action_item_id(line) for line in lines}
         plans = {text: item for text, item in own.items() if text not in open_texts and item.id not in taken_ids}
 
         def add_lines(inbox: str) -> str:

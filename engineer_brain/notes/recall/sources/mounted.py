@@ -25,11 +25,11 @@ def follow_mounts(indexing: Indexing) -> None:
     stamps = {}
     for mount in _other_mounts(indexing):
         meetings = PrivateMeetings(mount.notes)
-        private = zlib.crc32(ascii(sorted(meetings.sources)).encode())  # any note may be drawn from one
+        meetings_checksum = zlib.crc32(ascii(sorted(meetings.sources)).encode())  # any note may be drawn from one
         for file in _readable_files(mount, indexing.warnings):
             key = f"{mount.name}/{file.path}"
             files[key] = mount, file, meetings
-            stamps[key] = f"{mount.path} {file[1:]} {private}" if file.is_settled(began_ns) else ""
+            stamps[key] = f"{mount.path} {file[1:]} {meetings_checksum}" if file.is_settled(began_ns) else ""
     indexing.follow("mounts", stamps, lambda key: _documents(*files[key]), erase=True)
 
 
